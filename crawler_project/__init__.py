@@ -1,0 +1,45 @@
+"""Dowser: a crawler that fetches what matters first, and a search engine for what it finds.
+
+The names in `__all__` are the public Python interface. Each is imported on first use, so that
+a crawl loads nothing of search.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from crawler_project.api import Crawl, Page, open_crawl
+    from crawler_project.core.errors import DowserError
+    from crawler_project.core.orders import Order
+    from crawler_project.spiders.bfs import BfsSpider
+    from crawler_project.spiders.dfs import DfsSpider
+    from crawler_project.spiders.focused import FocusedSpider
+    from crawler_project.spiders.ranked import RankedSpider
+
+__version__ = "0.1.0"
+__all__ = [
+    "BfsSpider",
+    "Crawl",
+    "DfsSpider",
+    "DowserError",
+    "FocusedSpider",
+    "Order",
+    "Page",
+    "RankedSpider",
+    "open_crawl",
+]
+
+_HOMES = {
+    "BfsSpider": "spiders.bfs",
+    "DfsSpider": "spiders.dfs",
+    "FocusedSpider": "spiders.focused",
+    "RankedSpider": "spiders.ranked",
+    "DowserError": "core.errors",
+    "Order": "core.orders",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)

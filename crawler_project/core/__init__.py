@@ -1,0 +1,1 @@
+"""Plain Python: no Scrapy, no database and no network."""

@@ -1,0 +1,74 @@
+"""Readable file names that are distinct and valid on every common file system."""
+
+import base64
+import hashlib
+import mimetypes
+import re
+import unicodedata
+from functools import cache
+from urllib.parse import unquote
+
+from crawler_project.core.urls import host_of
+
+MAX_FOLDERS = 6
+FOLDERS_BYTES, STEM_BYTES, HOST_BYTES = 70, 50, 40  # in all, well under Windows' 260 characters
+
+_UNSAFE = re.compile(r"[^\w-]+")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+_EXTENSIONS = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".xhtml",
+    "application/xml": ".xml",
+    "application/rss+xml": ".xml",
+    "application/atom+xml": ".xml",
+    "application/gzip": ".gz",
+    "application/epub+zip": ".epub",
+    "text/javascript": ".js",
+    "text/markdown": ".md",
+    "image/webp": ".webp",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+    "application/vnd.openxmlformats-officedocument.presentationml.presentation": ".pptx",
+}
+
+
+def page_file(url: str, media_type: str) -> str:
+    return f"pages/{path_for(url)}{_extension(media_type)}"
+
+
+def path_for(url: str) -> str:
+    """`host/folders/name-hash`. The hash tells apart URLs that the readable part does not."""
+    path, _, query = url.split("/", 3)[3].partition("?")
+    *parents, name = map(unquote, path.split("/"))
+    folders = [".".join(slug(label, HOST_BYTES) for label in host_of(url).split("."))]
+    folders[0] = folders[0][:HOST_BYTES].rstrip(".")
+    room = FOLDERS_BYTES
+    for parent in parents[:MAX_FOLDERS]:
+        # A folder has no dot and a file always has one, so the two never clash.
+        if room >= 8:
+            folders.append(slug(parent, min(room, 32)))
+            room -= len(folders[-1].encode())
+    stem = re.sub(r"\.\w{1,5}$", "", name) or "index"
+    stem = slug(f"{stem}_{unquote(query)}" if query else stem, STEM_BYTES)
+    return "/".join([*folders, f"{stem}-{short_hash(url)}"])
+
+
+def slug(text: str, size: int) -> str:
+    safe = _UNSAFE.sub("_", unicodedata.normalize("NFKC", text[: 4 * size]).lower())
+    safe = safe.encode()[:size].decode(errors="ignore").strip("_-") or "_"
+    return f"{safe}_" if _DEVICE.match(safe) else safe
+
+
+def short_hash(text: str, length: int = 12) -> str:
+    digest = hashlib.sha256(text.encode(errors="replace")).digest()
+    return base64.b32encode(digest[:10])[:length].decode().lower()
+
+
+def _extension(media_type: str) -> str:
+    known = _EXTENSIONS.get(media_type) or _standard_types().guess_extension(media_type)
+    return known or (".txt" if media_type.startswith("text/") else ".bin")
+
+
+@cache
+def _standard_types() -> mimetypes.MimeTypes:
+    return mimetypes.MimeTypes()  # Python's own table, so names are the same on every machine

@@ -1,0 +1,56 @@
+"""What kind of thing a body is, whatever its server calls it."""
+
+import re
+
+HTML = frozenset({"text/html", "application/xhtml+xml"})
+PDF = "application/pdf"
+BINARY = "application/octet-stream"
+
+_UNINFORMATIVE = {BINARY, "unknown/unknown", "application/unknown", "binary/octet-stream", ""}
+_TYPE = re.compile(r"(?:^|,)\s*([\w.+-]+/[\w.+-]+)\s*(?=[;,]|$|\s)", re.ASCII)
+_SIGNATURES = {
+    b"%PDF-": PDF,
+    b"\x89PNG\r\n": "image/png",
+    b"\xff\xd8\xff": "image/jpeg",
+    b"GIF87a": "image/gif",
+    b"GIF89a": "image/gif",
+    b"PK\x03\x04": "application/zip",
+    b"\x1f\x8b\x08": "application/gzip",
+}
+_MAGIC = tuple(_SIGNATURES)
+_HTML_START = re.compile(
+    rb"\s*<(?:!--|(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|"
+    rb"body|br|p|meta|frameset)[\s>])",
+    re.IGNORECASE,
+)
+_XHTML_ROOT = re.compile(rb"<html[^>]*http://www\.w3\.org/1999/xhtml")
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
+
+
+def media_type(content_type: str, body: bytes) -> str:
+    """The label if it is believable, else what the first bytes show (after MIME Sniffing)."""
+    labels = _TYPE.findall(content_type)
+    label: str = labels[-1].lower() if labels else ""
+    doubtful = label in _UNINFORMATIVE or label in ("text/html", "text/plain")
+    if doubtful and body.startswith(_MAGIC):
+        return next(kind for magic, kind in _SIGNATURES.items() if body.startswith(magic))
+    if label in ("text/xml", "application/xml") and _XHTML_ROOT.search(body, 0, 1024):
+        return "application/xhtml+xml"
+    if label not in _UNINFORMATIVE:
+        return label
+    start = body[:1024].removeprefix(b"\xef\xbb\xbf")
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        start = start.decode("utf-16", "ignore").encode()
+    if _HTML_START.match(start) or _XHTML_ROOT.search(start):
+        return "text/html"
+    if start.lstrip().startswith(b"<?xml"):
+        return "text/xml"
+    return BINARY if label == BINARY or _CONTROL_BYTES.search(start) else "text/plain"
+
+
+def is_markup(kind: str) -> bool:
+    return kind in HTML or kind.endswith(("/xml", "+xml"))
+
+
+def is_text(kind: str) -> bool:
+    return kind.startswith("text/") or is_markup(kind) or kind.endswith(("json", "javascript"))

@@ -1,0 +1,12 @@
+from crawler_project.core.model import Node
+from crawler_project.core.orders.base import Order
+
+
+class BreadthFirst(Order):
+    """Scores nothing itself, which leaves DEPTH_PRIORITY and first in, first out."""
+
+    rescores = False
+    priority_scale = 1
+
+    def explain(self, node: Node) -> dict[str, float]:
+        return {}

@@ -1,0 +1,8 @@
+from crawler_project.core.orders.bfs import BreadthFirst
+
+
+class BigSites(BreadthFirst):
+    """From the host with the most queued URLs, in the order in which they were found."""
+
+    def host_score(self, queued: int) -> float:
+        return queued

@@ -1,0 +1,61 @@
+"""When a host may be asked next. Times are seconds on a monotonic clock."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+TRANSIT = 0.05  # a server may see a request this long after it was sent
+FIRST_PENALTY, MAX_PENALTY = 1.0, 30.0
+FIRST_REST, MAX_REST = 30.0, 1800.0
+
+
+@dataclass(slots=True)
+class Pace:
+    delay: float
+    concurrency: int
+    ready_at: float = 0.0
+    in_flight: int = 0
+    unsent: int = 0  # in flight but still connecting, so the delay has not begun
+    penalty: float = 0.0  # a longer delay after a 429 or 503, which wears off
+    give_ups: int = 0  # URLs in a row that it turned away until their retries ran out
+    pushed_at: float = 0.0
+    rests: int = 0
+
+    @property
+    def gap(self) -> float:
+        return max(self.delay, self.penalty)
+
+    @property
+    def busy(self) -> bool:
+        return self.in_flight >= self.concurrency or (self.unsent > 0 and self.gap > 0)
+
+    def wait_until(self, moment: float) -> None:
+        self.ready_at = max(self.ready_at, moment)
+
+    def answered(self) -> None:
+        self.give_ups = self.rests = 0
+        self.penalty = self.penalty * 0.75 if self.penalty > 0.1 else 0.0
+
+    def push_back(self, sent_at: float, now: float, wait: float | None, *, again: bool) -> None:
+        """The host said 429 or 503. One URL's retries, or one burst of requests, count once."""
+        if sent_at >= self.pushed_at and not (again and self.penalty):
+            self.penalty = min(max(2 * self.penalty, FIRST_PENALTY), MAX_PENALTY)
+            self.pushed_at = now
+        self.wait_until(now + max(wait or 0.0, self.penalty))
+
+    def rest(self, now: float) -> None:
+        self.wait_until(now + min(FIRST_REST * 2**self.rests, MAX_REST))
+        self.rests += 1
+
+
+def retry_after(value: str | None, now: datetime | None = None) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    value = (value or "").strip()
+    try:
+        if value.replace(".", "", 1).isdigit():
+            return float(value)
+        moment = parsedate_to_datetime(value)
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC)
+        return max(0.0, (moment - (now or datetime.now(UTC))).total_seconds())
+    except (ValueError, OverflowError):
+        return None

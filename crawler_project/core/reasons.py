@@ -1,0 +1,84 @@
+"""Every way in which a URL can be turned away, fail or be read only in part."""
+
+from enum import StrEnum
+from http import HTTPStatus
+from typing import Self
+
+
+class Reason(StrEnum):
+    """The value is what is stored and counted. `remedy` names what lifts it."""
+
+    meaning: str
+    remedy: str
+
+    def __new__(cls, value: str, meaning: str = "", remedy: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.meaning, member.remedy = value, meaning, remedy
+        return member
+
+    SCOPE = "scope", "outside the crawl's scope", "-a scope=domain or any"
+    DEPTH = "depth", "too many links from a seed", "-a max_depth"
+    DENY = "deny", "matches the deny pattern", "-a deny"
+    ALLOW = "allow", "does not match the allow pattern", "-a allow"
+    IMAGE = "image", "an image", "-a images=true"
+    NOFOLLOW = "nofollow", "linked only from pages that say nofollow"
+    OFF_TOPIC = "off-topic", "linked only from pages that are not relevant"
+    NOT_A_PAGE = "not-a-page", "robots.txt is read, but is not a page"
+    TRACKING = "tracking", "queued without its tracking parameters", "-s TRACKING_PARAMETERS="
+    URL_TOO_LONG = "url-too-long", "the URL is too long", "-s URLLENGTH_LIMIT"
+    PATH_TOO_DEEP = "path-too-deep", "the path has too many segments", "-s URL_MAX_SEGMENTS"
+    TRAP = "trap", "many URLs like it brought nothing new", "-s TRAP_PATIENCE=0"
+    DUPLICATE = (
+        "duplicate",
+        "differs from a fetched page only by a parameter that changes nothing",
+        "-s TRAP_PATIENCE=0",
+    )
+    ROBOTS = "robots", "disallowed by robots.txt", "-s ROBOTSTXT_OBEY=False"
+    CRAWL_DELAY = "crawl-delay", "the site's Crawl-delay is too long", "-s CRAWL_DELAY_MAX"
+    PRIVATE = "private-address", "a private address", "-s ALLOW_PRIVATE_ADDRESSES=True"
+    SLOW_PATTERN = "slow-pattern", "a pattern took too long on it", "-s PATTERN_TIMEOUT"
+    DROPPED = "dropped", "dropped by a middleware or pipeline"
+
+    TOO_LARGE = "too-large", "the body is too large", "-s DOWNLOAD_MAXSIZE"
+    TOO_SLOW = "too-slow", "the whole response took too long", "-s DOWNLOAD_TIMEOUT"
+    TIMEOUT = "timeout", "the server fell silent", "-s DOWNLOAD_IDLE_TIMEOUT"
+    RETRY_AFTER = "retry-after", "the site's Retry-After is too long", "-s RETRY_AFTER_MAX"
+    DNS = "dns", "the host name was not found"
+    CONNECTION = "connection", "the connection failed"
+    TLS = "tls", "the TLS handshake or certificate is bad"
+    CUT_SHORT = "cut-short", "the body ended early"
+    BAD_ENCODING = "bad-encoding", "the body could not be decompressed"
+    BAD_REDIRECT = "bad-redirect", "redirects to no http or https URL"
+    REDIRECT_LOOP = "redirect-loop", "redirects in a circle"
+    TOO_MANY_REDIRECTS = "too-many-redirects", "too many redirects", "-s REDIRECT_MAX_TIMES"
+    BAD_SITEMAP = "bad-sitemap", "not a sitemap or feed"
+    RENDER = "render", "the page could not be rendered"
+    ERROR = "error", "an unexpected error; see the log"
+
+    TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS"
+    TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING"
+    TOO_MUCH_MARKUP = "too-much-markup", "only its first tags were read", "-s PAGE_MAX_TAGS"
+
+
+def http_reason(status: int) -> str:
+    return f"http-{status}"
+
+
+# These say more about the host or the network than about the URL, so the next run tries again.
+TRANSIENT = frozenset(
+    {Reason.TIMEOUT, Reason.DNS, Reason.CONNECTION, Reason.TLS, Reason.CUT_SHORT}
+    | {Reason.RETRY_AFTER, Reason.RENDER, Reason.ERROR}
+    | {http_reason(status) for status in (429, 502, 503, 504)}
+)
+GONE = frozenset({http_reason(404), http_reason(410)})
+
+
+def describe(reason: str) -> tuple[str, str]:
+    """What a stored reason means, and what lifts it."""
+    try:
+        if reason.startswith("http-"):
+            return HTTPStatus(int(reason.removeprefix("http-"))).phrase, ""
+        known = Reason(reason)
+    except ValueError:
+        return "", ""
+    return known.meaning, known.remedy
