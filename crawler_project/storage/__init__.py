@@ -1,0 +1,1 @@
+"""What a crawl keeps: its database, its files and its queue."""
