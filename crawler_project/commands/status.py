@@ -1,0 +1,38 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from crawler_project.command import CrawlCommand, folder_path
+from crawler_project.crawling.job import is_store_url
+from crawler_project.reporting.summary import summary, title
+from crawler_project.reporting.terminal import say
+from crawler_project.storage.folder import Folder, json_line
+from crawler_project.storage.status import read_status
+from crawler_project.storage.store import Store
+
+
+class Command(CrawlCommand):
+    usage = "OUT [--json] [--name NAME]"
+    summary = "Show what a crawl has saved, queued, failed and refused"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("out", metavar="OUT", help="the crawl's folder, or a postgresql:// URL")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument("--name", help="which crawl, if the database holds several")
+
+    def execute(self, options: Namespace) -> None:
+        folder = None
+        if is_store_url(options.out):
+            from crawler_project.storage.postgres import PostgresDatabase
+
+            store = Store(PostgresDatabase(options.out, options.name))
+        else:
+            folder = Folder(folder_path(options.out))
+            store = folder.read()
+        with closing(store):
+            status = read_status(store, running=bool(folder and folder.in_use()))
+        if options.json:
+            sys.stdout.buffer.write(json_line(status))
+        else:
+            say(title(status["crawl"]))
+            say(summary(status, folder and folder.path, with_hosts=True))

@@ -1,0 +1,1 @@
+"""One run of a crawl: what joins the Scrapy components to the store."""

@@ -1,0 +1,1 @@
+"""The network: HTTP, name resolution and the renderers."""

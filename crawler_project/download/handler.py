@@ -1,0 +1,219 @@
+"""Downloads over HTTP with aiohttp, which can time a silence and be told which address to use."""
+
+import asyncio
+import os
+import ssl
+import sys
+import time
+from base64 import b64decode
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cached_property
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import aiohttp
+from aiohttp.connector import Connection
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from yarl import URL
+
+from crawler_project.core import compression
+from crawler_project.core.reasons import Reason
+from crawler_project.core.urls import hide_passwords
+from crawler_project.crawling import meta
+from crawler_project.crawling.component import Component
+from crawler_project.crawling.endings import Ending, Failed, OverLimit, Postponed
+from crawler_project.storage.folder import disk_errors
+
+LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
+MAX_HEADER = 128 << 10
+GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
+
+_on_sent: ContextVar[Callable[[], None]] = ContextVar("on_sent")
+
+
+class _ClientResponse(aiohttp.ClientResponse):
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        _on_sent.get()()  # aiohttp calls this as the request leaves
+        return await super().start(connection)
+
+
+class HttpHandler(Component):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._maxsize = self.settings.getint("DOWNLOAD_MAXSIZE")
+        self._compress = self.settings.getbool("COMPRESSION_ENABLED")
+        self._verify = self.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._large_body = asyncio.Lock()
+        self._watchdog = asyncio.ensure_future(self._hang_up_when_stopping())
+
+    @cached_property
+    def _client(self) -> aiohttp.ClientSession:
+        bind = self.settings["DOWNLOAD_BIND_ADDRESS"]
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            resolver=self.session.addresses,
+            use_dns_cache=False,
+            ssl=self._verify,
+            keepalive_timeout=min(5.0, 500 / max(1, len(self.session.frontier.hosts))),
+            local_addr=(bind, 0) if isinstance(bind, str) else bind,
+        )
+        return aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            response_class=_ClientResponse,
+            auto_decompress=False,
+            skip_auto_headers=("Accept-Encoding", "Content-Type", "User-Agent"),
+            max_line_size=MAX_HEADER,
+            max_field_size=MAX_HEADER,
+            read_bufsize=1 << 18,
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        if self._client.closed:
+            raise Postponed
+        if lease := request.meta.get(meta.LEASE):
+            lease.contacted = True
+        _on_sent.set(lambda: self._sent(request))
+        try:
+            return await self._download(request)
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            raise Postponed if self._client.closed else _ending(error) from None
+        except compression.TooLargeError:
+            raise OverLimit(Reason.TOO_LARGE, f"over {self._limit(request):,} bytes") from None
+        except compression.CorruptError as error:
+            raise Failed(Reason.BAD_ENCODING, str(error)) from None
+
+    def _sent(self, request: Request) -> None:
+        if lease := request.meta.get(meta.LEASE):
+            self.session.frontier.sent(lease)
+            if lease.host.pace.gap:
+                self.session.wake()  # to set an alarm for the end of the delay
+
+    def _limit(self, request: Request) -> int:
+        return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1
+
+    async def _download(self, request: Request) -> Response:
+        headers = [
+            (name.decode("latin-1"), value.decode("utf-8", "replace"))
+            for name, values in dict.items(request.headers)
+            for value in values
+            if name != b"Proxy-Authorization"
+        ]
+        if self._compress and b"Accept-Encoding" not in request.headers:
+            headers.append(("Accept-Encoding", compression.ACCEPTED))
+        idle = request.meta.get(meta.IDLE_TIMEOUT) or None
+        total = request.meta.get("download_timeout") or None
+        began = time.monotonic()
+        async with self._client.request(
+            request.method,
+            _exact_url(request.url),
+            headers=headers,
+            data=request.body or None,
+            proxy=_proxy(request),
+            allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(total, None, idle, idle, ceil_threshold=float("inf")),
+        ) as answer:
+            request.meta["download_latency"] = time.monotonic() - began
+            with SpooledTemporaryFile(LARGE) as spool:
+                await self._receive(answer, request, spool)
+                answer.release()
+                received = Headers(answer.raw_headers)
+                encoding = b",".join(received.pop(b"Content-Encoding", ())).decode("latin-1")
+                # Only a page's body matters, so an error page's bad encoding does not.
+                encoding = encoding if 200 <= answer.status < 300 else ""
+                body = await self._decode(spool, encoding, self._limit(request))
+        return Response(request.url, answer.status, received, body)
+
+    async def _receive(
+        self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
+    ) -> None:
+        limit, enough = self._limit(ask), ask.meta.get(meta.TRUNCATE_AT)
+        if not 200 <= answer.status < 300:
+            enough = LARGE
+        declared = answer.content_length or 0
+        if not enough and declared > limit and ask.method != "HEAD":
+            raise compression.TooLargeError
+        size = 0
+        while chunk := await answer.content.readany():
+            if (size := size + len(chunk)) <= LARGE:
+                spool.write(chunk)
+            else:
+                with disk_errors("a temporary file"):
+                    spool.write(chunk)
+            if enough and size > enough:
+                return
+            if not enough and size > limit:
+                raise compression.TooLargeError
+
+    async def _decode(self, spool: IO[bytes], encoding: str, limit: int) -> bytes:
+        def whole(limit: int) -> bytes:
+            spool.seek(0)
+            return (
+                compression.decompress(spool.read(), encoding, limit) if encoding else spool.read()
+            )
+
+        if spool.tell() <= LARGE:
+            try:
+                return whole(min(limit, LARGE))
+            except compression.TooLargeError:
+                pass
+        async with self._large_body:
+            await asyncio.sleep(0.01)  # for the last large body to reach the scraper
+            scraper = self.crawler.engine.scraper
+            while scraper.slot and scraper.slot.needs_backout():
+                await asyncio.sleep(0.01)
+            return whole(limit)
+
+    async def _hang_up_when_stopping(self) -> None:
+        while self.crawler.crawling and not self.session.error:
+            await asyncio.sleep(0.5)
+        await asyncio.sleep(GRACE)
+        await self._client.close()
+
+    async def close(self) -> None:
+        self._watchdog.cancel()
+        await self._client.close()
+
+
+def _exact_url(url: str) -> URL:
+    exact = URL(url, encoded=True)
+    if url.endswith("?") and not exact.raw_query_string:  # yarl would drop the bare question mark
+        return exact.with_path(exact.raw_path + "?", encoded=True)
+    return exact
+
+
+def _proxy(request: Request) -> URL | None:
+    """Scrapy's proxy middleware has moved the credentials to a header. aiohttp wants them back."""
+    if not (proxy := request.meta.get("proxy")):
+        return None
+    url = URL(proxy if "://" in proxy else f"http://{proxy}")
+    if authorization := request.headers.get(b"Proxy-Authorization"):
+        user, _, password = b64decode(authorization.split()[-1]).decode("latin-1").partition(":")
+        return url.with_user(user).with_password(password)
+    return url
+
+
+def _ending(error: Exception) -> Ending:
+    match error:
+        case aiohttp.ServerTimeoutError():
+            return Failed(Reason.TIMEOUT)
+        case aiohttp.ClientSSLError() | ssl.SSLError():
+            cause = getattr(error, "certificate_error", None) or getattr(error, "os_error", error)
+            return Failed(Reason.TLS, getattr(cause, "verify_message", None) or str(cause))
+        case aiohttp.ClientConnectorDNSError():
+            return Failed(Reason.DNS, f"{error.host} was not found")
+        case aiohttp.ClientPayloadError():
+            return Failed(Reason.CUT_SHORT)
+        case aiohttp.ClientConnectorError():
+            cause = os.strerror(error.errno) if error.errno else "no connection"
+            return Failed(Reason.CONNECTION, f"{cause} at {error.host}:{error.port}")
+        case aiohttp.ClientResponseError():
+            return Failed(Reason.CONNECTION, " ".join(error.message.split()))
+        case TimeoutError(errno=None):
+            return OverLimit(Reason.TOO_SLOW)
+    return Failed(Reason.CONNECTION, hide_passwords(str(error)) or type(error).__name__)

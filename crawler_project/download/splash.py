@@ -1,0 +1,75 @@
+import asyncio
+import json
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler_project.core.errors import DowserError, UsageError
+from crawler_project.core.reasons import Reason
+from crawler_project.core.urls import hide_passwords, normalise
+from crawler_project.crawling.endings import Ending, Failed, Redirected
+from crawler_project.download.handler import HttpHandler
+from crawler_project.download.renderer import STILL_QUEUED, Renderer
+from crawler_project.download.splash_shims import SplashMiddleware, SplashRequest
+
+SLOTS = 8  # more would only wait in Splash, with their time running
+_PASSED_ON = (b"User-Agent", b"Accept-Language", b"Authorization", b"Cookie")
+
+
+class SplashRenderer(Renderer):
+    fetches_again = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._where = hide_passwords(self.settings["SPLASH_URL"])
+        if normalise(self._where) is None:
+            raise UsageError(f"SPLASH_URL={self._where!r} is not an http or https URL.")
+        self._splash = SplashMiddleware.from_crawler(crawler)
+        self._http = HttpHandler(crawler)  # Splash is no crawled host, so no middleware applies
+        self._slots = asyncio.Semaphore(SLOTS)
+
+    async def render(self, request: Request, plain: Response) -> str:
+        async with self._slots:
+            answer = await self._ask(request)
+        if "html" not in answer:
+            raise Failed(Reason.RENDER, f"Splash: {answer.get('info') or answer['description']}")
+        for entry in answer.get("history", [])[-1:]:
+            last = normalise(entry["response"]["url"])
+            if last and last != request.url and normalise(answer["url"]) != request.url:
+                raise Redirected(last, 302)  # a script has moved on to another page
+        return str(answer["html"])
+
+    async def _ask(self, request: Request) -> dict[str, Any]:
+        arguments = {"html": 1, "history": 1, "images": 0, "url": request.url}
+        ask = SplashRequest(
+            request.url,
+            endpoint="render.json",
+            args=arguments | {"wait": self.wait, "timeout": self.timeout + self.wait},
+            headers={name: request.headers[name] for name in _PASSED_ON if name in request.headers},
+            meta={"download_timeout": self.timeout + self.wait + 5},
+        )
+        try:
+            response = await self._http.download_request(
+                self._splash.process_request(ask, self.crawler.spider)
+            )
+            answer = json.loads(response.body)
+        except Ending as error:
+            if error.reason == Reason.TOO_LARGE:
+                raise
+            raise self._missing(f"does not answer ({error})") from None
+        except ValueError:
+            answer = None
+        is_splash = isinstance(answer, dict) and answer.keys() & {"html", "description"}
+        if not is_splash or response.status in (400, 401, 404):
+            raise self._missing(f"did not render ({response.status}: {response.body[:200]!r})")
+        return dict(answer)
+
+    def _missing(self, problem: str) -> DowserError:
+        return DowserError(
+            f"Splash at {self._where} {problem}. Start it, or set SPLASH_URL. {STILL_QUEUED}"
+        )
+
+    async def close(self) -> None:
+        await self._http.close()

@@ -1,0 +1,1 @@
+"""Downloader middlewares, and the spider middleware in `pages`."""

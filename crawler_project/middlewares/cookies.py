@@ -1,0 +1,67 @@
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawler_project.core.urls import domain_of, host_of, hostname_of
+from crawler_project.crawling.component import Component
+
+if TYPE_CHECKING:
+    from scrapy.http.cookies import CookieJar
+
+MAX_SITES = 10_000
+_ADDED = "dowser_cookie_added"
+
+
+class CookiesMiddleware(Component):
+    """One jar for each registered domain and port, so a cookie never reaches another site.
+
+    Scrapy's own middleware downloads the Public Suffix List, and costs time on every request.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not self.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        self._jars: dict[tuple[str, str], CookieJar] = {}
+
+    def process_request(self, request: Request) -> None:
+        if request.cookies:
+            self._keep(request, Response(request.url, headers={"Set-Cookie": _given(request)}))
+        if not self._jars or request.meta.get("dont_merge_cookies"):
+            return
+        if jar := self._jars.get(_site(request.url)):
+            # A request comes by again when it is retried, with the header that it got here.
+            typed = request.meta.setdefault(_ADDED, request.headers.getlist(b"Cookie"))
+            request.headers.pop(b"Cookie", None)
+            jar.add_cookie_header(request)
+            if cookies := [*typed, *request.headers.getlist(b"Cookie")]:
+                request.headers[b"Cookie"] = b"; ".join(cookies)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
+            self._keep(request, response)
+        return response
+
+    def _keep(self, request: Request, response: Response) -> None:
+        from scrapy.http.cookies import CookieJar
+
+        if len(self._jars) >= MAX_SITES:
+            del self._jars[next(iter(self._jars))]
+        self._jars.setdefault(_site(request.url), CookieJar()).extract_cookies(response, request)
+
+
+def _site(url: str) -> tuple[str, str]:
+    hostname = hostname_of(url)
+    return domain_of(hostname), host_of(url).removeprefix(hostname)
+
+
+def _given(request: Request) -> list[str]:
+    """`Request(cookies=…)`, in either of its forms, as Set-Cookie values."""
+    cookies: Any = request.cookies
+    pairs = (
+        cookies.items() if isinstance(cookies, dict) else [(c["name"], c["value"]) for c in cookies]
+    )
+    return [f"{name}={value}; Path=/" for name, value in pairs]

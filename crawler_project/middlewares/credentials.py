@@ -1,0 +1,53 @@
+from scrapy import Request
+from scrapy.crawler import Crawler
+from w3lib.http import basic_auth_header
+
+from crawler_project.core.urls import host_of, hostname_of
+from crawler_project.crawling.component import Component
+
+_SECRET_HEADERS = (b"Authorization", b"Cookie")
+
+
+class CredentialsMiddleware(Component):
+    """Sends a login only where it belongs: to its seed's host, or to HTTPAUTH_DOMAIN."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        user, password, self._domain = (
+            getattr(crawler.spider, attribute, None) or self.settings[setting]
+            for attribute, setting in (
+                ("http_user", "HTTPAUTH_USER"),
+                ("http_pass", "HTTPAUTH_PASS"),
+                ("http_auth_domain", "HTTPAUTH_DOMAIN"),
+            )
+        )
+        self._login = _basic(user, password) if user or password else None
+        seeds = self.session.job.seeds
+        self._logins = {host_of(seed.url): _basic(*seed.login) for seed in seeds if seed.login}
+        defaults = self.settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self._defaults = {
+            key: str(value).encode()
+            for name, value in defaults.items()
+            if (key := name.title().encode()) in _SECRET_HEADERS
+        }
+
+    def process_request(self, request: Request) -> None:
+        if not (self._login or self._logins or self._defaults):
+            return
+        host = host_of(request.url)
+        if host not in self.session.seed_hosts:
+            for name, value in self._defaults.items():
+                if request.headers.get(name) == value:
+                    del request.headers[name]
+        if login := self._logins.get(host) or (self._is_in_domain(request.url) and self._login):
+            request.headers.setdefault(b"Authorization", login)
+
+    def _is_in_domain(self, url: str) -> bool:
+        if not self._domain:
+            return host_of(url) in self.session.seed_hosts
+        ending = f".{self._domain.lower()}"
+        return any(f".{name}".endswith(ending) for name in (host_of(url), hostname_of(url)))
+
+
+def _basic(user: str | None, password: str | None) -> bytes:
+    return basic_auth_header(user or "", password or "", encoding="utf-8")

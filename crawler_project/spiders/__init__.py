@@ -1,0 +1,1 @@
+"""A spider is a few lines that choose an order and a judge of relevance."""

@@ -1,0 +1,96 @@
+import logging
+from collections.abc import AsyncIterator, Iterator, Mapping
+from typing import Any, ClassVar, Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawler_project.core.model import State
+from crawler_project.crawling import meta
+from crawler_project.crawling.arguments import Arguments
+from crawler_project.crawling.job import COMMON_ARGUMENTS, Job, Strategy, read_job
+from crawler_project.crawling.options import checked_settings
+from crawler_project.crawling.reader import Reading, keep_fields
+from crawler_project.crawling.session import Session
+from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
+from crawler_project.reporting.logs import hide_secrets
+
+logger = logging.getLogger(__name__)
+
+SAMPLE_DELAY = 0.02  # the sample site is our own
+
+
+class DowserSpider(Spider):
+    """Opens the crawl, and turns each response into an item. The frontier follows the links."""
+
+    arguments: ClassVar[tuple[str, ...]] = ()  # a subclass's own, which become attributes
+    strategy_arguments: ClassVar[tuple[str, ...]] = ()
+    session: Session
+
+    def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
+        raise NotImplementedError
+
+    def extract(self, response: Response) -> Mapping[str, Any]:
+        """Override this to add fields of your own to a page's item and line."""
+        return {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        known = (*cls.strategy_arguments, *COMMON_ARGUMENTS, *cls.arguments)
+        hide_secrets(crawler.settings)
+        checked_settings(crawler.settings)
+        Arguments(kwargs, known, cls.name)
+        # `name` is an argument here, and must not rename the spider.
+        own = {key: value for key, value in kwargs.items() if key != "name"}
+        spider = super().from_crawler(crawler, *args, **own)
+        presets = {key: getattr(spider, key, None) for key in known if key != "name"}
+        presets["seed"] = presets["seed"] or spider.start_urls or None
+        given = Arguments(presets | kwargs, known, cls.name)
+        settings = checked_settings(crawler.settings)
+        job = read_job(cls.name, spider.strategy(given, settings), given, settings)
+        if job.render:
+            load_renderer(job.render)  # a missing extra is named before anything is written
+        _adjust_settings(crawler, job)
+        spider.session = Session(job, checked_settings(crawler.settings))
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The seeds are in the frontier already, so that a restart does not repeat them."""
+        return
+        yield
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
+        reading = self.reading_of(response)
+        if reading and reading.visit.state == State.SAVED:
+            yield reading.item()
+
+    def reading_of(self, response: Response) -> Reading | None:
+        if meta.READING not in response.meta:
+            response.meta[meta.READING] = None
+            lease, document = response.meta[meta.LEASE], response.meta[meta.DOCUMENT]
+            with self.session.guarded():
+                if lease.is_open and self.session.is_usable:
+                    reading = self.session.reader.read(lease, document, response.status)
+                    response.meta[meta.READING] = reading
+                    if reading and reading.visit.state != State.PASSED and document.is_html:
+                        self._add_fields(reading, response)
+        found: Reading | None = response.meta[meta.READING]
+        return found
+
+    def _add_fields(self, reading: Reading, response: Response) -> None:
+        try:
+            keep_fields(reading.visit.record, self.extract(response))
+        except Exception:
+            logger.exception("extract() failed on %s, which is saved without it", response.url)
+
+
+def _adjust_settings(crawler: Crawler, job: Job) -> None:
+    settings = crawler.settings
+    settings.set("CLOSESPIDER_PAGECOUNT", 0, "cmdline")  # it overshoots; the frontier is exact
+    if not job.seeds:
+        settings.set("DOWNLOAD_DELAY", SAMPLE_DELAY, "project")
+        settings.set("HTTPPROXY_ENABLED", False, "project")
+    if job.render:
+        slots = {RESOURCE_SLOT: {"delay": 0, "concurrency": 6}} | settings.getdict("DOWNLOAD_SLOTS")
+        settings.set("DOWNLOAD_SLOTS", slots, "cmdline")

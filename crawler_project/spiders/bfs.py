@@ -1,0 +1,25 @@
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from crawler_project.core.orders.bfs import BreadthFirst
+from crawler_project.crawling.arguments import Arguments
+from crawler_project.crawling.job import Strategy
+from crawler_project.spiders.base import DowserSpider
+
+
+class BfsSpider(DowserSpider):
+    """Least depth first, and first in, first out among equals."""
+
+    name = "bfs"
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        settings.set(
+            "DEPTH_PRIORITY", 1, "spider"
+        )  # not custom_settings, which a subclass replaces
+        super().update_settings(settings)
+
+    def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
+        return Strategy(BreadthFirst(settings))
