@@ -20,8 +20,8 @@ class Judge:
     def judge(self, node: Node, document: Document) -> Verdict:
         return Verdict()
 
-    def reconsider(self, held: list[int], final: bool) -> dict[int, float]:
-        """Which of the held pages to save after all, by id, with their relevance."""
+    def reconsider(self, held: dict[int, float], final: bool) -> dict[int, Verdict]:
+        """Verdicts on held pages, given by id with their first relevance. Others stay held."""
         return {}
 
 

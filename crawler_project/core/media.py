@@ -7,6 +7,7 @@ PDF = "application/pdf"
 BINARY = "application/octet-stream"
 
 _UNINFORMATIVE = {BINARY, "unknown/unknown", "application/unknown", "binary/octet-stream", ""}
+_CODE_FOR_BROWSERS = {"text/css", "text/javascript"}
 _TYPE = re.compile(r"(?:^|,)\s*([\w.+-]+/[\w.+-]+)\s*(?=[;,]|$|\s)", re.ASCII)
 _SIGNATURES = {
     b"%PDF-": PDF,
@@ -54,3 +55,8 @@ def is_markup(kind: str) -> bool:
 
 def is_text(kind: str) -> bool:
     return kind.startswith("text/") or is_markup(kind) or kind.endswith(("json", "javascript"))
+
+
+def is_plain_text(kind: str) -> bool:
+    """Text that is meant to be read as it stands."""
+    return kind.startswith("text/") and not is_markup(kind) and kind not in _CODE_FOR_BROWSERS

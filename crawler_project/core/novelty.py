@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 from enum import IntEnum
+from itertools import pairwise
 from urllib.parse import unquote_plus
 
 from rensa import RMinHash
@@ -97,7 +98,7 @@ class NoveltyMeter:
     def _is_near_duplicate(self, title: str, text: str) -> bool:
         words = text[:100_000].split()
         sketch = RMinHash(128, 0)
-        sketch.update([" ".join(pair) for pair in zip(words, words[1:], strict=False)])
+        sketch.update([" ".join(pair) for pair in pairwise(words)])
         if len(self._sketches) > 1000:
             self._sketches.clear()
         key = _NUMBER.sub("", title)

@@ -50,7 +50,7 @@ def content_of(document: Document, *, main_only: bool = True) -> Content | None:
         return Content(document.title, headings, text_of(root))
     if document.media_type == media.PDF:
         return _pdf_content(document.body)
-    if document.media_type.startswith("text/") and not media.is_markup(document.media_type):
+    if media.is_plain_text(document.media_type):
         return Content("", "", _tidy(document.source()[:MAX_TEXT], "\n"))
     return None
 

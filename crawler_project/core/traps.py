@@ -114,7 +114,10 @@ def _families(url: str) -> Iterator[tuple[str, float]]:
     if len(set(names)) < len(names):
         yield f"{host}, paths that repeat a segment", 1.0
     yield host + shape, 1.0
-    yield f"{host}/{segments[0]}/…", SECTION_FACTOR
+    # A copy of a manual under another language's folder brings nothing either, but it ends.
+    is_fixed = len(segments) <= (6 if "." in segments[-1] else 3) and "*" not in segments
+    if "?" in url or ";" in url or not is_fixed:
+        yield f"{host}/{segments[0]}/…", SECTION_FACTOR
 
 
 def _variations(url: str) -> Iterator[tuple[str, int]]:

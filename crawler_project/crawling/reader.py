@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+PROMOTED_AT_ONCE = 50
 SHELL_TEXT = 200  # characters; a page with scripts, less text than this and no link is a shell
 
 
@@ -54,9 +55,8 @@ class Reader:
         """None if it is not a page to judge, in which case its lease has been ended."""
         node, outcomes = lease.node, self._session.outcomes
         sha256 = hashlib.sha256(document.body).hexdigest()
-        if node.is_sitemap or not document.is_html:
-            if self._read_as_sitemap(lease, document):
-                return None
+        if (node.is_sitemap or not document.is_html) and self._read_as_sitemap(lease, document):
+            return None
         if not node.is_page:
             outcomes.record(lease, lambda n: self._session.ledger.read(n, counted=True))
             return None
@@ -192,16 +192,20 @@ class Reader:
 
     def second_thoughts(self, *, final: bool) -> list[PageItem]:
         """Items for held pages that the judge now finds relevant. A few at a time, for memory."""
-        pages, items = self._session.store.pages, []
-        held = [id_ for id_, _ in pages.held()]
+        pages, items = self._session.store.pages, list[PageItem]()
+        held = {id_: relevance for id_, _, relevance in pages.held()}
         verdicts = self._session.job.strategy.judge.reconsider(held, final) if held else {}
-        for id_, relevance in list(verdicts.items())[:50]:
+        for id_, verdict in verdicts.items():
             page = pages.get(id_, held=True)
-            if page and page.record.file not in self._pending:
-                page.record.relevance = relevance
-                reading = Reading(page, Visit(State.SAVED, page.record, pages.body(id_), []))
+            if page is None or page.record.file in self._pending or len(items) >= PROMOTED_AT_ONCE:
+                continue
+            page.record.relevance = verdict.relevance
+            reading = Reading(page, Visit(verdict.state, page.record, pages.body(id_), []))
+            if verdict.state == State.SAVED:
                 self.offer(reading)
                 items.append(reading.item())
+            else:
+                self._commit_held(reading)
         return items
 
 

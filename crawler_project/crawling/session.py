@@ -11,6 +11,7 @@ from scrapy.utils.defer import deferred_from_coro
 
 from crawler_project.core.errors import DowserError
 from crawler_project.core.model import Node, Record
+from crawler_project.core.orders import order_settings
 from crawler_project.core.politeness import Pace
 from crawler_project.core.seeds import Seed
 from crawler_project.core.traps import TrapGuard
@@ -90,6 +91,7 @@ class Session:
         with self.store.edit():
             self.store.note("max_pages", self.job.max_pages)
             self.store.note("stopped", None)
+            self._note_order()
         if self.job.refresh:
             refresh.begin_refresh(self.store)
         self.intake.retry_failures()
@@ -97,6 +99,14 @@ class Session:
         self._apply_rules()
         self._backend.begin(self.frontier)
         self.scorer.revise()
+
+    def _note_order(self) -> None:
+        """What `why` needs to take a score apart."""
+        order = self.scorer.order
+        built_in = type(order).__module__.startswith("crawler_project.")
+        self.store.note("order_name", order.name if built_in else None)
+        self.store.note("order_settings", order_settings(self.settings))
+        self.store.note("depth_priority", self.scorer.depth_priority)
 
     def _apply_rules(self) -> None:
         self.intake.apply_rules([self.settings[name] for name in _GUARD_SETTINGS])

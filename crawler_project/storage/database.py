@@ -33,7 +33,7 @@ CREATE TABLE pages (
     relevance DOUBLE PRECISION, canonical TEXT, noindex INTEGER NOT NULL,
     headers TEXT NOT NULL, fields TEXT NOT NULL
 );
-CREATE INDEX held ON pages (relevance) WHERE held = 1;
+CREATE INDEX held ON pages (relevance, bytes) WHERE held = 1;
 CREATE TABLE links (
     id INTEGER PRIMARY KEY, followed INTEGER NOT NULL,
     targets BLOB NOT NULL, kinds BLOB NOT NULL, anchors TEXT NOT NULL

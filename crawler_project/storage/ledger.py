@@ -56,7 +56,7 @@ class Ledger:
     def _make_room(self, newcomer: Node) -> bool:
         """Lets the least relevant held pages go. Says whether the newcomer stays."""
         room, dropped = HELD_BYTES, []
-        for position, (id_, size) in enumerate(self._pages.held()):
+        for position, (id_, size, _) in enumerate(self._pages.held()):
             if position >= HELD_PAGES or size > room:
                 dropped.append(id_)
             else:

@@ -70,9 +70,10 @@ class Pages:
         for table in "pages", "bodies":
             self._db.run(f"DELETE FROM {table} WHERE id = ?", (id_,))
 
-    def held(self) -> list[tuple[int, int]]:
-        """The id and size of each page that waits for a second judgement, best first."""
-        return self._db.run("SELECT id, bytes FROM pages WHERE held = 1 ORDER BY relevance DESC")
+    def held(self) -> list[tuple[int, int, float]]:
+        """Id, size and relevance of each page that waits for a second judgement, best first."""
+        sql = "SELECT id, bytes, relevance FROM pages WHERE held = 1 ORDER BY relevance DESC"
+        return self._db.run(sql)
 
     def body(self, id_: int) -> bytes:
         return bytes(self._db.one("SELECT body FROM bodies WHERE id = ?", (id_,)))

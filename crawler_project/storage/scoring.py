@@ -10,7 +10,7 @@ from crawler_project.storage import graph
 from crawler_project.storage.store import Store
 
 BATCH = 5000  # rows in one transaction, so that other workers get their turn
-LESSONS_KEPT = 3000
+LESSONS_KEPT = 1000
 
 
 class Scorer:

@@ -7,7 +7,7 @@ from typing import Any
 from crawler_project.core.errors import UsageError
 from crawler_project.core.orders.base import Order
 
-__all__ = ["RANKED", "Order", "load_order", "order_paths"]
+__all__ = ["RANKED", "Order", "load_order", "order_paths", "order_settings"]
 
 RANKED = {
     "importance": f"{__name__}.importance.Importance",
@@ -21,6 +21,11 @@ _PLAIN = {"bfs": f"{__name__}.bfs.BreadthFirst", "dfs": f"{__name__}.dfs.DepthFi
 
 def order_paths(settings: Mapping[str, Any]) -> dict[str, str]:
     return {**_PLAIN, **RANKED, **settings["ORDERS"]}
+
+
+def order_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the built-in orders read."""
+    return {k: v for k, v in settings.items() if k.startswith(("IMPORTANCE_", "BACKLINKS_"))}
 
 
 def load_order(name: str, settings: Mapping[str, Any]) -> Order:

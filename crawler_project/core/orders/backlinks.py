@@ -8,6 +8,8 @@ from crawler_project.core.urls import host_of
 class Backlinks(Order):
     """One vote a page, none from an unendorsed link, and few from any one outside host."""
 
+    name = "backlinks"
+
     def credit(self, page: Node, link: Link, target: Node) -> None:
         if link.kind == LinkKind.UNENDORSED:
             return

@@ -34,6 +34,7 @@ class Order:
     stored with the crawl, so they survive a restart and are shared between workers.
     """
 
+    name = ""  # of a built-in order, by which `why` finds it again
     rescores = True  # whether a link to a URL that is already queued can change its score
     priority_scale = 1000  # Request.priority is an integer: the score times this
 

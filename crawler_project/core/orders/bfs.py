@@ -5,6 +5,7 @@ from crawler_project.core.orders.base import Order
 class BreadthFirst(Order):
     """Scores nothing itself, which leaves DEPTH_PRIORITY and first in, first out."""
 
+    name = "bfs"
     rescores = False
     priority_scale = 1
 

@@ -4,5 +4,7 @@ from crawler_project.core.orders.bfs import BreadthFirst
 class BigSites(BreadthFirst):
     """From the host with the most queued URLs, in the order in which they were found."""
 
+    name = "big-sites"
+
     def host_score(self, queued: int) -> float:
         return queued

@@ -7,6 +7,8 @@ from crawler_project.core.orders.base import Order
 class DepthFirst(Order):
     """The first unvisited link of the page fetched last."""
 
+    name = "dfs"
+
     def visit(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
         turn = self.state["pages"] = self.state.get("pages", 0) + 1
         for position, (_, target) in enumerate(edges):

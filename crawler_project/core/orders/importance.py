@@ -13,6 +13,8 @@ class Importance(Order):
     IB counts backlinks, each weighted by the linking page's own importance. IL rates the address.
     """
 
+    name = "importance"
+
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self._x = float(settings["IMPORTANCE_BACKLINK_WEIGHT"])

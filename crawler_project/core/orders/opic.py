@@ -10,6 +10,7 @@ class Opic(Order):
     No page is fetched twice, so cash for a fetched page, or with nowhere to go, lies in `spent`.
     """
 
+    name = "opic"
     priority_scale = 1_000_000_000
 
     def start(self, node: Node) -> None:

@@ -12,6 +12,8 @@ NODES_PER_PAGE = 200  # and long enough to spread the cost of a large queue
 class PageRank(Order):
     """PageRank over fetched and queued pages, scaled so that the mean is 1."""
 
+    name = "pagerank"
+
     def start(self, node: Node) -> None:
         node.weight += 1.0
 

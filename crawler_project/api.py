@@ -1,0 +1,65 @@
+"""Reading and searching a crawl from Python."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from crawler_project.core.document import Document
+from crawler_project.core.judges import readable_content
+from crawler_project.core.model import Headers
+from crawler_project.storage.folder import Folder
+
+if TYPE_CHECKING:
+    from crawler_project.search.engine import Engine, Hit
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    title: str
+    path: Path = field(repr=False)
+    metadata: dict[str, Any] = field(repr=False)  # its line in pages.jsonl
+    headers: Headers = field(repr=False)
+
+    @property
+    def body(self) -> bytes:
+        return self.path.read_bytes()
+
+    @property
+    def text(self) -> str:
+        """The main text, without navigation. Empty for an image, or a PDF that cannot be read."""
+        content = readable_content(Document(self.url, self.headers, self.body), main_only=True)
+        return content.text if content else ""
+
+
+class Crawl:
+    """A crawl's folder. It holds nothing open, and may be read while the crawl runs."""
+
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self._engine: Engine | None = None
+
+    def pages(self) -> Iterator[Page]:
+        with closing(self._folder.read()) as store:
+            for page in store.pages.saved():
+                record = page.record
+                path = self._folder.page_path(record.file)
+                yield Page(page.url, record.title, path, page.metadata(), record.headers)
+
+    def search(self, query: str, limit: int = 10) -> "list[Hit]":
+        """Each hit has `url`, `title`, `snippet` and `score`."""
+        from crawler_project.search.engine import Engine
+
+        self._engine = self._engine or Engine(self._folder)
+        self._engine.refresh()
+        return self._engine.search(query, limit).hits
+
+
+def open_crawl(path: str | PathLike[str]) -> Crawl:
+    """Raises `DowserError` if `path` is not a crawl's folder."""
+    folder = Folder(Path(path))
+    folder.read().close()
+    return Crawl(folder)

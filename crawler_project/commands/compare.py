@@ -1,0 +1,44 @@
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from crawler_project.command import CrawlCommand, folder_path
+from crawler_project.core.errors import UsageError
+from crawler_project.crawling.options import checked_settings
+from crawler_project.reporting.terminal import say
+from crawler_project.storage.folder import Folder
+
+
+class Command(CrawlCommand):
+    usage = "OUT [--plot FILE] [-s SETTING=VALUE]"
+    summary = "Replay every crawl order on a crawl's link graph, offline"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--plot", metavar="FILE", type=folder_path, help="draw the curves to a PNG, SVG or PDF"
+        )
+        parser.add_argument(
+            "-s",
+            dest="set",
+            action="append",
+            default=[],
+            metavar="SETTING=VALUE",
+            help="a setting for the orders, such as ORDERS",
+        )
+
+    def execute(self, options: Namespace) -> None:
+        from crawler_project.reporting.comparison import new_figure, plot, table
+        from crawler_project.storage.comparison import compare_orders
+
+        assert self.settings is not None
+        for name, equals, value in (text.partition("=") for text in options.set):
+            if not equals:
+                raise UsageError(f"-s {name} has no value. Write -s SETTING=VALUE.")
+            self.settings.set(name, value, "cmdline")
+        figure = options.plot and new_figure(options.plot)
+        with closing(Folder(options.out).read()) as store:
+            comparison = compare_orders(store, checked_settings(self.settings))
+        say("\n".join(table(comparison)))
+        if figure:
+            plot(comparison, figure, options.plot)
+            say(f"\nThe plot is in {options.plot}")

@@ -1,0 +1,59 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from crawler_project.command import CrawlCommand
+from crawler_project.core.plain_text import terminal_text
+from crawler_project.reporting.terminal import plural, say
+from crawler_project.storage.folder import json_line
+
+if TYPE_CHECKING:
+    from crawler_project.search.snippets import Marked
+
+
+class Command(CrawlCommand):
+    usage = "OUT QUERY [--limit N] [--page N] [--json]"
+    summary = "Search a crawl, in Chinese or English"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument(
+            "query", metavar="QUERY", nargs="*", help='words, "a phrase", -word and site:host'
+        )
+        parser.add_argument("--limit", type=int, default=10, metavar="N", help="hits to show (10)")
+        parser.add_argument("--page", type=int, default=1, metavar="N", help="which of them (1)")
+        parser.add_argument("--json", action="store_true", help="print one hit a line, as JSON")
+
+    def process_options(self, args: list[str], opts: Namespace) -> None:
+        opts.query += [word for word in args if not word.startswith("--")]  # such as -word
+        super().process_options([word for word in args if word.startswith("--")], opts)
+
+    def execute(self, options: Namespace) -> None:
+        from crawler_project.reporting.indexing import open_engine
+        from crawler_project.search.engine import check_paging
+        from crawler_project.search.query import parse_query
+
+        query = " ".join(options.query)
+        parse_query(query)  # a bad request is refused before any indexing
+        check_paging(options.limit, options.page)
+        results = open_engine(options.out).search(query, options.limit, options.page)
+        for note in results.notes:
+            say(note, sys.stderr if options.json else sys.stdout)
+        if options.json:
+            sys.stdout.buffer.writelines(json_line(hit.as_json()) for hit in results.hits)
+            return
+        for rank, hit in enumerate(results.hits, 1 + (options.page - 1) * options.limit):
+            _show(f"{rank:>2}. ", hit.marked_title)
+            say(f"    {hit.url}")
+            _show("    ", hit.marked_snippet)
+            say("")
+        shown = f"; {len(results.hits)} shown" if results.total > len(results.hits) else ""
+        say(f"{plural(results.total, 'page')} found{shown}.")
+
+
+def _show(lead: str, marked: "Marked") -> None:
+    if sys.stdout.isatty():
+        parts = ((terminal_text(text), is_match) for text, is_match in marked.parts())
+        print(lead + "".join(f"\x1b[1m{text}\x1b[0m" if bold else text for text, bold in parts))
+    else:
+        say(lead + marked.text)

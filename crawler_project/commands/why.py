@@ -1,0 +1,28 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing
+
+from crawler_project.command import CrawlCommand
+from crawler_project.reporting.terminal import say
+from crawler_project.storage.folder import Folder, json_line
+
+
+class Command(CrawlCommand):
+    usage = "OUT URL [--json]"
+    summary = "Explain a URL: who links to it, its score, or why it was skipped"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("url", metavar="URL", help="a whole URL, or a path on the seed's site")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def execute(self, options: Namespace) -> None:
+        from crawler_project.reporting.explanation import explanation
+        from crawler_project.storage.explain import explain_url
+
+        with closing(Folder(options.out).read()) as store:
+            found = explain_url(store, options.url)
+        if options.json:
+            sys.stdout.buffer.write(json_line(found))
+        else:
+            say("\n".join(explanation(found)))

@@ -1,0 +1,231 @@
+"""The pages that the topic learner remembers, and the links that they lead to, as arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from crawler_project.core.topic.lesson import TERMS, Floats, Ints, Lesson, address_words, terms
+
+Vectors = NDArray[np.float32]
+Encoder = Callable[[Sequence[str]], Vectors]
+
+MAX_PAGES, MAX_EDGES = 400, 60_000  # which is why the cost of a page does not grow
+PAGE_TERMS, NAME_TERMS = 200, 12
+CONTEXT = 10  # tokens on each side of a link
+
+
+@dataclass(slots=True)
+class Target:
+    """A URL that a remembered page links to, or that has been fetched."""
+
+    id: int
+    name: Ints  # the terms of its address and its first anchor
+    facts: tuple[float, float, float]  # topic terms in the address, in its end, and a digit there
+    text: str  # for the encoder
+    vector: Vectors | None = None
+
+
+@dataclass(slots=True)
+class Page:
+    target: Target
+    tokens: Ints
+    terms: Ints
+    weights: Floats  # with `terms`, its unit tf-idf vector
+    mentions: Floats  # how it names the topic: see `_mentions`
+    nearby: Ints  # the terms around those mentions
+    slots: Ints  # of its links, in `Memory.targets`
+    places: Ints
+    edge_facts: Floats  # a row a link: see `_edge_facts`
+    vector: Vectors | None
+    relevance: float = 0.0
+    context: Floats | None = None  # how the words around each link fit the profile
+
+
+class Memory:
+    def __init__(self, topic: str, encoder: Encoder | None) -> None:
+        self.topic = np.unique(terms(topic)).astype(np.intp)
+        self._topic_set = set(self.topic.tolist())
+        self.encoder = encoder
+        self.topic_vector = encoder([topic])[0] if encoder else None
+        self.pages: list[Page] = []
+        self.targets: list[Target] = []
+        self.slot_of: dict[int, int] = {}
+        self.frequency = np.zeros(TERMS)  # pages that have had each term
+        self.seen = 0
+        self.columns = Columns()
+
+    def digest(self, lesson: Lesson) -> Page:
+        """A page as it would be remembered, without its links."""
+        tokens = np.array(lesson.tokens, dtype=np.intp)
+        found, counts = np.unique(tokens, return_counts=True)
+        weights = np.sqrt(counts) * self.rarity(found)
+        best = np.argsort(-weights)[:PAGE_TERMS]
+        weights = weights[best] / (np.linalg.norm(weights[best]) or 1)
+        hits = np.flatnonzero(np.isin(tokens, self.topic))[:40]
+        around = np.unique(hits[:, None] + np.arange(-CONTEXT, CONTEXT + 1))
+        nearby = np.unique(tokens[around[(around >= 0) & (around < len(tokens))]])
+        target = self._target(lesson.id, lesson.url, lesson.title)
+        vector = None if lesson.vector is None else np.array(lesson.vector, dtype=np.float32)
+        mentions, nothing = self._mentions(lesson, tokens, target), np.zeros(0, dtype=np.intp)
+        return Page(
+            target, tokens, found[best], weights, mentions, nearby, nothing, nothing,
+            np.zeros((0, 5)), vector,
+        )  # fmt: skip
+
+    def rarity(self, found: Ints) -> Floats:
+        rarity: Floats = np.log((self.seen + 3) / (self.frequency[found] + 1.5))
+        return rarity
+
+    def _mentions(self, lesson: Lesson, tokens: Ints, target: Target) -> Floats:
+        hits = tokens[:, None] == self.topic
+        density = 1000 * hits.sum(axis=0) / (len(tokens) + 50)
+        strong, faint = density / (density + 8), density / (density + 1)
+        return np.array(
+            [
+                *(strong.mean(), strong.max(), faint.mean()),
+                *(hits[:25].any(axis=0).mean(), hits[:120].any(axis=0).mean()),
+                *(self._share(terms(lesson.title)), target.facts[0]),
+            ]
+        )
+
+    def _share(self, found: Sequence[int]) -> float:
+        return len(self._topic_set.intersection(found)) / len(self._topic_set)
+
+    def _target(self, id_: int, url: str, label: str) -> Target:
+        if id_ in self.slot_of:
+            return self.targets[self.slot_of[id_]]
+        address = address_words(url)
+        end = address.rstrip("/").rpartition("/")[2].replace("_", " ")
+        in_address = terms(address)
+        name = list(dict.fromkeys(terms(label)[:6] + in_address[::-1]))[:NAME_TERMS]
+        facts = self._share(in_address), self._share(terms(end)), float(end[:1].isdigit())
+        # An address may be a bare number, and an anchor may be "more".
+        text = end if label.lower() in end.lower() else f"{end}: {label[:60]}"
+        return Target(id_, np.array(name, dtype=np.intp), facts, text[:120])
+
+    def _slot(self, id_: int, url: str, label: str) -> int:
+        if id_ not in self.slot_of:
+            self.targets.append(self._target(id_, url, label))
+            self.slot_of[id_] = len(self.targets) - 1
+        return self.slot_of[id_]
+
+    def learn(self, lesson: Lesson) -> None:
+        self.pages = [page for page in self.pages if page.target.id != lesson.id]
+        known = len(self.targets)
+        self._slot(lesson.id, lesson.url, lesson.title)
+        page = self.digest(lesson)
+        self.frequency[page.tokens] += 1  # a repeated index counts once
+        self.seen += 1
+        page.slots = np.array([self._slot(*link[:3]) for link in lesson.links], dtype=np.intp)
+        page.places = np.array([link[3] for link in lesson.links], dtype=np.intp)
+        page.edge_facts = self._edge_facts(lesson, page)
+        self.pages.append(page)
+        if self.encoder and (new := self.targets[known:]):
+            for target, vector in zip(new, self.encoder([t.text for t in new]), strict=True):
+                target.vector = vector
+        self.columns.extend(self.targets[known:])
+
+    def _edge_facts(self, lesson: Lesson, page: Page) -> Floats:
+        """Topic terms in the anchor and around it; a lower-case anchor; main text; earliness."""
+        anchors = [link[2] for link in lesson.links]
+        in_text = page.places >= 0
+        around = window_sums(np.isin(page.tokens, self.topic), page.places)
+        return np.column_stack(
+            [
+                [self._share(terms(anchor)) for anchor in anchors],
+                np.minimum(around, 2) / 2,
+                [anchor.islower() for anchor in anchors],
+                in_text,
+                in_text * np.exp(-np.abs(page.places) / 100),
+            ]
+        )
+
+    def is_full(self) -> bool:
+        return len(self.pages) > MAX_PAGES or sum(len(p.slots) for p in self.pages) > MAX_EDGES
+
+    def forget_some(self) -> Ints:
+        """Lets a quarter of the pages go, old and irrelevant first. Returns the slots kept."""
+        worth = np.linspace(0, 1, len(self.pages)) + [0.5 * page.relevance for page in self.pages]
+        self.pages = [self.pages[i] for i in np.sort(np.argsort(worth)[len(worth) // 4 :])]
+        own = np.array([self.slot_of[page.target.id] for page in self.pages], dtype=np.intp)
+        kept = np.unique(np.concatenate([own, *(page.slots for page in self.pages)]))
+        for page in self.pages:
+            page.slots = np.searchsorted(kept, page.slots)
+        self.targets = [self.targets[slot] for slot in kept]
+        self.slot_of = {target.id: slot for slot, target in enumerate(self.targets)}
+        self.columns = Columns()
+        self.columns.extend(self.targets)
+        return kept
+
+
+class Columns:
+    """The targets side by side, so that all are scored at once."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.terms = self.owners = np.zeros(0, dtype=np.intp)
+        self.facts = np.zeros((0, 3))
+        self._vectors: Vectors | None = None
+
+    def extend(self, targets: list[Target]) -> None:
+        if not targets:
+            return
+        slots = np.arange(self.size, self.size + len(targets))
+        owners = np.repeat(slots, [len(target.name) for target in targets])
+        self.terms = np.concatenate([self.terms, *(target.name for target in targets)])
+        self.owners = np.concatenate([self.owners, owners])
+        self.facts = np.vstack([self.facts, [target.facts for target in targets]])
+        self.size += len(targets)
+        if targets[0].vector is not None:
+            if self._vectors is None or len(self._vectors) < self.size:  # room to grow
+                old = self._vectors
+                self._vectors = np.zeros((2 * self.size, len(targets[0].vector)), dtype=np.float32)
+                if old is not None:
+                    self._vectors[: len(old)] = old
+            self._vectors[slots] = [target.vector for target in targets]
+
+    @property
+    def vectors(self) -> Vectors:
+        assert self._vectors is not None
+        return self._vectors[: self.size]
+
+
+class Stack:
+    """The remembered pages end to end, at one moment."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory, self.pages = memory, memory.pages
+        self.own = np.array([memory.slot_of[page.target.id] for page in self.pages])
+        self.terms, self.term_page = self.joined("terms"), self._owners("terms")
+        self.weights = self.joined("weights")
+        self.child, self.parent = self.joined("slots"), self._owners("slots")
+        page_at = np.full(len(memory.targets), -1)
+        page_at[self.own] = np.arange(len(self.pages))
+        self.child_page = page_at[self.child]  # -1 where the link has not been followed
+        self.followed = np.flatnonzero(self.child_page >= 0)
+        self.mentions = np.array([page.mentions for page in self.pages])
+        self.names = np.concatenate([page.target.name for page in self.pages])
+        self.name_page = np.repeat(range(len(self.pages)), [len(p.target.name) for p in self.pages])
+
+    def joined(self, name: str) -> NDArray[Any]:
+        return np.concatenate([getattr(page, name) for page in self.pages])
+
+    def _owners(self, name: str) -> Ints:
+        return np.repeat(range(len(self.pages)), [len(getattr(page, name)) for page in self.pages])
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return np.array([page.vector for page in self.pages])
+
+
+def window_sums(values: NDArray[Any], places: Ints) -> Floats:
+    """The sum of a page's per-token values around each link, and 0 for one outside the text."""
+    running = np.append(0.0, np.cumsum(values))
+    start = np.clip(places - CONTEXT, 0, len(values))
+    end = np.clip(places + CONTEXT + 2, 0, len(values))
+    sums: Floats = (running[end] - running[start]) * (places >= 0)
+    return sums

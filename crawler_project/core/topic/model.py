@@ -1,0 +1,62 @@
+"""Weighs the evidence. benchmarks/fit_topic.py fits the weights, which hold for any topic."""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+
+import numpy as np
+
+from crawler_project.core.topic.features import Features, link_features, own_features, peer_features
+from crawler_project.core.topic.lesson import Floats
+from crawler_project.core.topic.memory import Memory, Stack
+
+Weights = dict[str, dict[str, float]]
+
+ROUNDS = ("second look", "third look")
+WARM_AT = 3.0  # relevant pages, from which on there is a profile to go by
+
+
+def load_weights(model: str) -> Weights:
+    weights: Weights = json.loads((files(__package__) / "weights.json").read_bytes())[model]
+    return weights
+
+
+def probability(features: Features, weights: dict[str, float]) -> Floats:
+    total = sum(weight * features[name] for name, weight in weights.items())
+    chance: Floats = 1 / (1 + np.exp(-np.clip(total, -30, 30)))
+    return chance
+
+
+@dataclass
+class Assessment:
+    """Every remembered page's relevance, and every known link's score."""
+
+    looks: dict[str, Features]
+    relevance: Floats
+    links: Features
+    warmth: float
+    link_weights: dict[str, float]
+    scores: Floats
+
+    def parts(self, slot: int) -> dict[str, float]:
+        parts = {name: w * float(self.links[name][slot]) for name, w in self.link_weights.items()}
+        return {name: round(part, 3) for name, part in parts.items() if abs(part) >= 0.05}
+
+
+def assess(memory: Memory, weights: Weights) -> Assessment:
+    stack = Stack(memory)
+    own = own_features(memory, memory.pages)
+    looks, relevance = {"first look": own}, probability(own, weights["first look"])
+    for name in ROUNDS:
+        looks[name] = own | peer_features(stack, relevance)
+        relevance = probability(looks[name], weights[name])
+    for page, value in zip(memory.pages, relevance.tolist(), strict=True):
+        page.relevance = value
+    links = link_features(stack, relevance)
+    warmth = min(1.0, float(relevance @ relevance) / WARM_AT)
+    cold, warm = weights["searching"], weights["harvesting"]
+    mixed = {name: (1 - warmth) * cold[name] + warmth * warm[name] for name in warm}
+    scores = np.zeros(len(memory.targets))
+    for name, weight in mixed.items():
+        scores += weight * links[name]
+    return Assessment(looks, relevance, links, warmth, mixed, scores)

@@ -1,0 +1,32 @@
+import csv
+import json
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any
+
+from crawler_project.core.plain_text import spreadsheet_cell
+from crawler_project.exports.source import Source, whole_file
+from crawler_project.storage.pages import METADATA
+
+MAX_CELL = 32_000  # Excel's limit
+
+
+def export(source: Source, path: Path) -> int:
+    own_fields = source.store.db.stream("SELECT fields FROM pages WHERE held = 0")
+    columns = [*METADATA, *{name: None for (text,) in own_fields for name in json.loads(text)}]
+    count = 0
+    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
+    with whole_file(path) as file, TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:
+        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(_cell, columns))
+        for page in source.store.pages.saved():
+            line = page.metadata()
+            writer.writerow(_cell(line.get(name)) for name in columns)
+            count += 1
+    return count
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False)
+    return spreadsheet_cell(value[:MAX_CELL] if isinstance(value, str) else value)

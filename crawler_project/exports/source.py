@@ -1,0 +1,50 @@
+"""What every export reads from, and how it writes a file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from crawler_project.core.errors import UsageError
+from crawler_project.storage.folder import Folder
+from crawler_project.storage.pages import StoredPage
+from crawler_project.storage.store import Store
+
+
+class Source:
+    def __init__(self, folder: Folder, store: Store) -> None:
+        self.folder, self.store = folder, store
+        self.skipped: list[str] = []
+
+    def bodies(self) -> Iterator[tuple[StoredPage, bytes]]:
+        for page in self.store.pages.saved():
+            try:
+                body = self.folder.page_path(page.record.file).read_bytes()
+            except OSError as error:
+                self.skipped.append(f"{page.url}: {error.strerror}")
+            else:
+                yield page, body
+
+    def check_target(self, path: Path) -> None:
+        own = (self.folder.database, self.folder.listing, self.folder.index, self.folder.path / "pages")
+        if any(path.resolve().is_relative_to(part.resolve()) for part in own):
+            raise UsageError(f"--to {path} is part of the crawl itself. Choose another place.")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """An export that fails leaves any earlier one as it was."""
+    if path.is_dir():
+        raise UsageError(f"--to {path} is a folder, and this format is one file.")
+    if path.exists() and not path.is_file():  # such as /dev/stdout
+        with path.open("wb") as file:
+            yield file
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,44 @@
+from io import BytesIO
+from pathlib import Path
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from crawler_project import __version__
+from crawler_project.core.reasons import describe, http_reason
+from crawler_project.exports.source import Source, whole_file
+
+_OF_THE_TRANSFER = ("content-length", "content-encoding", "transfer-encoding")
+
+
+def export(source: Source, path: Path) -> int:
+    count = 0
+    with whole_file(path) as file:
+        writer = WARCWriter(file, gzip=path.suffix == ".gz", warc_version="1.1")
+        about = {"software": f"Dowser/{__version__}", "format": "WARC File Format 1.1"}
+        writer.write_record(writer.create_warcinfo_record(path.name, about))
+        for page, body in source.bodies():
+            record = page.record
+            # The body is stored decoded and whole, so the headers must not say otherwise.
+            headers = [pair for pair in record.headers if pair[0].lower() not in _OF_THE_TRANSFER]
+            headers.append(("Content-Length", str(len(body))))
+            status = f"{record.status} {describe(http_reason(record.status))[0]}"
+            writer.write_record(
+                writer.create_warc_record(
+                    page.url,
+                    "response",
+                    payload=BytesIO(body),
+                    length=len(body),
+                    http_headers=_ExactHeaders(status, headers, protocol="HTTP/1.1"),
+                    warc_headers_dict={"WARC-Date": record.fetched_at.replace("+00:00", "Z")},
+                )
+            )
+            count += 1
+    return count
+
+
+class _ExactHeaders(StatusAndHeaders):  # type: ignore[misc]
+    """Writes a header's bytes as they came, where warcio would percent-encode them."""
+
+    def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+        return bytes(self.to_bytes(filter_func, encoding="latin-1"))

@@ -1,0 +1,46 @@
+"""What `why` found, in words."""
+
+from collections.abc import Iterator
+from typing import Any
+
+BACKLINKS_SHOWN, PATH_ENDS = 15, 10
+
+
+def explanation(found: dict[str, Any]) -> Iterator[str]:
+    if found["state"] == "never seen":
+        yield f"{found['url']} was never seen: no page that was fetched links to it."
+        if found["near_matches"]:
+            yield "Near matches:"
+            yield from (f"  {url}" for url in found["near_matches"])
+        return
+    yield found["url"]
+    yield from (f"  {label + ':':<14}{value}" for label, value in facts(found) if value is not None)
+    if found["score_parts"]:
+        yield f"Score {found['score']:.4g}:"
+        yield from (f"  {part:>10.4g}  {name}" for name, part in found["score_parts"].items())
+    yield "Path from the seed:"
+    steps = [f"  {number:>3}  {url}" for number, url in enumerate(found["path"])]
+    if len(steps) > 2 * PATH_ENDS:
+        steps[PATH_ENDS:-PATH_ENDS] = ["       …"]
+    yield from steps
+    yield f"Backlinks: {found['backlink_count']:,}"
+    for link in found["backlinks"][:BACKLINKS_SHOWN]:
+        anchor = f'  "{link["anchor"]}"' if link["anchor"] else ""
+        yield f"  {link['url']}{anchor}{' (nofollow)' * link['nofollow']}"
+    if found["backlink_count"] > BACKLINKS_SHOWN:
+        yield f"  and {found['backlink_count'] - BACKLINKS_SHOWN:,} more"
+
+
+def facts(found: dict[str, Any]) -> list[tuple[str, Any]]:
+    return [
+        ("state", found["state"]),
+        ("reason", found["reason"] and f"{found['reason']}: {found['meaning']}"),
+        ("detail", found["detail"]),
+        ("lifted by", found["lifted_by"]),
+        ("its host", found["host_problem"]),
+        ("redirects to", found["redirects_to"]),
+        ("title", found["title"] or None),
+        ("file", found["file"]),
+        ("relevance", found["relevance"]),
+        ("depth", found["depth"]),
+    ]

@@ -1,0 +1,1 @@
+"""Search over a crawl: text analysis, the index, queries and snippets."""

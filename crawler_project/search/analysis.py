@@ -1,0 +1,72 @@
+"""Turns text into the terms that the index holds."""
+
+import re
+from typing import NamedTuple
+
+from crawler_project.core import words
+
+# Names such as std::vector, os.path and pg_dump, which mean more than their parts.
+COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")
+_JOINT = re.compile(r"(::|[._])")
+_TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
+_NUMBERING = re.compile(r"^\s*(?:[A-Z]\.)?(?:\d+\.)+\d*\s")
+_WRAPPED = re.compile(f"(?<=[{words.CJK}]) (?=[{words.CJK}])")
+
+
+class Terms(NamedTuple):
+    """Each is a string of terms parted by spaces."""
+
+    sequence: str  # stems and single CJK characters, in order, for phrases
+    extras: str  # CJK words and bigrams, the parts of camel case, and joined names
+    forms: str  # the words as they are spelt, for prefixes and typos
+
+    @property
+    def all(self) -> str:
+        return f"{self.sequence} {self.extras}"
+
+
+def _in_sequence(word: str) -> str:
+    return " ".join(words.fold(word)) if words.is_cjk(word) else words.stem(word)
+
+
+def _extras(word: str) -> str:
+    if not words.is_cjk(word):
+        return " ".join(map(words.stem, words.camel_parts(word)))
+    run = words.fold(word)
+    return " ".join([*words.bigrams(run), *(w for w in words.segment(run) if len(w) > 1)])
+
+
+def _form(word: str) -> str:
+    is_plain = 2 < len(word) <= words.MAX_WORD and not words.is_cjk(word) and not word.isdigit()
+    return words.fold(word) if is_plain else ""
+
+
+def joined_pairs(compound: str) -> list[str]:
+    """`a.b::c` gives `a.b` and `b::c`, so any stretch of a long name can be found."""
+    parts = _JOINT.split(compound[:200].lower())
+    return ["".join(parts[i : i + 3]) for i in range(0, len(parts) - 2, 2)]
+
+
+_SEQUENCE, _EXTRAS, _FORMS = (words.Memo(f, 100_000) for f in (_in_sequence, _extras, _form))
+_PAIRS = words.Memo(lambda compound: " ".join(joined_pairs(compound)), 100_000)
+
+
+def analyse(text: str) -> Terms:
+    # A line break in the source of a Chinese page shows as a space inside a word.
+    found = words.split(text if text.isascii() else _WRAPPED.sub("", text))
+    extras = [*map(_EXTRAS.__getitem__, found), *map(_PAIRS.__getitem__, COMPOUND.findall(text))]
+    return Terms(
+        " ".join(map(_SEQUENCE.__getitem__, found)),
+        " ".join(filter(None, extras)),
+        " ".join(map(_FORMS.__getitem__, set(found))),
+    )
+
+
+def name_key(text: str) -> str:
+    return words.fold("".join(words.split(text[:200])))
+
+
+def names_in_title(title: str) -> set[str]:
+    """What a page is called: its title, with and without the site's name and its own number."""
+    title = _NUMBERING.sub("", title)
+    return {name_key(title), name_key(_TITLE_BREAK.split(title, maxsplit=1)[0])} - {""}

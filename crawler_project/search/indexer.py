@@ -1,0 +1,194 @@
+"""Brings a crawl's index up to date, reading only the pages that have changed."""
+
+import shutil
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from statistics import median
+from typing import NamedTuple
+
+import tantivy
+from filelock import FileLock
+
+from crawler_project.core import media
+from crawler_project.core.errors import DowserError
+from crawler_project.core.urls import host_of, hostname_of
+from crawler_project.search.entries import Entry, Source, read_entries
+from crawler_project.search.manifest import Indexed, Manifest
+from crawler_project.search.schema import SCHEMA, Standing, open_index
+from crawler_project.storage import graph
+from crawler_project.storage.folder import Folder, disk_errors
+from crawler_project.storage.store import Store
+
+ANCHORS_A_PAGE = 30
+GENERIC_ANCHOR = 25  # "next" or "more" leads to more pages than this, and describes none
+
+Progress = Callable[[Iterator[Entry], int], Iterable[Entry]]
+
+
+class _Page(NamedTuple):
+    url: str
+    sha256: str
+    canonical: str | None
+    is_pdf: bool
+
+
+def crawl_version(folder: Folder) -> tuple[str | None, int]:
+    with closing(folder.read()) as store:
+        return store.meta.get("uuid"), store.meta.get("revision", 0)
+
+
+def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
+    version = crawl_version(folder)
+    manifest = Manifest.load(folder.index)
+    if manifest and (manifest.crawl, manifest.revision) == version:
+        return manifest
+    with disk_errors(folder.index), FileLock(folder.path / ".index-lock"):
+        manifest = Manifest.load(folder.index)  # another process may just have done the work
+        if manifest is None or manifest.crawl != version[0]:
+            manifest = Manifest(crawl=version[0])
+            shutil.rmtree(folder.index, ignore_errors=True)
+            folder.index.unlink(missing_ok=True)
+            folder.index.mkdir()
+        with closing(folder.read()) as store:
+            if manifest.revision != store.meta.get("revision", 0):
+                _Update(folder, store, manifest).run(progress)
+        return manifest
+
+
+class _Update:
+    def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
+        self._folder, self._store, self._manifest = folder, store, manifest
+        rows = store.db.run(
+            "SELECT p.id, url, sha256, canonical, content_type FROM pages p "
+            "JOIN urls u ON u.id = p.id WHERE held = 0 AND noindex = 0 ORDER BY turn"
+        )
+        self._pages = {
+            id_: _Page(url, sha256, canonical, kind == media.PDF)
+            for id_, url, sha256, canonical, kind in rows
+            if kind in media.HTML or kind == media.PDF or media.is_plain_text(kind)
+        }
+        self._anchors = _anchor_texts(store, set(self._pages))
+
+    def run(self, progress: Progress | None) -> None:
+        manifest = self._manifest
+        try:
+            writer = open_index(self._folder.index).writer(heap_size=100_000_000, num_threads=1)
+            for id_ in manifest.pages.keys() - self._pages.keys():
+                writer.delete_documents_by_query(_by_id(id_))
+                del manifest.pages[id_]
+            # Copies are known only once they have been read, so a second round removes them.
+            self._write(writer, progress)
+            self._write(writer, None)
+            writer.commit()
+            writer.wait_merging_threads()
+        except ValueError as error:
+            raise DowserError(f"Cannot write the index in {self._folder.index}: {error}") from None
+        manifest.importance = _importance(self._store, list(self._pages))
+        manifest.unreadable = {
+            self._pages[id_].url: page.problem for id_, page in manifest.pages.items() if page.problem
+        }
+        manifest.revision = self._store.meta.get("revision", 0)
+        manifest.save(self._folder.index)
+
+    def _known(self, id_: int) -> Indexed | None:
+        known = self._manifest.pages.get(id_)
+        return known if known and known.sha256 == self._pages[id_].sha256 else None
+
+    def _write(self, writer: tantivy.IndexWriter, progress: Progress | None) -> None:
+        standings, stamps, due = self._standings(), {}, []
+        for id_, standing in standings.items():
+            about = f"{standing} {self._pages[id_].url} {self._anchors.get(id_, '')}"
+            stamps[id_] = 0 if standing == Standing.COPY else zlib.crc32(about.encode())
+            known = self._known(id_)
+            if known and known.stamp == stamps[id_]:
+                continue
+            if id_ in self._manifest.pages:
+                writer.delete_documents_by_query(_by_id(id_))
+            if known and standing == Standing.COPY:
+                self._manifest.pages[id_] = known._replace(stamp=0)
+            else:
+                due.append(id_)
+        has_pdf = any(self._pages[id_].is_pdf for id_ in due)
+        entries = read_entries(self._sources(due), len(due), isolate=has_pdf)
+        for entry in progress(entries, len(due)) if progress and due else entries:
+            page = self._pages[entry.id]
+            self._manifest.pages[entry.id] = Indexed(
+                page.sha256, stamps[entry.id], entry.digest, entry.loose_digest, entry.problem
+            )
+            if not entry.problem:
+                writer.add_document(_document(entry, page.url, standings[entry.id]))
+
+    def _sources(self, ids: list[int]) -> Iterator[Source]:
+        for id_ in ids:
+            if page := self._store.pages.get(id_):
+                file, headers = page.record.file, page.record.headers
+                yield Source(id_, page.url, self._folder.path, file, headers, self._anchors.get(id_, ""))
+
+    def _standings(self) -> dict[int, Standing]:
+        """Among pages with the same text, the canonical one or else the shortest URL stands."""
+        ids = {page.url: id_ for id_, page in self._pages.items()}
+        groups: defaultdict[str | int, list[int]] = defaultdict(list)
+        for id_, page in self._pages.items():
+            known = self._known(id_)
+            named = ids.get(page.canonical or "")
+            original = self._known(named) if named else None
+            if known and original and known.loose_digest == original.loose_digest:
+                known = original
+            groups[(known and known.digest) or id_].append(id_)
+        standings = {}
+        for group in groups.values():
+            pages = {id_: self._pages[id_] for id_ in group}
+            canonical, hosts = {page.canonical for page in pages.values()}, set[str]()
+            for id_ in sorted(group, key=lambda i: (pages[i].url not in canonical, len(pages[i].url))):
+                host = host_of(pages[id_].url)
+                standings[id_] = Standing(bool(hosts) + (host in hosts))
+                hosts.add(host)
+        return standings
+
+
+def _by_id(id_: int) -> tantivy.Query:
+    return tantivy.Query.term_query(SCHEMA, "id", id_, "basic")
+
+
+def _document(entry: Entry, url: str, standing: Standing) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_unsigned("id", entry.id)
+    document.add_unsigned("standing", int(standing))
+    document.add_bytes("stored", entry.stored)
+    document.add_text("address", url.partition("://")[2])
+    labels = hostname_of(url).split(".")
+    sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
+    for name, text in (entry.fields | {"names": " ".join(entry.names), "sites": " ".join(sites)}).items():
+        document.add_text(name, text)
+    return document
+
+
+def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
+    """What other pages call each page. A text that many use counts up to three times."""
+    ends = graph.redirects(store.db)
+    counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for row in store.pages.links():
+        for target, anchor in zip(row.targets, row.anchors, strict=False):
+            if anchor and (target := ends.get(target, target)) in wanted:
+                texts = counts[target]
+                if anchor in texts or len(texts) < ANCHORS_A_PAGE:
+                    texts[anchor] = texts.get(anchor, 0) + 1
+    spread = Counter(anchor for texts in counts.values() for anchor in texts)
+    return {
+        target: "".join(
+            f"{anchor}\n" * (1 + (uses >= 4) + (uses >= 16))
+            for anchor, uses in sorted(texts.items())
+            if spread[anchor] <= GENERIC_ANCHOR
+        )
+        for target, texts in counts.items()
+    }
+
+
+def _importance(store: Store, ids: list[int]) -> dict[int, float]:
+    from crawler_project.core.ranking import pagerank
+
+    ranks = pagerank(graph.out_links(store.db), ids)
+    middle = median(ranks[id_] for id_ in ids) if ids else 1.0
+    return {id_: round(ranks[id_] / middle, 3) for id_ in ids}

@@ -1,0 +1,52 @@
+"""Reads a query as people type it. Nothing in one is a syntax error."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from crawler_project.core import words
+from crawler_project.core.errors import UsageError
+from crawler_project.core.urls import normalise
+
+MAX_LENGTH = 1000
+
+_PART = re.compile(
+    r"""(?P<minus>(?<!\S)-(?=[^\W\d]|["“]))?"""
+    r"""(?:(?<![^\s-])site:(?P<site>\S+)|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Query:
+    plain: list[str] = field(default_factory=list)  # stretches of text between spaces
+    phrases: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
+    sites: list[str] = field(default_factory=list)  # a host, or a host and the start of a path
+    excluded_sites: list[str] = field(default_factory=list)
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(vars(self).values())
+
+
+def parse_query(text: str) -> Query:
+    if len(text) > MAX_LENGTH:
+        raise UsageError(f"The query is too long: at most {MAX_LENGTH:,} characters.")
+    if not text.strip():
+        raise UsageError("The query is empty. Type some words to search for.")
+    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())[: 2 * MAX_LENGTH]
+    query = Query()
+    for part in _PART.finditer(text):
+        if part["site"]:
+            (query.excluded_sites if part["minus"] else query.sites).append(_site(part["site"]))
+        elif words.split(content := part["phrase"] or part["plain"] or ""):
+            kept = query.phrases if part["phrase"] else query.plain
+            (query.excluded if part["minus"] else kept).append(content)
+    return query
+
+
+def _site(text: str) -> str:
+    text = text.strip("\"'").lstrip("*.")
+    url = normalise(text if "://" in text else f"http://{text}")
+    return url.partition("://")[2].removesuffix("/") if url else text

@@ -1,0 +1,49 @@
+"""Runs the app on waitress, and keeps its index up with the crawl."""
+
+import logging
+import socket
+import threading
+import time
+from ipaddress import ip_address
+
+import waitress
+
+from crawler_project.core.errors import DowserError
+from crawler_project.search.engine import Engine
+from crawler_project.web.app import create_app
+
+logger = logging.getLogger(__name__)
+
+POLL = 0.5  # seconds
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise DowserError(
+            f"Cannot listen on {host} port {port}: {cause}. Try another --port or --host."
+        ) from None
+
+
+def serve(engine: Engine, listener: socket.socket) -> None:
+    threading.Thread(target=_follow, args=(engine,), daemon=True).start()
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    local_only = ip_address(listener.getsockname()[0]).is_loopback
+    app = create_app(engine, local_only=local_only)
+    waitress.serve(app, sockets=[listener], ident="Dowser", max_request_body_size=1024, _quiet=True)
+
+
+def _follow(engine: Engine) -> None:
+    """Rests as long as it worked, so that a running crawl and the searches keep their share."""
+    complaint = None
+    while True:
+        began = time.monotonic()
+        try:
+            engine.refresh()
+        except (DowserError, OSError, ValueError) as error:
+            if complaint != (complaint := str(error)):
+                logger.warning("New pages cannot be indexed for now: %s", error)
+        time.sleep(POLL + time.monotonic() - began)
