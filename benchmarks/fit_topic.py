@@ -2,7 +2,7 @@
 
     python benchmarks/fit_topic.py TASKS.json [--model words|embeddings] [--rounds N]
 
-TASKS.json lists {"folder", "topic", "relevant", "budget", "held_out"}: the folder of a finished
+TASKS.json lists {"folder", "topic", "relevant", "budget", "held_out", "seed"}: the folder of a finished
 bfs crawl, a topic, the URLs that are truly about it, and whether the task is only measured.
 Each round crawls every task with the weights so far, and fits new ones to all that was seen.
 With --rounds 0 nothing is written.
@@ -73,8 +73,9 @@ def simulate(job):
     memory, urls = Memory(task["topic"], encode), set(task["relevant"])
     wanted = {id_ for id_, lesson in lessons.items() if lesson.url in urls}
     # A page that leads to the topic is worth something while none of it has been found.
-    leads = {id_: min(1, len(wanted.intersection(dict(out))) / 25) for id_, out in links.items()}
-    rng, flying, taken = np.random.default_rng(0), deque([1]), {1}
+    leads = {id_: min(1, len(wanted.intersection(dict(out))) / 12) for id_, out in links.items()}
+    seed = next((id_ for id_, lesson in lessons.items() if lesson.url == task.get("seed")), 1)
+    rng, flying, taken = np.random.default_rng(0), deque([seed]), {seed}
     pages, choices = [], []
     while flying:
         lesson = replace(lessons[flying.popleft()])
@@ -83,7 +84,7 @@ def simulate(job):
             for id_, anchor in links[lesson.id]
             if id_ not in taken or id_ in flying
         ]
-        lesson.take_links(edges, set(memory.topic.tolist()))
+        lesson.take_links(edges, memory.wording.share)
         if encode:
             lesson.vector = encode([lesson.summary])[0]
         memory.learn(lesson)
@@ -131,9 +132,11 @@ def fit_links(choices, names):
     gain, count = (np.concatenate([choice[i] for choice in choices]) for i in (1, 2))
     group = np.repeat(range(len(choices)), [len(choice[1]) for choice in choices])
 
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+
     def loss(w):
         z = table @ w
-        odds = count * np.exp(z - z.max())
+        odds = count * np.exp(z - np.maximum.reduceat(z, starts)[group])
         chance = odds / np.bincount(group, odds)[group]
         hit = np.bincount(group, chance * gain) + 1e-9
         slope = table.T @ (chance - chance * gain / hit[group]) / len(hit)

@@ -1,5 +1,6 @@
 """Builds the tantivy query for what was typed: which pages match, and their BM25 score."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,8 +17,16 @@ from crawler_project.search.schema import SCHEMA, Standing
 
 ALL_WORDS = 10_000.0  # added for a page that has every word, which no BM25 score reaches
 MAX_REPAIRS = 5
-WEIGHTS = {"title": 0.4, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
-CAMEL_PART, CHARACTER, NEIGHBOURS, NAME, REGIONAL = 0.4, 0.5, 0.15, 1.0, 0.8
+WEIGHTS = {"title": 0.35, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
+NAME = 1.0  # the query is the page's name
+NEIGHBOURS = 0.15  # two words of the query stand side by side
+CAMEL_PART = 0.4  # "map" in HashMap
+CHARACTER = 0.8  # one character of a Chinese word
+REGIONAL = 1.2  # the other region's word for the same thing
+BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as characters
+
+# Pages seldom ask questions, so these would count as rare and telling.
+_QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
 
 
 @dataclass(frozen=True)
@@ -90,11 +99,12 @@ class Matcher:
     def _add_text(self, text: str, *, repair: bool) -> None:
         found = words.split(text)
         telling = [word for word in found if words.fold(word) not in words.STOP_WORDS] or found
-        for word in dict.fromkeys(map(words.fold, telling)):
-            if words.is_cjk(word):
-                self._add_run(word)
-            else:
-                self._add_word(word, repair=repair)
+        folded = list(dict.fromkeys(map(words.fold, telling)))
+        runs = [word for word in folded if words.is_cjk(word)]
+        for run in [part for run in runs for part in _QUESTION.split(run) if part] or runs:
+            self._add_run(run)
+        for word in (word for word in folded if word not in runs):
+            self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)
         for pair in (pair for name in COMPOUND.findall(text) for pair in joined_pairs(name)):
             if self._is_known(pair):
                 self._words.append(_has(pair))
@@ -104,7 +114,7 @@ class Matcher:
             if words.STOP_WORDS.isdisjoint((first, second)):
                 self._scores.append(Q.boost_query(_phrase([first, second]), NEIGHBOURS))
 
-    def _add_word(self, word: str, *, repair: bool) -> None:
+    def _add_word(self, word: str, weight: float, *, repair: bool) -> None:
         stems = {words.stem(word)}
         if repair and not self._is_known(words.stem(word)) and len(self.repairs) < MAX_REPAIRS:
             kind, tried = "prefix", spelling.completions(self._searcher, word)
@@ -116,7 +126,7 @@ class Matcher:
         self._clues.append(self._words[-1])
         self.highlights |= stems
         for stem in stems:
-            self._score(stem, "body", 1 / len(stems) ** 0.5)
+            self._score(stem, "body", weight / len(stems) ** 0.5)
             self._scores.append(Q.boost_query(_term("extras", stem), CAMEL_PART))
 
     def _add_run(self, run: str) -> None:
@@ -126,18 +136,20 @@ class Matcher:
             self._score(term, "extras")
         for character in set("".join(telling)):
             self._score(character, "body", CHARACTER if len(run) > 1 else 1.0)
-        # A lone character in a sentence is too common to make a page a hit.
         clues = [term for term in words.bigrams(run) if self._is_known(term)]
+        # A lone character in a sentence makes a page a hit only if it is a rare one.
+        lone, rare = [part for part in telling if len(part) == 1], self._searcher.num_docs / 50
+        clues += [c for c in lone if not clues or self._searcher.doc_freq("body", c) < rare]
         for part in telling:
             others = [other for other in _regional_words(part) if self._is_known(other)]
             forms = (_all(map(_has, words.bigrams(form) or [form])) for form in [part, *others])
             self._words.append(_any(forms))
             for other in others:
-                self._score(other, "extras", 2 * REGIONAL)
+                self._score(other, "extras", REGIONAL)
             clues += others
             self.highlights.update([part, *others])
         self.highlights.update(clues)
-        self._clues += map(_has, clues or [part for part in telling if len(part) == 1])
+        self._clues += map(_has, clues)
 
     def _score(self, term: str, field: str, weight: float = 1.0) -> None:
         for name, share in (WEIGHTS | {field: 1.0}).items():

@@ -33,7 +33,7 @@ class Topic(ExplainedScores, Judge):
         if len(topic) > MAX_TOPIC:
             raise UsageError(f"topic is too long: at most {MAX_TOPIC} characters.")
         self._memory = Memory(topic, encoder)
-        if not len(self._memory.topic):
+        if not len(self._memory.wording.terms):
             raise UsageError(f"topic={topic!r} has no word that a page could be about.")
         self._weights = model.load_weights("embeddings" if encoder else "words")
         self._unsaved: dict[int, Lesson] = {}  # between a page's verdict and its commit
@@ -75,7 +75,7 @@ class Topic(ExplainedScores, Judge):
         for _, target in edges:
             target.weight = target.weight or UNSCORED
         lesson = self._unsaved.pop(page.id)
-        lesson.take_links(edges, set(self._memory.topic.tolist()))
+        lesson.take_links(edges, self._memory.wording.share)
         return lesson.pack()
 
     def forward(self, source: Node, target: Node) -> None:

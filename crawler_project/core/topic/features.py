@@ -4,13 +4,10 @@ import numpy as np
 
 from crawler_project.core.topic.lesson import TERMS, Floats, Ints
 from crawler_project.core.topic.memory import Memory, Page, Stack, window_sums
+from crawler_project.core.topic.wording import MENTIONS
 
 Features = dict[str, Floats]
 
-MENTIONS = (
-    *("topic words, dense", "best topic word, dense", "topic words, at all"),
-    *("in the first words", "in the lead", "in the title", "in the address"),
-)
 CONTEXTS_A_STEP = 6  # older pages whose link contexts are weighed again
 
 
@@ -33,17 +30,23 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
     Each is left out of what it is compared with, or it would vouch for itself.
     """
     size, good, bad = len(relevance), relevance**2, (1 - relevance) ** 2
-    like, unlike = _likeness(stack, good), _likeness(stack, bad)
-    typical = (good @ like + 0.05) / (good.sum() + 0.25)
+    similar = stack.memory.similarity - np.diag(stack.memory.similarity.diagonal())
+    like, unlike = (similar @ weight / (weight.sum() - weight + 0.3) for weight in (good, bad))
+    close, mentions = similar**2, stack.mentions[:, 4]
+    typical = (good @ like + 0.02) / (good.sum() + 0.25)
     parents, children = stack.parent[stack.followed], stack.child_page[stack.followed]
     ends, others = np.append(parents, children), np.append(children, parents)
     lift = relevance - relevance.mean()
     by_name = _sum(stack.names, lift[stack.name_page], TERMS)[stack.names] - lift[stack.name_page]
     by_name /= _sum(stack.names, None, TERMS)[stack.names] + 1
     features = {
-        "like relevant pages": like,
+        "like relevant pages": np.sqrt(like),
+        "more like them than others": (like - unlike) / (like + unlike + 0.01),
+        "nearest pages are relevant": close @ relevance / (close.sum(axis=1) + 0.01),
+        "nearest pages name the topic": close @ mentions / (close.sum(axis=1) + 0.01),
+        "words predict relevance": lift - stack.precision @ lift / stack.precision.diagonal(),
         "as like them as they are": np.minimum(like / typical, 1.5),
-        "like other pages": unlike,
+        "like other pages": np.sqrt(unlike),
         "linked with relevant pages": _sum(ends, relevance[others], size)
         / (_sum(ends, None, size) + 1),
         "named like relevant pages": np.tanh(_sum(stack.name_page, by_name, size)),
@@ -57,16 +60,6 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
         close = np.maximum(similar, 0) ** 4
         features["nearest in meaning"] = close @ relevance / (close.sum(axis=1) + 0.02)
     return features
-
-
-def _likeness(stack: Stack, weight: Floats) -> Floats:
-    """Each page's cosine with the weighted sum of the others."""
-    parts = stack.weights * weight[stack.term_page]
-    total = _sum(stack.terms, parts, TERMS)[stack.terms]
-    dot = _sum(stack.term_page, stack.weights * total, len(weight))
-    others_length = np.sqrt(np.maximum(parts @ total - 2 * weight * dot + weight**2, 0) + 0.05)
-    likeness: Floats = (dot - weight) / others_length
-    return likeness
 
 
 def link_features(stack: Stack, relevance: Floats) -> Features:
@@ -85,6 +78,9 @@ def _from_parents(stack: Stack, relevance: Floats) -> Features:
     outcome = np.zeros(len(child))
     outcome[followed] = results - 0.3
     beside = np.convolve(outcome, [0.2, 0.4, 0.7, 1, 0, 1, 0.7, 0.4, 0.2])[4:-4] if len(child) else outcome
+    similar, sure = stack.memory.similarity, relevance**2
+    typical = similar @ sure / (similar @ sure).max(initial=1e-6)
+    unusual = 1 / np.maximum(similar @ (1 - relevance), 1)
     degree = _sum(parent, None, pages)
     facts = stack.joined("edge_facts")
 
@@ -98,6 +94,9 @@ def _from_parents(stack: Stack, relevance: Floats) -> Features:
         "parents with few links": np.log1p(_sum(child, (10 * relevance / (degree + 5))[parent], size)),
         "parents' other links": mean(payoff[parent]),
         "neighbouring links": np.tanh(_sum(child, beside, size) / np.sqrt(votes + 1)),
+        "parents are typical": mean(typical[parent]),
+        "parents are unusual": mean(unusual[parent]),
+        "parents are spent": mean(np.log1p(tried - _sum(parent[followed], results, pages))[parent]),
         "parents name the topic": mean(stack.mentions[parent, 2]),
         "topic in anchors": mean(facts[:, 0]),
         "topic near anchors": mean(facts[:, 1]),
@@ -115,6 +114,9 @@ def _from_words(stack: Stack, relevance: Floats) -> Features:
     mix = good / (good.sum() + 0.3) - bad / (bad.sum() + 1)
     profile = _sum(stack.terms, stack.weights * mix[stack.term_page], TERMS)
     profile /= profile.max() + 1e-6
+    pull = stack.precision @ (relevance - relevance.mean())
+    slope = _sum(stack.terms, stack.weights * pull[stack.term_page], TERMS)
+    slope /= slope.max() + 1e-6
     fit = np.sqrt(np.maximum(profile, 0))
     _weigh_contexts(stack, fit)
     # Before there is a relevant page, the words around mentions of the topic show the way.
@@ -135,6 +137,7 @@ def _from_words(stack: Stack, relevance: Floats) -> Features:
         "topic at its end": columns.facts[:, 1],
         "a number": columns.facts[:, 2],
         "name fits the profile": mean(fit[columns.terms]),
+        "name predicts relevance": mean(slope[columns.terms]),
         "name goes against it": mean(np.sqrt(np.maximum(-profile[columns.terms], 0))),
         "name is near the topic": mean(related / (frequency + 2)),
         "name is common": mean(np.sqrt(frequency / (memory.seen + 1))),

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from urllib.parse import unquote
@@ -28,6 +28,10 @@ _MARK = "\ue000"  # put before each link's text, to find the link among the word
 _URL_FILLER = re.compile(r"\.\w{2,5}$|\bindex\b")
 
 
+def term_id(term: str) -> int:
+    return zlib.crc32(term.encode()) % TERMS
+
+
 def _terms_of(word: str) -> tuple[int, ...]:
     if words.is_cjk(word):
         # Bigrams meet a topic's words wherever a segmenter would have cut the text.
@@ -37,7 +41,7 @@ def _terms_of(word: str) -> tuple[int, ...]:
         parts = words.camel_parts(word) or [word]
         kept = [p for p in parts if p.lower() not in words.STOP_WORDS and not p.isdigit()]
         terms = [words.stem(part)[:STEM_LENGTH] for part in kept]
-    return tuple(zlib.crc32(term.encode()) % TERMS for term in terms)
+    return tuple(map(term_id, terms))
 
 
 _TERMS = words.Memo(_terms_of, 60_000)
@@ -67,10 +71,10 @@ class Lesson:
     def summary(self) -> str:
         return f"{self.title}. {self.lead}"
 
-    def take_links(self, edges: Sequence[Edge], topic: set[int]) -> None:
-        def rank(edge: Edge) -> tuple[bool, bool]:
+    def take_links(self, edges: Sequence[Edge], share: Callable[[list[int]], float]) -> None:
+        def rank(edge: Edge) -> tuple[float, bool]:
             named = terms(f"{edge.link.anchor} {address_words(edge.link.url)}")
-            return topic.isdisjoint(named), bool(edge.target.memo)
+            return -share(named), edge.link.url not in self.places
 
         chosen = sorted(edges, key=rank)[:MAX_LINKS] if len(edges) > MAX_LINKS else edges
         self.links = [

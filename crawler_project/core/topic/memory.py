@@ -1,7 +1,7 @@
 """The pages that the topic learner remembers, and the links that they lead to, as arrays."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler_project.core.topic.lesson import TERMS, Floats, Ints, Lesson, address_words, terms
+from crawler_project.core.topic.wording import Wording
 
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
 
-MAX_PAGES, MAX_EDGES = 400, 60_000  # which is why the cost of a page does not grow
+MAX_PAGES, MAX_EDGES = 300, 40_000  # which is why the cost of a page does not grow
 PAGE_TERMS, NAME_TERMS = 200, 12
 CONTEXT = 10  # tokens on each side of a link
 
@@ -33,22 +34,21 @@ class Target:
 class Page:
     target: Target
     tokens: Ints
-    terms: Ints
-    weights: Floats  # with `terms`, its unit tf-idf vector
-    mentions: Floats  # how it names the topic: see `_mentions`
-    nearby: Ints  # the terms around those mentions
-    slots: Ints  # of its links, in `Memory.targets`
-    places: Ints
-    edge_facts: Floats  # a row a link: see `_edge_facts`
+    mentions: Floats
+    nearby: Ints  # the terms around its mentions of the topic
     vector: Vectors | None
+    terms: Ints = field(init=False)
+    weights: Floats = field(init=False)  # with `terms`, its unit tf-idf vector
+    slots: Ints = field(init=False)  # of its links, in `Memory.targets`
+    places: Ints = field(init=False)
+    edge_facts: Floats = field(init=False)  # a row a link: see `_edge_facts`
     relevance: float = 0.0
     context: Floats | None = None  # how the words around each link fit the profile
 
 
 class Memory:
     def __init__(self, topic: str, encoder: Encoder | None) -> None:
-        self.topic = np.unique(terms(topic)).astype(np.intp)
-        self._topic_set = set(self.topic.tolist())
+        self.wording = Wording(topic)
         self.encoder = encoder
         self.topic_vector = encoder([topic])[0] if encoder else None
         self.pages: list[Page] = []
@@ -57,43 +57,44 @@ class Memory:
         self.frequency = np.zeros(TERMS)  # pages that have had each term
         self.seen = 0
         self.columns = Columns()
+        self.similarity = np.zeros((0, 0))  # the cosine of each two pages
 
     def digest(self, lesson: Lesson) -> Page:
         """A page as it would be remembered, without its links."""
         tokens = np.array(lesson.tokens, dtype=np.intp)
-        found, counts = np.unique(tokens, return_counts=True)
-        weights = np.sqrt(counts) * self.rarity(found)
-        best = np.argsort(-weights)[:PAGE_TERMS]
-        weights = weights[best] / (np.linalg.norm(weights[best]) or 1)
-        hits = np.flatnonzero(np.isin(tokens, self.topic))[:40]
+        hits = np.flatnonzero(self.wording.strength[tokens])[:40]
         around = np.unique(hits[:, None] + np.arange(-CONTEXT, CONTEXT + 1))
         nearby = np.unique(tokens[around[(around >= 0) & (around < len(tokens))]])
         target = self._target(lesson.id, lesson.url, lesson.title)
         vector = None if lesson.vector is None else np.array(lesson.vector, dtype=np.float32)
-        mentions, nothing = self._mentions(lesson, tokens, target), np.zeros(0, dtype=np.intp)
-        return Page(
-            target, tokens, found[best], weights, mentions, nearby, nothing, nothing,
-            np.zeros((0, 5)), vector,
-        )  # fmt: skip
+        mentions = self.wording.mentions(tokens, lesson.title, target.facts[0])
+        return Page(target, tokens, mentions, nearby, vector)
 
-    def rarity(self, found: Ints) -> Floats:
-        rarity: Floats = np.log((self.seen + 3) / (self.frequency[found] + 1.5))
-        return rarity
+    def _weigh_terms(self, page: Page) -> None:
+        found, counts = np.unique(np.append(page.tokens, page.tokens[:100]), return_counts=True)
+        frequency = self.frequency[found]
+        # A word that no other page has cannot show what this one is like.
+        weights = np.sqrt(counts) * np.log((self.seen + 2) / (frequency + 1))
+        weights *= np.where(frequency > 1, 1, 0.5)
+        best = np.argsort(-weights)[:PAGE_TERMS]
+        page.terms, page.weights = found[best], weights[best] / (np.linalg.norm(weights[best]) or 1)
 
-    def _mentions(self, lesson: Lesson, tokens: Ints, target: Target) -> Floats:
-        hits = tokens[:, None] == self.topic
-        density = 1000 * hits.sum(axis=0) / (len(tokens) + 50)
-        strong, faint = density / (density + 8), density / (density + 1)
-        return np.array(
-            [
-                *(strong.mean(), strong.max(), faint.mean()),
-                *(hits[:25].any(axis=0).mean(), hits[:120].any(axis=0).mean()),
-                *(self._share(terms(lesson.title)), target.facts[0]),
-            ]
-        )
+    def _compare_pages(self, newcomer: Page) -> None:
+        """Early pages were weighed when little was known, so all are weighed again now and then."""
+        afresh = self.seen <= 256 and self.seen & (self.seen - 1) == 0
+        for page in self.pages if afresh else [newcomer]:
+            self._weigh_terms(page)
+        stack, self.similarity = Stack(self), np.pad(self.similarity, (0, 1))
+        for i in range(len(self.pages)) if afresh else [-1]:
+            dense = np.zeros(TERMS)
+            dense[self.pages[i].terms] = self.pages[i].weights
+            row = np.bincount(stack.term_page, dense[stack.terms] * stack.weights, len(self.pages))
+            self.similarity[i] = self.similarity[:, i] = row
+        self.stack = stack
 
-    def _share(self, found: Sequence[int]) -> float:
-        return len(self._topic_set.intersection(found)) / len(self._topic_set)
+    def _keep_pages(self, kept: Ints) -> None:
+        self.pages = [self.pages[i] for i in kept]
+        self.similarity = self.similarity[np.ix_(kept, kept)]
 
     def _target(self, id_: int, url: str, label: str) -> Target:
         if id_ in self.slot_of:
@@ -102,7 +103,7 @@ class Memory:
         end = address.rstrip("/").rpartition("/")[2].replace("_", " ")
         in_address = terms(address)
         name = list(dict.fromkeys(terms(label)[:6] + in_address[::-1]))[:NAME_TERMS]
-        facts = self._share(in_address), self._share(terms(end)), float(end[:1].isdigit())
+        facts = self.wording.share(in_address), self.wording.share(terms(end)), float(end[:1].isdigit())
         # An address may be a bare number, and an anchor may be "more".
         text = end if label.lower() in end.lower() else f"{end}: {label[:60]}"
         return Target(id_, np.array(name, dtype=np.intp), facts, text[:120])
@@ -114,7 +115,9 @@ class Memory:
         return self.slot_of[id_]
 
     def learn(self, lesson: Lesson) -> None:
-        self.pages = [page for page in self.pages if page.target.id != lesson.id]
+        others = np.flatnonzero([page.target.id != lesson.id for page in self.pages])
+        if len(others) < len(self.pages):  # it has been fetched again
+            self._keep_pages(others)
         known = len(self.targets)
         self._slot(lesson.id, lesson.url, lesson.title)
         page = self.digest(lesson)
@@ -128,15 +131,16 @@ class Memory:
             for target, vector in zip(new, self.encoder([t.text for t in new]), strict=True):
                 target.vector = vector
         self.columns.extend(self.targets[known:])
+        self._compare_pages(page)
 
     def _edge_facts(self, lesson: Lesson, page: Page) -> Floats:
         """Topic terms in the anchor and around it; a lower-case anchor; main text; earliness."""
         anchors = [link[2] for link in lesson.links]
         in_text = page.places >= 0
-        around = window_sums(np.isin(page.tokens, self.topic), page.places)
+        around = window_sums(self.wording.strength[page.tokens], page.places)
         return np.column_stack(
             [
-                [self._share(terms(anchor)) for anchor in anchors],
+                [self.wording.share(terms(anchor)) for anchor in anchors],
                 np.minimum(around, 2) / 2,
                 [anchor.islower() for anchor in anchors],
                 in_text,
@@ -150,7 +154,7 @@ class Memory:
     def forget_some(self) -> Ints:
         """Lets a quarter of the pages go, old and irrelevant first. Returns the slots kept."""
         worth = np.linspace(0, 1, len(self.pages)) + [0.5 * page.relevance for page in self.pages]
-        self.pages = [self.pages[i] for i in np.sort(np.argsort(worth)[len(worth) // 4 :])]
+        self._keep_pages(np.sort(np.argsort(worth)[len(worth) // 4 :]))
         own = np.array([self.slot_of[page.target.id] for page in self.pages], dtype=np.intp)
         kept = np.unique(np.concatenate([own, *(page.slots for page in self.pages)]))
         for page in self.pages:
@@ -159,6 +163,7 @@ class Memory:
         self.slot_of = {target.id: slot for slot, target in enumerate(self.targets)}
         self.columns = Columns()
         self.columns.extend(self.targets)
+        self.stack = Stack(self)
         return kept
 
 
@@ -216,6 +221,12 @@ class Stack:
 
     def _owners(self, name: str) -> Ints:
         return np.repeat(range(len(self.pages)), [len(getattr(page, name)) for page in self.pages])
+
+    @cached_property
+    def precision(self) -> Floats:
+        """The inverse kernel, for ridge regression from a page's words."""
+        inverse: Floats = np.linalg.inv(self.memory.similarity + 0.5 * np.eye(len(self.pages)))
+        return inverse
 
     @cached_property
     def vectors(self) -> Vectors:

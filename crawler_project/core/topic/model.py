@@ -8,7 +8,7 @@ import numpy as np
 
 from crawler_project.core.topic.features import Features, link_features, own_features, peer_features
 from crawler_project.core.topic.lesson import Floats
-from crawler_project.core.topic.memory import Memory, Stack
+from crawler_project.core.topic.memory import Memory
 
 Weights = dict[str, dict[str, float]]
 
@@ -44,7 +44,7 @@ class Assessment:
 
 
 def assess(memory: Memory, weights: Weights) -> Assessment:
-    stack = Stack(memory)
+    stack = memory.stack
     own = own_features(memory, memory.pages)
     looks, relevance = {"first look": own}, probability(own, weights["first look"])
     for name in ROUNDS:
