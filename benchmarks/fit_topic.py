@@ -2,8 +2,8 @@
 
     python benchmarks/fit_topic.py TASKS.json [--model words|embeddings] [--rounds N]
 
-TASKS.json lists {"folder", "topic", "relevant", "budget", "held_out", "seed"}: the folder of a finished
-bfs crawl, a topic, the URLs that are truly about it, and whether the task is only measured.
+TASKS.json is a list of objects: `folder` (a finished bfs crawl), `topic`, `relevant` (the URLs
+that are truly about it), `budget`, `held_out` (measured, but not fitted to) and perhaps `seed`.
 Each round crawls every task with the weights so far, and fits new ones to all that was seen.
 With --rounds 0 nothing is written.
 """
@@ -16,6 +16,7 @@ from dataclasses import replace
 from functools import cache
 from multiprocessing import Pool
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -24,13 +25,21 @@ from crawler_project import settings
 from crawler_project.core.document import Document
 from crawler_project.core.model import Edge, Link, Node
 from crawler_project.core.topic import model
+from crawler_project.core.topic.features import own_features, peer_features
 from crawler_project.core.topic.lesson import read_lesson
 from crawler_project.core.topic.memory import Memory
 from crawler_project.storage.folder import Folder
 
 WEIGHTS = Path(model.__file__).with_name("weights.json")
+PEER_DATA = "similarity precision mentions vectors parent child_page followed".split()
+PEER_DATA += ["names", "name_page", "name_counts"]
 IN_FLIGHT = 4
 SAVE_FROM = 0.5
+MISS_COST = 1.3  # losing a relevant page is worse than keeping an irrelevant one
+# Evidence may count only in the direction that makes sense, so the weights carry to other sites.
+AGAINST = {"like other pages", "meaning of other pages", "name goes against it", "a number"}
+AGAINST |= {"means what other names do", "parents are spent"}
+EITHER_WAY = {"base", "other parents", "name is common", "such names were tried"}
 
 
 @cache
@@ -93,36 +102,56 @@ def simulate(job):
         now = model.assess(memory, weights)
         ids = [target.id for target in memory.targets]
         ranked = [slot for slot in np.argsort(-now.scores).tolist() if ids[slot] not in taken]
-        if ranked and memory.seen % max(2, task["budget"] // 25) == 1:
-            slots = ranked[:150] + rng.permutation(ranked[150:])[:250].astype(int).tolist()
-            gain = [max(ids[s] in wanted, (1 - now.warmth / 2) * leads[ids[s]] / 2) for s in slots]
-            count = np.where(np.arange(len(slots)) < 150, 1, max(1, (len(ranked) - 150) / 250))
+        if ranked and memory.seen % (1 + task["budget"] // 40) == 0:
+            slots = ranked[:100] + rng.permutation(ranked[100:])[:150].astype(int).tolist()
+            gain = [max(ids[s] in wanted, (1 - now.warmth) * leads[ids[s]] / 2) for s in slots]
+            count = np.where(np.arange(len(slots)) < 100, 1, max(1, (len(ranked) - 100) / 150))
             table = np.array([column[slots] for column in now.links.values()]).T
             choices.append((table, np.array(gain, dtype=float), count, now.warmth))
-        if memory.seen % (task["budget"] // 4) == 0:
-            pages.append((now.looks, [page.target.id in wanted for page in memory.pages]))
+        if memory.seen in (task["budget"] // 2, task["budget"]):
+            stack = SimpleNamespace(**{name: getattr(memory.stack, name) for name in PEER_DATA})
+            truth = [page.target.id in wanted for page in memory.pages]
+            pages.append((own_features(memory, memory.pages), stack, truth))
         for slot in ranked[: min(IN_FLIGHT - len(flying), task["budget"] - len(taken))]:
             flying.append(ids[slot])
             taken.add(ids[slot])
     saved = {page.target.id for page in memory.pages if page.relevance >= SAVE_FROM}
     found, kept = len(taken & wanted), len(saved & wanted)
-    result = found / min(len(wanted), task["budget"]), kept / max(1, len(saved)), kept / max(1, found)
+    result = (
+        found / min(len(wanted), task["budget"]),
+        kept / max(1, len(saved)),
+        kept / max(1, found),
+    )
     return result, pages, choices, list(now.links)
 
 
-def fit_look(samples, look):
-    names = list(samples[0][0][look])
-    table = np.vstack([np.array(list(looks[look].values())).T for looks, _ in samples])
+def fit_looks(samples):
+    """Each look is fitted to what the one before it, as just fitted, makes of the pages."""
+    weights, looks = {}, [own for own, _, _ in samples]
+    for name in "first look", *model.ROUNDS:
+        weights[name] = fit_look([(look, s[2]) for look, s in zip(looks, samples, strict=True)])
+        looks = [
+            own | peer_features(stack, model.relevance_by(look, weights[name]))
+            for look, (own, stack, _) in zip(looks, samples, strict=True)
+        ]
+    return weights
+
+
+def fit_look(samples):
+    names = list(samples[0][0])
+    table = np.vstack([np.array(list(look.values())).T for look, _ in samples])
     truth = np.concatenate([labels for _, labels in samples]).astype(float)
     share = np.concatenate([np.full(len(labels), 1 / (len(labels) + 30)) for _, labels in samples])
+    share *= np.where(truth, MISS_COST, 1)
     share /= share.sum()
 
     def loss(w):
         z = table @ w
         slope = table.T @ (share * (1 / (1 + np.exp(-z)) - truth))
-        return share @ (np.logaddexp(0, z) - truth * z) + 1e-4 * w @ w, slope + 2e-4 * w
+        size = np.append(0, w[1:])
+        return share @ (np.logaddexp(0, z) - truth * z) + 4e-4 * size @ size, slope + 8e-4 * size
 
-    return dict(zip(names, solve(loss, len(names)), strict=True))
+    return dict(zip(names, solve(loss, names), strict=True))
 
 
 def fit_links(choices, names):
@@ -138,17 +167,20 @@ def fit_links(choices, names):
         z = table @ w
         odds = count * np.exp(z - np.maximum.reduceat(z, starts)[group])
         chance = odds / np.bincount(group, odds)[group]
-        hit = np.bincount(group, chance * gain) + 1e-9
-        slope = table.T @ (chance - chance * gain / hit[group]) / len(hit)
-        return -np.log(hit).mean() + 1e-3 * w @ w, slope + 2e-3 * w
+        hit = np.bincount(group, chance * gain)
+        slope = table.T @ (chance * (hit[group] - gain) / (hit[group] + 0.1)) / len(hit)
+        return -np.log(hit + 0.1).mean() + 3e-4 * w @ w, slope + 6e-4 * w
 
-    found = solve(loss, 2 * len(names))
+    found = solve(loss, 2 * names)
     halves = found[: len(names)], found[len(names) :]
     return [dict(zip(names, half, strict=True)) for half in halves]
 
 
-def solve(loss, size):
-    return minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B").x.round(2).tolist()
+def solve(loss, names):
+    bounds = [
+        (None if n in AGAINST | EITHER_WAY else 0, 0 if n in AGAINST else None) for n in names
+    ]
+    return minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x.round(2).tolist()
 
 
 def main():
@@ -158,7 +190,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     tasks, weights = json.loads(args.tasks.read_bytes()), model.load_weights(args.model)
-    pages, choices = deque(maxlen=2), deque(maxlen=3)
+    pages, choices = deque(maxlen=3), deque(maxlen=3)
     with Pool(2) as pool:
         for round_ in range(args.rounds + 1):
             runs = pool.map(simulate, [(task, args.model, weights) for task in tasks], 4)
@@ -168,8 +200,7 @@ def main():
             training = [run for task, run in zip(tasks, runs, strict=True) if not task["held_out"]]
             pages.append([sample for run in training for sample in run[1]])
             choices.append([choice for run in training for choice in run[2]])
-            samples = [sample for batch in pages for sample in batch]
-            weights = {look: fit_look(samples, look) for look in samples[0][0]}
+            weights = fit_looks([sample for batch in pages for sample in batch])
             fitted = fit_links([choice for batch in choices for choice in batch], runs[0][3])
             weights["searching"], weights["harvesting"] = fitted
             everything = json.loads(WEIGHTS.read_bytes()) | {args.model: weights}

@@ -35,4 +35,4 @@ class Command(CrawlCommand):
             sys.stdout.buffer.write(json_line(status))
         else:
             say(title(status["crawl"]))
-            say(summary(status, folder and folder.path, with_hosts=True))
+            say(summary(status, folder.path if folder else None, with_hosts=True))

@@ -108,8 +108,8 @@ class Document:
         folder = path[: path.rindex("/") + 1]
         for node in self.tree.css("a,area,frame,iframe,img"):
             tag, attributes = node.tag or "", node.attributes
-            href = attributes.get(_LINK_ATTRIBUTES[tag], "" if tag == "img" else False)
-            if href is False or (href := (href or "").partition("#")[0]) in settled:
+            href = attributes.get(_LINK_ATTRIBUTES[tag])
+            if href is None or (href := href.partition("#")[0]) in settled:
                 continue
             # Only a link with no path of its own depends on more than the base's folder.
             if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Hashable, Iterable
 from enum import IntEnum
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from urllib.parse import unquote_plus
 
 from rensa import RMinHash
 
 NEAR_DUPLICATE = 0.9
+LINE_READ = 1000  # characters; the rest of a line is compared as it stands
 ENOUGH_LINES = 6  # a page with this many new lines needs no closer look
 
 MONTHS = (
@@ -65,35 +66,32 @@ class NoveltyMeter:
         self._sketches: dict[str, RMinHash] = {}  # of the last page with each title
 
     def measure(self, url: str, title: str, text: str) -> Novelty:
-        lines = {hash(line): line for line in set(text.split("\n"))}
-        fresh = self._lines.add(lines)
-        if not fresh:
-            return Novelty.NOTHING
+        lines = text.split("\n")
+        fresh = self._lines.add(map(hash, lines))
         address = unquote_plus(url.split("/", 3)[3]).lower()
-        # A page that repeats its query or its own path tells nothing by that.
-        echo = set(_WORD.findall(address.partition("?")[2]))
-        echo = {word for word in echo if not word.isdigit()}
-        is_calendar = bool(_CALENDAR.search(address.replace("_", " ")) or _CALENDAR.search(title))
-        dates = [int(n[:12]) for n in _NUMBER.findall(f"{address} {title}")] if is_calendar else []
-        new_words = new_numbers = 0
-        for key, line in lines.items():
-            if key not in fresh:
+        # A page that repeats its own query tells nothing by that.
+        echo = {word for word in _WORD.findall(address.partition("?")[2]) if not word.isdigit()}
+        new_words, numbered = 0, []
+        for line in lines if fresh else ():
+            if hash(line) not in fresh:
                 continue
-            words = set(_WORD.findall(_NOISE.sub(" ", line[:2000].lower()))) - echo
-            numbers = {word for word in words if word.isdecimal()}
-            words -= numbers
-            if is_calendar:
-                numbers = {n for n in numbers if not _is_date_part(int(n), dates)}
-            rest = line[2000:]
-            meanings = hash((frozenset(words), rest)), hash((frozenset(words | numbers), rest, 0))
-            unseen = self._meanings.add(meanings)
-            new_words += meanings[0] in unseen
-            new_numbers += meanings[1] in unseen
+            fresh.remove(hash(line))
+            words = set(_WORD.findall(_NOISE.sub(" ", line[:LINE_READ].lower()))) - echo
+            numbers = {int(word[:18]) for word in words if word.isdecimal()}
+            meaning = hash((frozenset(filterfalse(str.isdecimal, words)), line[LINE_READ:]))
+            new_words += bool(self._meanings.add([meaning]))
             if new_words >= ENOUGH_LINES:
                 return Novelty.NEW
+            numbered.append((line[:100], meaning, numbers))
         if new_words:
             return Novelty.LITTLE if self._is_near_duplicate(title, text) else Novelty.NEW
-        return Novelty.LITTLE if new_numbers else Novelty.NOTHING
+        dates = _dates(address, [line for line, _, _ in numbered[:50]])
+        figures = (
+            hash((meaning, frozenset(kept)))
+            for _, meaning, numbers in numbered
+            if (kept := {n for n in numbers if not (dates and _is_date_part(n, dates))})
+        )
+        return Novelty.LITTLE if self._meanings.add(figures) else Novelty.NOTHING
 
     def _is_near_duplicate(self, title: str, text: str) -> bool:
         words = text[:100_000].split()
@@ -106,6 +104,13 @@ class NoveltyMeter:
         return earlier is not None and earlier.jaccard(sketch) >= NEAR_DUPLICATE
 
 
-def _is_date_part(number: int, dates: list[int]) -> bool:
-    """A day or week, or close to a number in the page's address, like next month's year."""
-    return number <= 53 or any(abs(number - date) <= 12 for date in dates)
+def _dates(address: str, lines: list[str]) -> set[int]:
+    """The numbers that say which page of a calendar this is. None, if it is no calendar."""
+    texts = [text for text in [address.replace("_", " "), *lines] if _CALENDAR.search(text)]
+    numbers = _NUMBER.findall(" ".join([address, *texts])) if texts else []
+    return {int(number[:18]) for number in numbers[:50]}
+
+
+def _is_date_part(number: int, dates: set[int]) -> bool:
+    """A day or a week, or close to one of the page's own dates, as a nearby year is."""
+    return number <= 53 or any(abs(number - date) <= (150 if date > 1000 else 12) for date in dates)

@@ -103,7 +103,7 @@ def _seeds_in(line: str, delimiter: str | None) -> list[Seed]:
     if delimiter:
         cells = next(csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter))
     else:
-        gaps = rf"\t|[,;]\s+|[,;]+$|(?<=[/\"])[,;]|\s+(?=https?://)|{_BEFORE_URL}"
+        gaps = rf"\t|[,;]\s+|[,;]+$|(?<=[/\"])[,;]|\s+(?=https?://)|\s+(?=[^/.]*$)|{_BEFORE_URL}"
         cells = re.split(gaps, line, flags=re.IGNORECASE)
     seeds = [seed for seed in map(parse_seed, cells) if seed]
     typed_in_full = [seed for seed in seeds if not seed.guessed]

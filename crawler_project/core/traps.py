@@ -20,7 +20,7 @@ from crawler_project.core.reasons import Reason
 from crawler_project.core.urls import host_of, path_of
 
 SECTION_FACTOR = 2.5  # a whole section gets this much more patience than one shape of URL
-LITTLE_WEIGHT = 0.06  # a page that brought little counts as this much of one that brought nothing
+LITTLE_FACTOR = 16  # and this much more while its pages bring a little, such as new numbers
 CHAIN_LINKS = 1  # a page with at most this many new links only lengthens a chain
 IDLE_ON_PAGES = 3
 MAX_TRACKED = 50_000
@@ -39,11 +39,19 @@ class _Evidence:
     pages: set[int] = field(default_factory=set)
 
 
+@dataclass(slots=True)
+class _Streak:
+    """A family's pages since one brought anything, and since one brought something new."""
+
+    nothing: int = 0
+    little: int = 0
+
+
 class TrapGuard:
     def __init__(self, patience: int) -> None:
         self._patience = patience
         self._meter = NoveltyMeter()
-        self._weights: dict[str, float] = {}
+        self._streaks: dict[str, _Streak] = {}
         self._evidence: defaultdict[tuple[str, str], _Evidence] = defaultdict(_Evidence)
         self._fetched = Recent(200_000)  # URLs, each with one parameter left out
         self._families_by_id: dict[int, list[str]] = {}
@@ -56,7 +64,8 @@ class TrapGuard:
                 return Reason.DUPLICATE, f"{name} changes nothing"
         if node.via == Via.STALE:
             for family, factor in _families(node.url):
-                if self._weights.get(family, 0.0) >= self._patience * factor:
+                streak, patience = self._streaks.get(family), self._patience * factor
+                if streak and max(streak.nothing, streak.little / LITTLE_FACTOR) >= patience:
                     return Reason.TRAP, f"family {family}"
         return None
 
@@ -72,8 +81,8 @@ class TrapGuard:
         """Learns from a fetched page, and says what its links count as."""
         if not self._patience:
             return Via.LINK
-        if len(self._weights) + len(self._evidence) + len(self._families_by_id) > MAX_TRACKED:
-            for table in self._weights, self._evidence, self._families_by_id:
+        if len(self._streaks) + len(self._evidence) + len(self._families_by_id) > MAX_TRACKED:
+            for table in self._streaks, self._evidence, self._families_by_id:
                 table.clear()
         novelty = self._meter.measure(node.url, title, text)
         self._weigh_parameters(node.url, novelty)
@@ -84,12 +93,12 @@ class TrapGuard:
             if is_new:
                 # A bare listing is vouched for by the pages that it leads to.
                 for family in families + self._families_by_id.get(node.parent or 0, []):
-                    self._weights.pop(family, None)
+                    self._streaks.pop(family, None)
             else:
                 self._families_by_id[node.id] = families
-                step = 1.0 if novelty is Novelty.NOTHING else LITTLE_WEIGHT * (new_links > 0)
-                for family in families:
-                    self._weights[family] = self._weights.get(family, 0.0) + step
+                for streak in (self._streaks.setdefault(name, _Streak()) for name in families):
+                    streak.nothing = streak.nothing + 1 if novelty is Novelty.NOTHING else 0
+                    streak.little += new_links > 0
         return Via.LINK if is_new else Via.STALE
 
     def _weigh_parameters(self, url: str, novelty: Novelty) -> None:

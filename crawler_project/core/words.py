@@ -9,12 +9,16 @@ from typing import Any, TypeVar
 
 import Stemmer
 
-_K, _V = TypeVar("_K"), TypeVar("_V")
+_K = TypeVar("_K")
+_V = TypeVar("_V")
 
-CJK = "\u3005\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
-_LETTERS = f"[^\\W_{CJK}]"
-# A run of CJK characters, or a word. C++ and C# keep their signs.
-WORD = re.compile(f"[{CJK}]+|{_LETTERS}+(?:(?:\\+\\+|(?<![\\w][\\w])#)(?!{_LETTERS}|[+#])|\\+\\+(?=\\d))?")
+CJK = (
+    "\u3005\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\U00020000-\U000323af"
+)
+_LETTER = rf"[^\W_{CJK}]"
+_SIGNS = rf"(?:\+\+|(?<!{_LETTER}{_LETTER})#)(?!{_LETTER}|[+#])|\+\+(?=\d)"  # of C++ and C#
+WORD = re.compile(rf"[{CJK}]+|{_LETTER}+(?:{_SIGNS})?")  # a run of CJK characters, or a word
 _IS_CJK = re.compile(f"[{CJK}]")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
@@ -27,8 +31,8 @@ STOP_WORDS = frozenset(
     where which while who whom why will with would you your""".split()
 )
 CHINESE_STOP_WORDS = frozenset(
-    """的 了 是 在 和 与 及 或 有 为 被 对 于 之 也 都 就 而 这 那 吗 呢 哪 谁 何 什么 哪里 哪个 哪些
-    哪一 多少 怎么 怎样 如何 为什么 为何 一个 我们 可以""".split()
+    """的 了 是 在 和 与 及 或 有 为 被 对 于 之 也 都 就 而 这 那 吗 呢 哪 谁 何 什么 哪里 哪个
+    哪些 哪一 多少 怎么 怎样 如何 为什么 为何 一个 我们 可以""".split()
 )
 
 

@@ -87,10 +87,14 @@ class Outcomes:
             self._session.seed_moved(hop.url)
 
     def _rest(self, lease: Lease, why: endings.HostDown) -> None:
+        if not lease.is_open:
+            return
         host, frontier = lease.host, self._session.frontier
         cause = why.detail or describe(why.reason)[0]
         host.problem = f"{why.reason}: {cause}"[:300]
         host.pace.rest(frontier.clock())
-        self.record(lease, lambda node: (self._ledger.postponed(node), frontier.save_pace(host)))
+        with self._session.guarded():
+            frontier.save_pace(host)
+        self.postpone(lease)
         for waiting in [other for other in host.leases if other.gate is None]:
             self.postpone(waiting)

@@ -7,6 +7,7 @@ import sys
 import time
 from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cached_property
 from tempfile import SpooledTemporaryFile
@@ -53,13 +54,14 @@ class HttpHandler(Component):
 
     @cached_property
     def _client(self) -> aiohttp.ClientSession:
+        _allow_many_sockets()
         bind = self.settings["DOWNLOAD_BIND_ADDRESS"]
         connector = aiohttp.TCPConnector(
             limit=0,
             resolver=self.session.addresses,
             use_dns_cache=False,
             ssl=self._verify,
-            keepalive_timeout=min(5.0, 500 / max(1, len(self.session.frontier.hosts))),
+            keepalive_timeout=5,
             local_addr=(bind, 0) if isinstance(bind, str) else bind,
         )
         return aiohttp.ClientSession(
@@ -178,6 +180,16 @@ class HttpHandler(Component):
     async def close(self) -> None:
         self._watchdog.cancel()
         await self._client.close()
+
+
+def _allow_many_sockets() -> None:
+    """A broad crawl keeps a connection to each of many hosts, and the usual limit is low."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
 
 
 def _exact_url(url: str) -> URL:

@@ -26,9 +26,15 @@ def export(source: Source, path: Path) -> int:
             source.skipped.append(f"{page.url}: {error}")
             continue
         if text is not None:
-            about = {"url": page.url, "title": page.record.title, "fetched_at": page.record.fetched_at}
+            about = {
+                "url": page.url,
+                "title": page.record.title,
+                "fetched_at": page.record.fetched_at,
+            }
             # A JSON string is a YAML string too, whatever it holds.
-            front = b"".join(key.encode() + b": " + json_line(value) for key, value in about.items())
+            front = b"".join(
+                key.encode() + b": " + json_line(value) for key, value in about.items()
+            )
             target = path / f"{path_for(page.url)}.md"
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(b"---\n" + front + b"---\n\n" + text.encode() + b"\n")

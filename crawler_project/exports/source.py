@@ -26,7 +26,12 @@ class Source:
                 yield page, body
 
     def check_target(self, path: Path) -> None:
-        own = (self.folder.database, self.folder.listing, self.folder.index, self.folder.path / "pages")
+        own = (
+            self.folder.database,
+            self.folder.listing,
+            self.folder.index,
+            self.folder.path / "pages",
+        )
         if any(path.resolve().is_relative_to(part.resolve()) for part in own):
             raise UsageError(f"--to {path} is part of the crawl itself. Choose another place.")
 

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MARKS = (0.01, 0.05, 0.10, 0.25, 0.50)
-_STYLES = {ACTUAL: {"color": "black", "linestyle": "--"}, IDEAL: {"color": "grey", "linestyle": ":"}}
+_STYLES = {
+    ACTUAL: {"color": "black", "linestyle": "--"},
+    IDEAL: {"color": "grey", "linestyle": ":"},
+}
 
 
 def table(comparison: Comparison) -> Iterator[str]:

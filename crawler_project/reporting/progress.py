@@ -9,6 +9,7 @@ from typing import Any, TextIO
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.utils.log import get_scrapy_root_handler
 
 from crawler_project.crawling.component import Component
 from crawler_project.reporting.summary import summary, title
@@ -60,12 +61,14 @@ class Reporter(Component):
 
     def _open_bar(self) -> None:
         from tqdm import tqdm
-        from tqdm.contrib.logging import logging_redirect_tqdm
+        from tqdm.contrib import DummyTqdmFile
 
         bar = tqdm(total=1, bar_format=_BAR, leave=False, dynamic_ncols=True, desc="starting")
         self._bar = self._cleanup.enter_context(bar)
-        if not self.settings["LOG_FILE"] and self.settings.getbool("LOG_ENABLED"):
-            self._cleanup.enter_context(logging_redirect_tqdm())
+        handler = get_scrapy_root_handler()
+        if isinstance(handler, logging.StreamHandler) and handler.stream is sys.stderr:
+            # A warning is written above the bar, not through it.
+            self._cleanup.callback(handler.setStream, handler.setStream(DummyTqdmFile(sys.stderr)))
 
     async def _keep_showing(self) -> None:
         interval = self.settings.getfloat("PROGRESS_INTERVAL")

@@ -42,11 +42,7 @@ class Results:
 
     @property
     def notes(self) -> list[str]:
-        endings = {"prefix": ", so words that start with it were tried: ", "typo": ". Showing "}
-        return [
-            f'Nothing matches "{repair.word}"{endings.get(repair.kind, "")}{", ".join(repair.tried)}.'
-            for repair in self.repairs
-        ]
+        return [repair.note for repair in self.repairs]
 
 
 def check_paging(limit: int, page: int) -> None:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -110,7 +111,7 @@ class _Pool:
         import loky  # unlike multiprocessing, it does not run the user's script again
 
         self.size: int = min(loky.cpu_count(), 8)
-        self._new = lambda: loky.ProcessPoolExecutor(self.size, initializer=_ignore_interrupts)
+        self._new = partial(loky.ProcessPoolExecutor, self.size, initializer=_ignore_interrupts)
         self._executor: Any = self._new()
 
     def submit(self, batch: list[Source]) -> "Future[list[Entry]]":

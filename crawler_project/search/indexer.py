@@ -87,7 +87,9 @@ class _Update:
             raise DowserError(f"Cannot write the index in {self._folder.index}: {error}") from None
         manifest.importance = _importance(self._store, list(self._pages))
         manifest.unreadable = {
-            self._pages[id_].url: page.problem for id_, page in manifest.pages.items() if page.problem
+            self._pages[id_].url: page.problem
+            for id_, page in manifest.pages.items()
+            if page.problem
         }
         manifest.revision = self._store.meta.get("revision", 0)
         manifest.save(self._folder.index)
@@ -124,7 +126,9 @@ class _Update:
         for id_ in ids:
             if page := self._store.pages.get(id_):
                 file, headers = page.record.file, page.record.headers
-                yield Source(id_, page.url, self._folder.path, file, headers, self._anchors.get(id_, ""))
+                yield Source(
+                    id_, page.url, self._folder.path, file, headers, self._anchors.get(id_, "")
+                )
 
     def _standings(self) -> dict[int, Standing]:
         """Among pages with the same text, the canonical one or else the shortest URL stands."""
@@ -141,7 +145,9 @@ class _Update:
         for group in groups.values():
             pages = {id_: self._pages[id_] for id_ in group}
             canonical, hosts = {page.canonical for page in pages.values()}, set[str]()
-            for id_ in sorted(group, key=lambda i: (pages[i].url not in canonical, len(pages[i].url))):
+            for id_ in sorted(
+                group, key=lambda i: (pages[i].url not in canonical, len(pages[i].url))
+            ):
                 host = host_of(pages[id_].url)
                 standings[id_] = Standing(bool(hosts) + (host in hosts))
                 hosts.add(host)
@@ -160,7 +166,9 @@ def _document(entry: Entry, url: str, standing: Standing) -> tantivy.Document:
     document.add_text("address", url.partition("://")[2])
     labels = hostname_of(url).split(".")
     sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
-    for name, text in (entry.fields | {"names": " ".join(entry.names), "sites": " ".join(sites)}).items():
+    for name, text in (
+        entry.fields | {"names": " ".join(entry.names), "sites": " ".join(sites)}
+    ).items():
         document.add_text(name, text)
     return document
 

@@ -37,6 +37,12 @@ class Repair:
     kind: str  # "prefix", "typo" or "missing"
     tried: tuple[str, ...] = ()
 
+    @property
+    def note(self) -> str:
+        instead = "words that start with it:" if self.kind == "prefix" else "results for"
+        ending = f" Showing {instead} {', '.join(self.tried)}." if self.tried else ""
+        return f'Nothing matches "{self.word}".{ending}'
+
 
 def _term(field: str, text: str | int) -> Q:
     return Q.term_query(SCHEMA, field, text, "freq")
@@ -51,7 +57,9 @@ def _all(queries: Iterable[Q]) -> Q:
 
 
 def _phrase(terms: list[str]) -> Q:
-    return Q.phrase_query(SCHEMA, "body", list(terms)) if len(terms) > 1 else _term("body", terms[0])
+    return (
+        Q.phrase_query(SCHEMA, "body", list(terms)) if len(terms) > 1 else _term("body", terms[0])
+    )
 
 
 def _has(term: str) -> Q:
@@ -61,7 +69,9 @@ def _has(term: str) -> Q:
 def _at(site: str) -> Q:
     if "/" not in site:
         return _term("sites", site)
-    return Q.range_query(SCHEMA, "address", tantivy.FieldType.Text, site, site + "\x7f", True, True, True)
+    return Q.regex_query(
+        SCHEMA, "address", "".join(f"\\x{{{ord(c):x}}}" for c in site[:300]) + ".*"
+    )
 
 
 class Matcher:
@@ -101,7 +111,7 @@ class Matcher:
         telling = [word for word in found if words.fold(word) not in words.STOP_WORDS] or found
         folded = list(dict.fromkeys(map(words.fold, telling)))
         runs = [word for word in folded if words.is_cjk(word)]
-        for run in [part for run in runs for part in _QUESTION.split(run) if part] or runs:
+        for run in [part for word in runs for part in _QUESTION.split(word) if part] or runs:
             self._add_run(run)
         for word in (word for word in folded if word not in runs):
             self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)

@@ -29,7 +29,9 @@ def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
     graph = _link_graph(store)
     if not graph.pages:
         raise DowserError("This crawl has fetched no page yet, so there is nothing to compare.")
-    sequences = {name: Replay(graph, load_order(name, settings)).run() for name in order_paths(settings)}
+    sequences = {
+        name: Replay(graph, load_order(name, settings)).run() for name in order_paths(settings)
+    }
     sequences[ACTUAL] = list(graph.pages)
     values = {"PageRank": pagerank(graph.links.items(), graph.pages)}
     relevant = store.db.run("SELECT id FROM pages WHERE held = 0 AND relevance IS NOT NULL")

@@ -60,8 +60,8 @@ def _find(store: Store, text: str) -> Node | None:
 def _path_to(store: Store, node: Node) -> list[str]:
     path = store.db.run(
         "WITH RECURSIVE path AS (SELECT id, url, parent, 0 AS step FROM urls WHERE id = ? "
-        "UNION ALL SELECT u.id, u.url, u.parent, step + 1 FROM urls u JOIN path p ON u.id = p.parent "
-        "WHERE step < ?) SELECT url FROM path ORDER BY step",
+        "UNION ALL SELECT u.id, u.url, u.parent, step + 1 FROM urls u "
+        "JOIN path p ON u.id = p.parent WHERE step < ?) SELECT url FROM path ORDER BY step",
         (node.id, node.depth + 10),
     )
     return [url.partition("#")[0] for url in reversed(dict.fromkeys(url for (url,) in path))]
@@ -80,7 +80,9 @@ def _backlinks(store: Store, node: Node) -> tuple[int, list[dict[str, Any]]]:
     aliases = store.db.run("SELECT id FROM urls WHERE target = ? LIMIT 5", (node.id,))
     ids = [node.id, *(id_ for (id_,) in aliases)]
     condition = " OR ".join(["instr(targets, ?)"] * len(ids))
-    rows = store.db.stream(f"SELECT id, targets FROM links WHERE {condition}", [pack([i]) for i in ids])
+    rows = store.db.stream(
+        f"SELECT id, targets FROM links WHERE {condition}", [pack([i]) for i in ids]
+    )
     pages = [page for page, blob in rows if not set(ids).isdisjoint(unpack(blob))]
     shown = []
     for row in store.pages.links("WHERE id IN ?", store.db.among(pages[:BACKLINKS_SHOWN])):

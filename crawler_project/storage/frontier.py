@@ -139,8 +139,10 @@ class Frontier:
 
     def _announce(self, host: Host) -> None:
         """Stores that a request is about to go, so that whoever comes next keeps the delay."""
-        if host.pace.gap or self._store.db.shared:
+        if host.pace.gap:
             self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
+        elif self._store.db.shared:
+            self.save_pace(host)  # any write shows whether this worker still has the host
 
     def save_pace(self, host: Host, not_before: float = 0.0) -> None:
         db = self._store.db

@@ -106,7 +106,7 @@ class Intake:
         with self._store.edit():
             for position, url in enumerate(urls if level < SITEMAP_LEVELS else ()):
                 node, is_new = self._linker.arrive(
-                    url + SITEMAP_MARK, 0, parent and parent.id, Via.LINK
+                    url + SITEMAP_MARK, 0, parent.id if parent else None, Via.LINK
                 )
                 if is_new:
                     early = position < EARLY_SITEMAPS

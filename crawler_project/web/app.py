@@ -21,7 +21,9 @@ from crawler_project.web import assets, labels
 from crawler_project.web.saved_copy import saved_copy
 
 TOP_PAGES, HOSTS_SHOWN = 15, 25
-_POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'"
+_POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'"
+)
 
 routes = Blueprint("dowser", __name__)
 
@@ -108,7 +110,9 @@ def search() -> str:
     if not query.strip():
         with closing(_engine().folder.read()) as store:
             crawl = store.meta.get("identity", {})
-        return render_template("home.html", crawl=crawl, size=_engine().size, asked="q" in request.args)
+        return render_template(
+            "home.html", crawl=crawl, size=_engine().size, asked="q" in request.args
+        )
     results, limit, page = _results()
     paging = {"page": page, "limit": limit, "last": math.ceil(results.total / limit)}
     return render_template("results.html", q=query, results=results, **paging)

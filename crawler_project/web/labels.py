@@ -57,7 +57,7 @@ _CHINESE = {
     "PageRank (median 1)": "PageRank（中位数为 1）",
     "Explain a URL": "查询某个网址",
     "Explain": "查询",
-    "This URL was never seen: no page that was fetched links to it.": "没有任何已抓取的网页链接到此网址。",
+    "Never seen: no fetched page links to this URL.": "没有任何已抓取的网页链接到此网址。",
     "Near matches": "相近的网址",
     "State": "状态",
     "Reason": "原因",

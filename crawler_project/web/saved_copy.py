@@ -40,13 +40,17 @@ def _cleaned(document: Document, page: StoredPage) -> str:
         for name, value in node.attributes.items():
             if name == "href" and node.tag in ("a", "area") and value:
                 node.attrs[name] = _outward(document, value)
-            elif name.startswith("on") or name in ("srcset", "ping", "action", "srcdoc"):
-                del node.attrs[name]
-            elif name == "src" and not (value or "").startswith("data:image/"):
+            elif _is_active(name, value or ""):
                 del node.attrs[name]
     styles = "".join(node.html or "" for node in tree.css("head style"))
     content = (tree.body.inner_html or "") if tree.body else ""
     return render_template("saved.html", page=page, styles=styles, content=content)
+
+
+def _is_active(attribute: str, value: str) -> bool:
+    if attribute == "src":
+        return not value.startswith("data:image/")
+    return attribute.startswith("on") or attribute in ("srcset", "ping", "action", "srcdoc")
 
 
 def _outward(document: Document, href: str) -> str:

@@ -50,7 +50,7 @@ class Topic(ExplainedScores, Judge):
             relevance = known.get(node.parent or 0, 0.0)
             return Verdict(State.SAVED if relevance >= RELEVANT else State.PASSED, relevance)
         features = own_features(self._memory, [self._memory.digest(lesson)])
-        relevance = round(float(model.probability(features, self._weights["first look"])[0]), 3)
+        relevance = round(float(model.relevance_by(features, self._weights["first look"])[0]), 3)
         if node.was == State.SAVED:  # changed, but its standing among the others still counts
             relevance = max(relevance, known.get(node.id, 0.0) if relevance > 0.1 else 0.0)
         bar = RELEVANT if node.was == State.SAVED else SURE
@@ -83,7 +83,8 @@ class Topic(ExplainedScores, Judge):
 
     def revise(self, graph: Graph) -> None:
         memory, before = self._memory, self._serial
-        for self._serial, data in graph.lessons(self._serial, 2 * MAX_PAGES):
+        for serial, data in graph.lessons(before, 2 * MAX_PAGES):
+            self._serial = serial
             if memory.is_full():
                 self._forget_some()
             memory.learn(Lesson.unpack(data))

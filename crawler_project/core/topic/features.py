@@ -29,8 +29,10 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
 
     Each is left out of what it is compared with, or it would vouch for itself.
     """
-    size, good, bad = len(relevance), relevance**2, (1 - relevance) ** 2
-    similar = stack.memory.similarity - np.diag(stack.memory.similarity.diagonal())
+    # Where no page names the topic often, those that do so most still show what it looks like.
+    relative = np.minimum(relevance / max(np.sort(relevance)[-4:].mean(), 0.4), 1)
+    size, good, bad = len(relevance), relative**2, (1 - relative) ** 2
+    similar = stack.similarity - np.diag(stack.similarity.diagonal())
     like, unlike = (similar @ weight / (weight.sum() - weight + 0.3) for weight in (good, bad))
     close, mentions = similar**2, stack.mentions[:, 4]
     typical = (good @ like + 0.02) / (good.sum() + 0.25)
@@ -38,21 +40,22 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
     ends, others = np.append(parents, children), np.append(children, parents)
     lift = relevance - relevance.mean()
     by_name = _sum(stack.names, lift[stack.name_page], TERMS)[stack.names] - lift[stack.name_page]
-    by_name /= _sum(stack.names, None, TERMS)[stack.names] + 1
+    by_name /= stack.name_counts + 1
     features = {
         "like relevant pages": np.sqrt(like),
         "more like them than others": (like - unlike) / (like + unlike + 0.01),
-        "nearest pages are relevant": close @ relevance / (close.sum(axis=1) + 0.01),
+        "nearest pages are relevant": close @ relative / (close.sum(axis=1) + 0.01),
         "nearest pages name the topic": close @ mentions / (close.sum(axis=1) + 0.01),
         "words predict relevance": lift - stack.precision @ lift / stack.precision.diagonal(),
         "as like them as they are": np.minimum(like / typical, 1.5),
         "like other pages": np.sqrt(unlike),
-        "linked with relevant pages": _sum(ends, relevance[others], size)
+        "linked with relevant pages": _sum(ends, relative[others], size)
         / (_sum(ends, None, size) + 1),
         "named like relevant pages": np.tanh(_sum(stack.name_page, by_name, size)),
         "share of relevant pages": np.full(size, relevance.mean()),
+        "has no peer": 1 / (1 + 2 * (good.sum() - good)) * mentions,
     }
-    if stack.memory.topic_vector is not None:
+    if stack.vectors.size:
         similar = stack.vectors @ stack.vectors.T
         np.fill_diagonal(similar, 0)
         for name, weight in ("relevant", good), ("other", bad):
@@ -63,7 +66,11 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
 
 
 def link_features(stack: Stack, relevance: Floats) -> Features:
-    return _from_parents(stack, relevance) | _from_words(stack, relevance) | _from_meaning(stack, relevance)
+    return (
+        _from_parents(stack, relevance)
+        | _from_words(stack, relevance)
+        | _from_meaning(stack, relevance)
+    )
 
 
 def _from_parents(stack: Stack, relevance: Floats) -> Features:
@@ -77,8 +84,12 @@ def _from_parents(stack: Stack, relevance: Floats) -> Features:
     payoff = (_sum(parent[followed], results, pages) + 0.5 * relevance) / (tried + 2)
     outcome = np.zeros(len(child))
     outcome[followed] = results - 0.3
-    beside = np.convolve(outcome, [0.2, 0.4, 0.7, 1, 0, 1, 0.7, 0.4, 0.2])[4:-4] if len(child) else outcome
-    similar, sure = stack.memory.similarity, relevance**2
+    beside = (
+        np.convolve(outcome, [0.2, 0.4, 0.7, 1, 0, 1, 0.7, 0.4, 0.2])[4:-4]
+        if len(child)
+        else outcome
+    )
+    similar, sure = stack.similarity, relevance**2
     typical = similar @ sure / (similar @ sure).max(initial=1e-6)
     unusual = 1 / np.maximum(similar @ (1 - relevance), 1)
     degree = _sum(parent, None, pages)
@@ -91,7 +102,9 @@ def _from_parents(stack: Stack, relevance: Floats) -> Features:
         "parents' relevance": good / (votes + 1),
         "relevant parents": np.log1p(good),
         "other parents": np.log1p(votes - good),
-        "parents with few links": np.log1p(_sum(child, (10 * relevance / (degree + 5))[parent], size)),
+        "parents with few links": np.log1p(
+            _sum(child, (10 * relevance / (degree + 5))[parent], size)
+        ),
         "parents' other links": mean(payoff[parent]),
         "neighbouring links": np.tanh(_sum(child, beside, size) / np.sqrt(votes + 1)),
         "parents are typical": mean(typical[parent]),
@@ -141,7 +154,9 @@ def _from_words(stack: Stack, relevance: Floats) -> Features:
         "name goes against it": mean(np.sqrt(np.maximum(-profile[columns.terms], 0))),
         "name is near the topic": mean(related / (frequency + 2)),
         "name is common": mean(np.sqrt(frequency / (memory.seen + 1))),
-        "such names paid off": np.tanh(_sum(columns.owners, lift[columns.terms] / (tried + 2), size)),
+        "such names paid off": np.tanh(
+            _sum(columns.owners, lift[columns.terms] / (tried + 2), size)
+        ),
         "such names were tried": mean(tried / (tried + 2)),
         "context fits the profile": _sum(stack.child, stack.joined("context"), size) / votes,
     }

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -18,7 +19,7 @@ from crawler_project.core.model import Edge
 from crawler_project.core.text import main_content, text_of
 
 Ints = NDArray[np.intp]
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 TERMS = 1 << 17
 STEM_LENGTH = 6  # so that "geology" meets "geological"

@@ -103,7 +103,11 @@ class Memory:
         end = address.rstrip("/").rpartition("/")[2].replace("_", " ")
         in_address = terms(address)
         name = list(dict.fromkeys(terms(label)[:6] + in_address[::-1]))[:NAME_TERMS]
-        facts = self.wording.share(in_address), self.wording.share(terms(end)), float(end[:1].isdigit())
+        facts = (
+            self.wording.share(in_address),
+            self.wording.share(terms(end)),
+            float(end[:1].isdigit()),
+        )
         # An address may be a bare number, and an anchor may be "more".
         text = end if label.lower() in end.lower() else f"{end}: {label[:60]}"
         return Target(id_, np.array(name, dtype=np.intp), facts, text[:120])
@@ -223,6 +227,15 @@ class Stack:
         return np.repeat(range(len(self.pages)), [len(getattr(page, name)) for page in self.pages])
 
     @cached_property
+    def similarity(self) -> Floats:
+        return self.memory.similarity
+
+    @cached_property
+    def name_counts(self) -> Ints:
+        counts: Ints = np.bincount(self.names, minlength=1)[self.names]
+        return counts
+
+    @cached_property
     def precision(self) -> Floats:
         """The inverse kernel, for ridge regression from a page's words."""
         inverse: Floats = np.linalg.inv(self.memory.similarity + 0.5 * np.eye(len(self.pages)))
@@ -230,7 +243,7 @@ class Stack:
 
     @cached_property
     def vectors(self) -> Vectors:
-        return np.array([page.vector for page in self.pages])
+        return np.array([page.vector for page in self.pages if page.vector is not None])
 
 
 def window_sums(values: NDArray[Any], places: Ints) -> Floats:

@@ -12,7 +12,9 @@ from crawler_project.core.topic.memory import Memory
 
 Weights = dict[str, dict[str, float]]
 
-ROUNDS = ("second look", "third look")
+ROUNDS = ("second look", "third look", "fourth look")
+# Set by hand: a page that plainly names the topic is relevant, however unlike the others it is.
+PLAINLY = {"base": -5.0, "whole topic, dense": 6.0, "in the lead": 1.0, "in the title": 1.5}
 WARM_AT = 3.0  # relevant pages, from which on there is a profile to go by
 
 
@@ -27,11 +29,14 @@ def probability(features: Features, weights: dict[str, float]) -> Floats:
     return chance
 
 
+def relevance_by(features: Features, weights: dict[str, float]) -> Floats:
+    return np.maximum(probability(features, weights), probability(features, PLAINLY))
+
+
 @dataclass
 class Assessment:
     """Every remembered page's relevance, and every known link's score."""
 
-    looks: dict[str, Features]
     relevance: Floats
     links: Features
     warmth: float
@@ -46,10 +51,9 @@ class Assessment:
 def assess(memory: Memory, weights: Weights) -> Assessment:
     stack = memory.stack
     own = own_features(memory, memory.pages)
-    looks, relevance = {"first look": own}, probability(own, weights["first look"])
+    relevance = relevance_by(own, weights["first look"])
     for name in ROUNDS:
-        looks[name] = own | peer_features(stack, relevance)
-        relevance = probability(looks[name], weights[name])
+        relevance = relevance_by(own | peer_features(stack, relevance), weights[name])
     for page, value in zip(memory.pages, relevance.tolist(), strict=True):
         page.relevance = value
     links = link_features(stack, relevance)
@@ -59,4 +63,4 @@ def assess(memory: Memory, weights: Weights) -> Assessment:
     scores = np.zeros(len(memory.targets))
     for name, weight in mixed.items():
         scores += weight * links[name]
-    return Assessment(looks, relevance, links, warmth, mixed, scores)
+    return Assessment(relevance, links, warmth, mixed, scores)

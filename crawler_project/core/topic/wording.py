@@ -22,7 +22,9 @@ class Wording:
 
     def __init__(self, topic: str) -> None:
         parts = [found for part in _ALTERNATIVES.split(topic) if (found := terms(part))]
-        self.terms: Ints = np.array(sorted({term for part in parts for term in part}), dtype=np.intp)
+        self.terms: Ints = np.array(
+            sorted({term for part in parts for term in part}), dtype=np.intp
+        )
         self._alternatives = [np.searchsorted(self.terms, part) for part in parts]
         self._sets = [set(part) for part in parts]
         self._kin = {term_id(stem) for word in words.split(topic) for stem in _kindred(word)}
@@ -38,7 +40,7 @@ class Wording:
     def mentions(self, tokens: Ints, title: str, in_address: float) -> Floats:
         """One value from 0 to 1 for each of MENTIONS."""
         hits, named = tokens[:, None] == self.terms, self.strength[tokens] > 0
-        per_thousand = 1000 / (len(tokens) + 50)
+        per_thousand = 1000 / (len(tokens) + 250)  # one mention in a short page is not dense
         density, kindred = hits.sum(axis=0) * per_thousand, named.sum() * per_thousand
         strong, faint = density / (density + 8), density / (density + 1)
         whole = max(strong[part].prod() ** (1 / len(part)) for part in self._alternatives)
@@ -49,7 +51,7 @@ class Wording:
 
 
 def _kindred(word: str) -> list[str]:
-    """Stems that start as this word's does: "chemistry" leads to "chemical", "painter" to "paint"."""
+    """Stems that start as this word's does, so that "chemistry" meets "chemical" too."""
     stem = words.stem(word)[:STEM_LENGTH]
     if not stem.isascii() or len(stem) < 5 or word.lower() in words.STOP_WORDS:
         return []

@@ -1,0 +1,66 @@
+"""Benchmarks on generated sites."""
+
+import time
+
+from benchmarks.generated_site import Web, serving, steady_rate
+from benchmarks.harness import FLAT_OUT, dowser, new_crawl, scrapy, show, stock
+
+ORDERS = {"bfs": ("bfs", {}), "dfs": ("dfs", {})}
+ORDERS |= {
+    by: ("ranked", {"by": by}) for by in "importance backlinks pagerank opic big-sites".split()
+}
+ORDERS["topic"] = "focused", {"topic": "volcano"}
+DEFAULTS = dict.fromkeys(FLAT_OUT)
+
+
+def million():
+    """1,000 pages of 1,000 new links each, beside stock Scrapy with JOBDIR"""
+    with new_crawl() as place, serving(web := Web(fan_out=1000), place.out.parent) as requests:
+        theirs, _ = stock(web.seeds, 1000, JOBDIR=place.out)
+        show(f"stock: {theirs.cpu:.0f} CPU-s, {theirs.mb:.0f} MB")
+        for name in "bfs", "importance", "opic":
+            spider, given = ORDERS[name]
+            with new_crawl() as crawl:
+                ours = dowser(crawl, web.seeds, spider, max_pages=1000, **given)
+                queued, before, began = crawl.status["queued"], len(requests()), time.time()
+                dowser(crawl, web.seeds, spider, max_pages=1001, **given)
+                show(
+                    f"{name}: {queued:,} queued, {ours.cpu:.0f} CPU-s ({ours.cpu / theirs.cpu:.0%} "
+                    f"of stock), {ours.mb:.0f} MB; resumed in {requests()[before][0] - began:.1f} s"
+                )
+
+
+def growth():
+    """CPU-seconds for 2,000 and for 20,000 pages, each with 10 new links"""
+    with new_crawl() as place, serving(web := Web(), place.out.parent):
+        for name, (spider, given) in ORDERS.items():
+            costs = []
+            for pages in 2000, 20_000:
+                with new_crawl() as crawl:
+                    costs.append(dowser(crawl, web.seeds, spider, max_pages=pages, **given).cpu)
+                    assert crawl.status["fetched"] == pages
+            show(f"{name}: {costs[0]:.1f} and {costs[1]:.1f}, {costs[1] / costs[0]:.1f} times")
+
+
+def hosts():
+    """pages a second with the default settings, at 100 ms of latency"""
+    for count, pages in (1000, 8000), (50, 700):
+        rates = []
+        for hanging in False, True:
+            web = Web(hosts=count, latency=0.1, hanging=hanging)
+            with new_crawl() as crawl, serving(web, crawl.out.parent) as requests:
+                dowser(crawl, web.seeds, max_pages=pages, CLOSESPIDER_TIMEOUT=25, **DEFAULTS)
+                rates.append(steady_rate(requests(), skip=web.address(0)))
+        show(f"{count} hosts: {rates[0]:.0f}; {rates[1] / rates[0]:.0%} of that while one hangs")
+
+
+def large():
+    """the commands on a crawl of 100,000 pages and a million known URLs"""
+    with new_crawl() as crawl, serving(web := Web(), crawl.out.parent):
+        usage = dowser(crawl, web.seeds, max_pages=100_000)
+        show(f"crawl: {usage.wall:.0f} s, {usage.mb:.0f} MB")
+        show(f"status: {scrapy('status', crawl.out).wall:.1f} s")
+        for path in "/p/7", "/p/99999", "/p/never":
+            show(f"why {path}: {scrapy('why', crawl.out, path).wall:.1f} s")
+        usage = scrapy("search", crawl.out, "volcano")
+        show(f"indexing: {usage.wall:.0f} s, with {usage.cpu / usage.wall:.1f} cores busy")

@@ -1,0 +1,55 @@
+"""What a user might plug into a crawl. Tests name these in settings."""
+
+import socket
+
+from scrapy import FormRequest, Request
+from scrapy.exceptions import DropItem
+
+from crawler_project import BfsSpider
+from crawler_project.download.addresses import Resolver
+
+PUBLIC = "127.0.0.2"
+
+
+class PretendInternet(Resolver):
+    """Treats one loopback address as public, so that no test needs the network."""
+
+    async def resolve(self, hostname):
+        if not hostname.endswith(".test") or hostname == "nowhere.test":
+            raise socket.gaierror(socket.EAI_NONAME, "no such name")
+        return ["127.0.0.1" if hostname.startswith("inside.") else PUBLIC]
+
+    def is_private(self, address):
+        return address != PUBLIC
+
+
+class DropTwo:
+    def process_item(self, item):
+        if item["url"].endswith("/2"):
+            raise DropItem("not wanted", log_level="DEBUG")
+        item["checked"] = True
+        return item
+
+
+class OwnRequests(BfsSpider):
+    name = "own"
+
+    def parse(self, response):
+        yield from super().parse(response)
+        if response.meta["depth"] == 0:
+            yield Request(response.urljoin("/moved"), self.detail, meta={"colour": "red"})
+            yield FormRequest(response.urljoin("/form"), formdata={"a": "1"}, callback=self.detail)
+            yield Request(response.urljoin("/missing"), errback=self.lost)
+
+    def detail(self, response):
+        yield {"detail": response.url, "colour": response.meta.get("colour")}
+
+    def lost(self, failure):
+        yield {"lost": failure.request.url}
+
+
+class Clumsy(BfsSpider):
+    name = "clumsy"
+
+    def parse(self, response):
+        raise ValueError("a bug in the callback")

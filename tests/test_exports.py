@@ -1,0 +1,103 @@
+import csv
+import gzip
+import subprocess
+
+import networkx
+import pytest
+from warcio.archiveiterator import ArchiveIterator
+
+from crawler_project import DowserError, open_crawl
+from tests.support.documents import PNG, pdf
+from tests.support.product import BIN, Crawl, run
+from tests.support.site import Site, html
+
+GUIDE = """<nav>Menu</nav><main><h1>火山</h1><p>See <a href="../paper#p2">the paper</a>,
+<a href="javascript:x()">this</a> and &lt;script&gt;.</p>
+<pre><code class="language-py">if a:\n    print("```")</code></pre>
+<table><tr><th>Rock<th>Kind<tr><td>a|b<td>dark</table></main>"""
+TITLE = '=HYPERLINK("x"): 火山 <&'
+
+
+@pytest.fixture(scope="module")
+def collection(tmp_path_factory):
+    site = Site()
+    site.add_page("/", ("/old", "Guide \x01"), "/paper", "/logo.png", "/missing")
+    site.add_redirect("/old", "/docs/guide")
+    page = gzip.compress(html(TITLE, text=GUIDE).encode("gbk"))
+    site.add_file("/docs/guide", page, "text/html; charset=gbk", Content_Encoding="gzip", X_Own="é")
+    site.add_file("/paper", pdf("Findings"), "application/pdf")
+    site.add_file("/logo.png", PNG, "image/png")
+    crawl = Crawl(tmp_path_factory.mktemp("exports") / "out")(site, images=True)
+    site.close()
+    crawl.origin = site.origin
+    return crawl
+
+
+def export(collection, kind, path):
+    run("export", collection.out, "--format", kind, "--to", path)
+    return path
+
+
+def test_warc(collection, tmp_path):
+    path = export(collection, "warc", tmp_path / "site.warc.gz")
+    subprocess.run([BIN / "warcio", "check", path], check=True)
+    with path.open("rb") as file:
+        records = {
+            r.rec_headers["WARC-Target-URI"]: (r, r.content_stream().read())
+            for r in ArchiveIterator(file)
+            if r.rec_type == "response"
+        }
+    for page in collection.lines:
+        assert records[page["url"]][1] == (collection.out / page["file"]).read_bytes()
+    guide = records[f"{collection.origin}/docs/guide"][0]
+    assert (guide.rec_headers.protocol, guide.http_headers["X-Own"]) == ("WARC/1.1", "é")
+
+
+def test_markdown(collection, tmp_path):
+    files = {
+        p.name.split("-")[0]: p for p in export(collection, "markdown", tmp_path).rglob("*.md")
+    }
+    assert set(files) == {"index", "guide", "paper"}
+    text = files["guide"].read_text(encoding="utf-8")
+    assert text.startswith(f'---\nurl: "{collection.origin}/docs/guide"\ntitle: "=HYPERLINK(\\"x')
+    for part in (
+        "# 火山",
+        f"[the paper]({collection.origin}/paper#p2)",
+        '````py\nif a:\n    print("```")\n````',
+        "| Rock | Kind |\n| --- | --- |\n| a\\|b | dark |",
+        "this and \\<script>",
+    ):
+        assert part in text
+    assert "Menu" not in text
+
+
+def test_csv(collection, tmp_path):
+    data = export(collection, "csv", tmp_path / "pages.csv").read_bytes()
+    assert data.startswith(b"\xef\xbb\xbf")
+    rows = list(csv.DictReader(data.decode("utf-8-sig").splitlines()))
+    assert len(rows) == 4
+    assert f"'{TITLE}" in [row["title"] for row in rows]
+
+
+def test_graphml(collection, tmp_path):
+    graph = networkx.read_graphml(export(collection, "graphml", tmp_path / "links.graphml"))
+    home, guide = f"{collection.origin}/", f"{collection.origin}/docs/guide"
+    assert (len(graph), graph.nodes[guide]["title"], graph.nodes[guide]["score"]) == (4, TITLE, -1)
+    assert graph.edges[home, guide]["anchor"].strip() == "Guide"
+    assert dict(graph.nodes(data="pagerank")) == pytest.approx(networkx.pagerank(graph), abs=1e-4)
+
+
+def test_an_export_cannot_overwrite_the_crawl(collection):
+    words = "export", collection.out, "--format", "csv", "--to", collection.out / "crawl.db"
+    assert "part of the crawl" in run(*words, status=2)
+
+
+def test_from_python(collection, tmp_path):
+    crawl = open_crawl(str(collection.out))
+    pages = {page.url.removeprefix(collection.origin): page for page in crawl.pages()}
+    assert pages["/paper"].text == "Findings"
+    assert pages["/docs/guide"].metadata == collection.pages["/docs/guide"]
+    assert (pages["/logo.png"].body, pages["/logo.png"].text) == (PNG, "")
+    assert [hit.title for hit in crawl.search("火山")] == [TITLE]
+    with pytest.raises(DowserError, match="not a crawl's folder"):
+        open_crawl(tmp_path)

@@ -1,0 +1,194 @@
+"""URLs, charsets, types, links and robots.txt, against the standards."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crawler_project.core.document import Document
+from crawler_project.core.filenames import page_file
+from crawler_project.core.media import media_type
+from crawler_project.core.politeness import retry_after
+from crawler_project.core.robots import Robots, header_directives
+from crawler_project.core.text import content_of
+from crawler_project.core.urls import TrackingFilter, hide_passwords, host_of, normalise
+
+PAGE = "http://h/a/b?q=1"
+PIECES = st.sampled_from([*"/\\.?#%&=:@ \taA山", "..", "%2e", "%2F", "con", "http://", "x" * 300])
+HREFS = st.lists(PIECES | st.text(max_size=2), max_size=12).map("".join)
+
+
+def read(markup, label="text/html; charset=utf-8", encoding="utf-8", headers=()):
+    body = markup.encode(encoding) if isinstance(markup, str) else markup
+    return Document(PAGE, [("Content-Type", label), *headers], body)
+
+
+def links(*arguments, **options):
+    return [link.url.removeprefix("http://h") for link in read(*arguments, **options).links]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<base target=x><base href="../c/"><base href="/no/"><a href="d">', ["/c/d"]),
+        ('<base href="http://[bad"><a href="d">', ["/a/d"]),
+        ('<a href=" /x\n/y z "><a href="\\w\\">', ["/x/y%20z", "/w/"]),
+        ('<a href="../../../up"><a href="%2e%2e/up">', ["/up"]),
+        ('<a href="#top"><a href=""><a name=x><a href="?q=2#f">', ["/a/b?q=2"]),
+        ('<a href="HTTP://H:80/x"><a href="http:y"><a href="//u:p@h/z">', ["/x", "/a/y", "/z"]),
+        (
+            '<a href="mailto:a@b"><a href=" JavaScript:x()"><a href="http://[::1"><a href=ok>',
+            ["/a/ok"],
+        ),
+        ('<a href="http://例え.jp/">', ["http://xn--r8jz45g.jp/"]),
+        ('<a href="/x?a=1&copy=2&amp;b">', ["/x?a=1&copy=2&b"]),
+        ("<frameset><frame src=f></frameset>", ["/a/f"]),
+        ("<iframe src=i></iframe><iframe></iframe><map><area href=m></map>", ["/a/i", "/a/m"]),
+        ("<!-- <a href=c> --><script>'<a href=s>'</script><template><a href=t></template>", []),
+        ("""<meta content="5 ; URL = '/new'" HTTP-EQUIV=Refresh>""", ["/new"]),
+        (
+            '<meta http-equiv=refresh content="0,next"><meta http-equiv=refresh content=9>',
+            ["/a/next"],
+        ),
+    ],
+)
+def test_links(markup, expected):
+    assert links(markup) == expected
+
+
+def test_a_query_goes_in_the_pages_charset_and_a_path_in_utf8():
+    markup = '<a href="/山?q=山&s=&#9731;">'
+    assert links(markup, "text/html; charset=big5", "big5") == ["/%E5%B1%B1?q=%A4s&s=%26%239731%3B"]
+
+
+def test_a_refresh_header_and_self_closing_xhtml():
+    assert links("", headers=[("Refresh", "0; url=/r")]) == ["/r"]
+    assert links('<script src="s"/><a href="/x"/>', "application/xhtml+xml") == ["/x"]
+
+
+def test_anchors_come_from_text_then_alt():
+    found = read('<a href=x><img alt="Logo"></a><a href=y></a><a href="y#f"> Two\nwords </a>').links
+    assert [link.anchor for link in found] == ["Logo", "Two words"]
+
+
+CHINESE = "火山是岩浆冲出地表的通道，多数位于板块交界处。"
+TRADITIONAL = "臺灣的火山與溫泉，位於臺北市北方，終年冒著蒸氣。"
+
+
+@pytest.mark.parametrize(
+    ("label", "head", "encoding", "title"),
+    [
+        ("; charset=gb2312", "", "gb18030", "喆𠀀"),
+        ("; charset=big5", "", "big5hkscs", "邨嘅"),
+        ("; charset=iso-8859-1", "", "cp1252", "“€”"),
+        ("; charset=utf-8", "<meta charset=gbk>", "utf-8", CHINESE),
+        ("; charset=gbk", "", "utf-8-sig", CHINESE),
+        ("; charset=gbk", "", "utf-16", CHINESE),
+        ("; charset=nonsense", "<meta charset=nope><meta charset=koi8-r>", "koi8-r", "да"),
+        ("", "<!-- <meta charset=big5> --><meta charset='GBK'>", "gbk", "火山"),
+        ("", f"<!-- {'x' * 5000} --><meta charset=big5>", "big5", "火山"),
+        ("", '<meta content="text/html;charset=euc-kr" http-equiv=content-type>', "cp949", "똠"),
+        ("", "<meta charset=utf-16>", "utf-8", "é"),
+        ("", "", "gbk", CHINESE),
+        ("", "", "big5", TRADITIONAL),
+        ("", "", "utf-8", "é"),
+    ],
+)
+def test_charsets(label, head, encoding, title):
+    assert read(f"{head}<title>{title}</title>", f"text/html{label}", encoding).title == title
+
+
+def test_a_bad_byte_does_not_swallow_markup():
+    assert read(b"<title>\x80a\xb0</title><a href=x>", "text/html; charset=gbk").title == "€a\ufffd"
+
+
+@pytest.mark.parametrize(
+    ("label", "body", "expected"),
+    [
+        ("", b"\n<!doctype HTML>", "text/html"),
+        ("*/*", b"<p>", "text/html"),
+        ("TEXT/HTML;charset=x", b"", "text/html"),
+        ("text/plain, text/html", b"", "text/html"),
+        ("text/plain", b"<html>", "text/plain"),
+        ("text/html", b"%PDF-1.4", "application/pdf"),
+        ("application/octet-stream", b"<html>", "text/html"),
+        ("", b"words", "text/plain"),
+        ("", b"\x00\x01", "application/octet-stream"),
+    ],
+)
+def test_media_types(label, body, expected):
+    assert media_type(label, body) == expected
+
+
+def test_main_text_leaves_out_the_furniture():
+    page = read(
+        "<nav>Menu</nav><div class=sidebar><h1>Kept</h1><p>in<b>line</b> 火<i>山</i><td>cell</div>"
+        "<div class=breadcrumb>Home</div><script>code</script><footer>Legal</footer>"
+    )
+    assert content_of(page).text == "Kept\ninline 火山cell"
+
+
+@pytest.mark.parametrize(
+    ("rules", "path", "allowed"),
+    [
+        ("\ufeffUser-agent: *\rDisallow: /a", "/a", False),
+        ("User-agent: *\nDisallow: /\nUser-agent: dowser/2.0\nDisallow: /b", "/a", True),
+        ("User-agent: dow\nDisallow: /", "/a", True),
+        ("User-agent: Dowser\nCrawl-delay: 1\nUser-agent: other\nDisallow: /", "/a", False),
+        ("User-agent: Dowser\nDisallow: /b\nUser-agent: DOWSER\nDisallow: /a", "/a", False),
+        ("User-agent: Dowser\nDisallow:\nUser-agent: *\nDisallow: /", "/a", True),
+        ("User-agent: *\nDisallow: /\nAllow: /index.html", "/", False),
+        ("User-agent: *\nDisallow: /a\nAllow: /a", "/a", True),
+        ("User-agent: *\nDisallow: /*.php$", "/a.php?x", True),
+        ("User-agent: *\nDisallow: /山 # comment", "/%E5%B1%B1", False),
+        ("Disallow: /", "/a", True),
+    ],
+)
+def test_robots_txt(rules, path, allowed):
+    assert Robots(rules.encode()).allows(f"http://h{path}") is allowed
+
+
+def test_robots_headers_may_name_a_robot():
+    assert "nofollow" not in header_directives(["otherbot: noindex, nofollow"])
+    assert "nofollow" in header_directives(["unavailable_after: 1 Jan 2030 10:00, NOFOLLOW"])
+    assert "none" not in header_directives(["max-image-preview: none"])
+
+
+def test_retry_after():
+    assert retry_after(" 120 ") == 120
+    assert retry_after("Wed, 21 Oct 2015 07:28:00 GMT") == 0
+    assert retry_after("Fri, 01 Jan 2100 00:00:00 GMT") > 1e8
+    assert [retry_after(value) for value in ("soon", "-1", "²", None)] == [None] * 4
+
+
+def test_passwords_are_hidden():
+    assert hide_passwords("at http://ann:p@ss@h/x") == "at http://ann:***@h/x"
+    assert hide_passwords("postgresql://h/d?password=x&a=1") == "postgresql://h/d?password=***&a=1"
+
+
+@given(HREFS)
+def test_a_normalised_url_is_plain_and_stays_put(href):
+    if url := normalise(href, PAGE):
+        assert re.fullmatch(r"https?://[!-~]+", url)
+        assert "#" not in url
+        assert "@" not in host_of(url)
+        assert normalise(url) == url
+        untrack = TrackingFilter(["utm_*", "a"])
+        assert untrack(untrack(url)) == untrack(url)
+
+
+@given(st.lists(HREFS, max_size=8))
+def test_file_names_are_distinct_and_valid_on_windows(hrefs):
+    urls = {url for href in hrefs for h in (href, href.upper()) if (url := normalise(h, PAGE))}
+    names = [page_file(url, "text/html") for url in urls]
+    assert len({name.casefold() for name in names}) == len(urls)
+    for name in names:
+        assert len(name.encode()) < 200
+        assert not re.search(r'[<>:"\\|?*\x00-\x1f]|//|[. ]/|/\.', name)
+        assert not any(re.fullmatch(r"(?i)(con|nul|aux)(\..*)?", p) for p in name.split("/"))
+
+
+def test_file_names_are_readable():
+    name = page_file("https://example.org/Guide/%E7%81%AB%E5%B1%B1.php?page=2", "text/html")
+    assert re.fullmatch(r"pages/example\.org/guide/火山_page_2-\w{12}\.html", name)

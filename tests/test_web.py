@@ -1,0 +1,126 @@
+"""The search page and its API, served for real and seen in a real browser."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+import requests
+from playwright.sync_api import sync_playwright
+
+from tests.support.product import Crawl, finish, run, start, wait_for
+from tests.support.site import Site
+
+TRAP = "<img src=x onerror=alert(1)>"
+HTTP = requests.Session()
+HTTP.trust_env = False
+
+
+@contextmanager
+def serving(out):
+    process = start("serve", out, "--port", 0)
+    try:
+        yield next(m[0] for line in process.stdout if (m := re.search(r"http://\S+/", line)))
+    finally:
+        process.kill()
+        process.communicate()
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    site, outside = Site(), Site()
+    site.add_page("/", *(f"/{n}" for n in range(25)), "/evil", "/missing")
+    for n in range(25):
+        site.add_page(f"/{n}", title=f"Lava {n}", text=f"Lava flows. 岩漿 {'long' * 40} {n}")
+    loads = "".join(
+        tag.format(outside.url)
+        for tag in (
+            "<script>document.title='ran'</script><img src={0}><iframe src={0}></iframe>",
+            "<link rel=stylesheet href={0}><meta http-equiv=refresh content='0;url={0}'>",
+            "<p style='background:url({0})'>x</p><video src={0}></video>",
+        )
+    )
+    escaped = TRAP.replace("<", "&lt;")
+    site.add_page("/evil", title=f"Evil {escaped}", text=f"evil {escaped} {loads}")
+    crawl = Crawl(tmp_path_factory.mktemp("web") / "out")(site)
+    outside.visits.clear()
+    with serving(crawl.out) as url:
+        yield url, outside
+    site.close()
+    outside.close()
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+def test_the_api(served):
+    answer = HTTP.get(f"{served[0]}api/search", params={"q": "lava", "limit": 10, "page": 3}).json()
+    assert (answer["total"], len(answer["hits"])) == (25, 5)
+    assert set(answer["hits"][0]) == {"url", "title", "snippet", "score"}
+    for query in "", "q=", "q=a&limit=0", "q=a&limit=x", "q=a&page=-1", "q=" + "a" * 2000:
+        refused = HTTP.get(f"{served[0]}api/search?{query}")
+        assert (refused.status_code, list(refused.json())) == (400, ["error"])
+
+
+def test_a_foreign_host_and_other_files_are_refused(served):
+    url = served[0]
+    assert HTTP.get(url, headers={"Host": "evil.example"}).status_code == 403
+    assert HTTP.get(url, headers={"Host": "localhost:1"}).status_code == 200
+    for path in "saved/..%2Fcrawl.db", "static/..%2Fapp.py", "saved/9999", "saved/" + "9" * 30:
+        assert HTTP.get(url + path).status_code == 404
+
+
+def test_by_keyboard_on_a_phone_without_javascript(served, browser):
+    page = browser.new_page(java_script_enabled=False, viewport={"width": 360, "height": 700})
+    page.goto(served[0])
+    page.wait_for_selector("input:focus")
+    page.keyboard.type("lava")
+    page.keyboard.press("Enter")
+    assert page.locator("h1.count").inner_text() == "25 pages found"
+    assert page.locator(".hits mark").first.inner_text() == "Lava"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_role("link", name="Next").press("Enter")
+    page.get_by_text("Page 2 of 3").wait_for()
+    page.get_by_role("link", name="Why it was fetched").first.click()
+    page.get_by_text("Path from the seed").wait_for()
+    page.get_by_role("link", name="Overview").click()
+    page.get_by_text("http-404").wait_for()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize(
+    ("locale", "label"), [("zh-CN", "找到 25 个网页"), ("zh-TW", "找到 25 個網頁")]
+)
+def test_labels_and_colours_follow_the_browser(served, browser, locale, label):
+    page = browser.new_page(locale=locale, color_scheme="dark")
+    page.goto(f"{served[0]}?q=岩浆")
+    assert page.locator("h1").inner_text() == label
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 25, 26)"
+
+
+def test_crawled_text_stays_text_and_a_saved_copy_loads_nothing(served, browser):
+    url, outside = served
+    page = browser.new_page()
+    page.goto(f"{url}?q=evil+{TRAP}")
+    assert page.locator(".hits h2").first.inner_text() == f"Evil {TRAP}"
+    assert page.locator("main img").count() == 0
+    page.get_by_role("link", name="Saved copy").first.click()
+    page.wait_for_load_state("networkidle")
+    assert page.title() == f"Evil {TRAP}"
+    assert not outside.visits
+
+
+def test_a_running_crawl_is_searchable_and_new_pages_appear(site, crawl):
+    site.add_page("/", "/late", text="early")
+    site.add_page("/late", text="latecomer", delay=60)
+    process = crawl.start(site, DOWNLOAD_IDLE_TIMEOUT=2)
+    wait_for(lambda: "/late" in site.asked)
+    with serving(crawl.out) as url:
+        assert HTTP.get(f"{url}api/search?q=early").json()["total"] == 1
+        site.routes["/late"].delay = 0
+        wait_for(lambda: HTTP.get(f"{url}api/search?q=latecomer").json()["total"])
+        assert "--port" in run("serve", crawl.out, "--port", url.split(":")[2][:-1], status=1)
+    finish(process)
