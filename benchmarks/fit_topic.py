@@ -25,7 +25,7 @@ from crawler_project import settings
 from crawler_project.core.document import Document
 from crawler_project.core.model import Edge, Link, Node
 from crawler_project.core.topic import model
-from crawler_project.core.topic.features import own_features, peer_features
+from crawler_project.core.topic.features import company_features, own_features, peer_features
 from crawler_project.core.topic.lesson import read_lesson
 from crawler_project.core.topic.memory import Memory
 from crawler_project.storage.folder import Folder
@@ -33,9 +33,13 @@ from crawler_project.storage.folder import Folder
 WEIGHTS = Path(model.__file__).with_name("weights.json")
 PEER_DATA = "similarity precision mentions vectors parent child_page followed".split()
 PEER_DATA += ["names", "name_page", "name_counts"]
+# Where to go while nothing names the topic pays off too late for the fit to see, so these
+# were chosen by how soon whole crawls met their first relevant pages.
+SEARCHING = {"common noun": 0.6, "other parents": -0.1, "name is common": 0.8}
+SEARCHING |= {"parents are spent": -0.3, "topic in the address": 4.0}
 IN_FLIGHT = 4
 SAVE_FROM = 0.5
-MISS_COST = 1.3  # losing a relevant page is worse than keeping an irrelevant one
+MISS_COST = 1.5  # losing a relevant page is worse than keeping an irrelevant one
 # Evidence may count only in the direction that makes sense, so the weights carry to other sites.
 AGAINST = {"like other pages", "meaning of other pages", "name goes against it", "a number"}
 AGAINST |= {"means what other names do", "parents are spent"}
@@ -127,8 +131,10 @@ def simulate(job):
 
 def fit_looks(samples):
     """Each look is fitted to what the one before it, as just fitted, makes of the pages."""
-    weights, looks = {}, [own for own, _, _ in samples]
-    for name in "first look", *model.ROUNDS:
+    weights = {"first look": fit_look([(own, truth) for own, _, truth in samples])}
+    samples = [(own | company_features(stack), stack, truth) for own, stack, truth in samples]
+    looks = [own for own, _, _ in samples]
+    for name in "second look", *model.ROUNDS:
         weights[name] = fit_look([(look, s[2]) for look, s in zip(looks, samples, strict=True)])
         looks = [
             own | peer_features(stack, model.relevance_by(look, weights[name]))
@@ -202,7 +208,7 @@ def main():
             choices.append([choice for run in training for choice in run[2]])
             weights = fit_looks([sample for batch in pages for sample in batch])
             fitted = fit_links([choice for batch in choices for choice in batch], runs[0][3])
-            weights["searching"], weights["harvesting"] = fitted
+            weights["searching"], weights["harvesting"] = fitted[0] | SEARCHING, fitted[1]
             everything = json.loads(WEIGHTS.read_bytes()) | {args.model: weights}
             WEIGHTS.write_text(json.dumps(everything, indent=1) + "\n")
 

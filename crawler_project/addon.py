@@ -1,7 +1,9 @@
 """Keeps Dowser's parts in place for its spiders, and out of the way of any other spider."""
 
+from typing import Any
+
 from scrapy.crawler import Crawler
-from scrapy.settings import SETTINGS_PRIORITIES, Settings, default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings, default_settings
 
 from crawler_project import settings as defaults
 from crawler_project.spiders.base import DowserSpider
@@ -28,7 +30,7 @@ class Dowser:
             # Scrapy lets a user's dict replace the project's, which would switch off saving.
             theirs, ours = settings.getdict(name), getattr(defaults, name)
             if self._is_ours:
-                merged = ours | theirs
+                merged = _without_disabled(ours | theirs, settings[f"{name}_BASE"])
             else:  # scrapy fetch, scrapy shell, or a plain Spider
                 merged = {k: v for k, v in theirs.items() if k not in ours or v != ours[k]}
             settings.set(name, merged, settings.getpriority(name) or 0)
@@ -37,3 +39,11 @@ class Dowser:
         is_default = (settings.getpriority("LOG_LEVEL") or 0) <= SETTINGS_PRIORITIES["project"]
         if settings["LOG_FILE"] and is_default:
             settings.set("LOG_LEVEL", "INFO", "project")  # a log file is in nobody's way
+
+
+def _without_disabled(parts: dict[Any, Any], base: BaseSettings) -> dict[Any, Any]:
+    """Scrapy imports even a part that is set to None, which costs a tenth of a second."""
+    disabled = [path for path, order in parts.items() if order is None and path in base]
+    for path in disabled:
+        del base[path]
+    return {path: order for path, order in parts.items() if path not in disabled}

@@ -42,7 +42,7 @@ def page(label, body):
         node = Node(1, link.url)
         page_file(link.url, document.media_type).encode()
         Admission(scope).refusal(node)
-        guard.observe(node, document.title, link.anchor, 1)
+        guard.observe(node, document, 1)
         guard.refusal(node)
     with suppress(UnreadableError):
         if content := content_of(document):

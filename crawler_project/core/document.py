@@ -1,5 +1,6 @@
 """A fetched body, read once: its type, charset, title, robots directives and links."""
 
+import hashlib
 import re
 from functools import cached_property, lru_cache
 
@@ -42,6 +43,10 @@ class Document:
         if media.is_text(kind):
             self.charset = choose_charset(body, label, markup=media.is_markup(kind))
 
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.body).hexdigest()
+
     def source(self) -> str:
         return decode(self.body[:MAX_BYTES], self.charset or "utf-8")
 
@@ -61,10 +66,8 @@ class Document:
 
     @cached_property
     def title(self) -> str:
-        for node in self.tree.tags("title"):
-            if node.parent is not None and not _inside_svg(node):
-                return " ".join(node.text().split())[:MAX_TITLE]
-        return ""
+        node = self.tree.css_first("title:not(svg title)")
+        return " ".join(node.text().split())[:MAX_TITLE] if node else ""
 
     @cached_property
     def _metas(self) -> list[dict[str, str | None]]:
@@ -93,10 +96,9 @@ class Document:
 
     @cached_property
     def canonical(self) -> str | None:
-        for node in self.tree.tags("link"):
-            if "canonical" in (node.attrs.get("rel") or "").lower().split():
-                return self.resolve(node.attrs.get("href") or "")
-        return None
+        head = self.tree.head
+        node = head.css_first("link[rel~=canonical i][href]") if head else None
+        return self.resolve(node.attrs.get("href") or "") if node else None
 
     @cached_property
     def links(self) -> list[Link]:
@@ -153,10 +155,3 @@ def _link(url: str, node: LexborNode, tag: str, attributes: dict[str, str | None
     elif (rel := attributes.get("rel")) and not _UNENDORSED.isdisjoint(rel.lower().split()):
         kind = LinkKind.UNENDORSED.value
     return Link(url, anchor[:MAX_ANCHOR], kind)
-
-
-def _inside_svg(node: LexborNode) -> bool:
-    parent = node.parent
-    while parent is not None and parent.tag != "svg":
-        parent = parent.parent
-    return parent is not None

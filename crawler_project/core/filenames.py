@@ -5,15 +5,14 @@ import hashlib
 import mimetypes
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
-
-from crawler_project.core.urls import host_of
 
 MAX_FOLDERS = 6
 FOLDERS_BYTES, STEM_BYTES, HOST_BYTES = 70, 50, 40  # in all, well under Windows' 260 characters
 
 _UNSAFE = re.compile(r"[^\w-]+")
+_EXTENSION = re.compile(r"\.\w{1,5}$")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
 _EXTENSIONS = {
     "text/html": ".html",
@@ -38,19 +37,24 @@ def page_file(url: str, media_type: str) -> str:
 
 def path_for(url: str) -> str:
     """`host/folders/name-hash`. The hash tells apart URLs that the readable part does not."""
-    path, _, query = url.split("/", 3)[3].partition("?")
-    *parents, name = map(unquote, path.split("/"))
-    folders = [".".join(slug(label, HOST_BYTES) for label in host_of(url).split("."))]
-    folders[0] = folders[0][:HOST_BYTES].rstrip(".")
-    room = FOLDERS_BYTES
-    for parent in parents[:MAX_FOLDERS]:
+    _, _, host, rest = url.split("/", 3)
+    path, _, query = rest.partition("?")
+    parents, _, name = path.rpartition("/")
+    stem = _EXTENSION.sub("", unquote(name)) or "index"
+    stem = slug(f"{stem}_{unquote(query)}" if query else stem, STEM_BYTES)
+    return f"{_folder(host, parents)}/{stem}-{short_hash(url)}"
+
+
+@lru_cache(maxsize=1024)
+def _folder(host: str, parents: str) -> str:
+    name = ".".join(slug(label, HOST_BYTES) for label in host.split("."))
+    folders, room = [name[:HOST_BYTES].rstrip(".")], FOLDERS_BYTES
+    for parent in parents.split("/")[:MAX_FOLDERS] if parents else ():
         # A folder has no dot and a file always has one, so the two never clash.
         if room >= 8:
-            folders.append(slug(parent, min(room, 32)))
+            folders.append(slug(unquote(parent), min(room, 32)))
             room -= len(folders[-1].encode())
-    stem = re.sub(r"\.\w{1,5}$", "", name) or "index"
-    stem = slug(f"{stem}_{unquote(query)}" if query else stem, STEM_BYTES)
-    return "/".join([*folders, f"{stem}-{short_hash(url)}"])
+    return "/".join(folders)
 
 
 def slug(text: str, size: int) -> str:

@@ -29,7 +29,7 @@ def affordable(html: bytes, limits: PageLimits) -> tuple[bytes, Reason | None]:
     """The start of `html` that is within the limits, and the limit that cut it."""
     reason = Reason.TOO_MUCH_MARKUP if len(html) > MAX_BYTES else None
     html = html[:MAX_BYTES]
-    if len(html) < 3 * min(limits.nesting, limits.tags):
+    if html.count(b"<") <= min(limits.nesting, limits.tags):
         return html, reason
     tags = unclosed = deepest = 0
     for start in range(0, len(html), _CHUNK):

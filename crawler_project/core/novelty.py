@@ -10,6 +10,7 @@ from rensa import RMinHash
 
 NEAR_DUPLICATE = 0.9
 LINE_READ = 1000  # characters; the rest of a line is compared as it stands
+LONG_PARAGRAPH, ENOUGH_PARAGRAPHS = 60, 2
 ENOUGH_LINES = 6  # a page with this many new lines needs no closer look
 
 MONTHS = (
@@ -64,6 +65,19 @@ class NoveltyMeter:
         self._lines = Recent(100_000)
         self._meanings = Recent(100_000)
         self._sketches: dict[str, RMinHash] = {}  # of the last page with each title
+
+    def glance(self, digest: str, paragraphs: Iterable[str]) -> Novelty | None:
+        """Settles the two common cases cheaply: an exact copy, and a page of new prose."""
+        if not self._lines.add([digest[:20]]):
+            return Novelty.NOTHING
+        new = 0
+        for text in paragraphs:
+            if len(text) > LONG_PARAGRAPH and self._lines.add([hash(text) + 1]):
+                words = _WORD.findall(_NOISE.sub(" ", text[: 2 * LONG_PARAGRAPH].lower()))
+                new += bool(self._meanings.add([hash(tuple(filter(str.isalpha, words[:-1])))]))
+                if new == ENOUGH_PARAGRAPHS:
+                    return Novelty.NEW
+        return None
 
     def measure(self, url: str, title: str, text: str) -> Novelty:
         lines = text.split("\n")

@@ -1,6 +1,7 @@
 """A document's text: all that is visible, or the main content alone."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -9,6 +10,7 @@ from crawler_project.core import media
 from crawler_project.core.document import Document
 
 MAX_TEXT = 2_000_000  # characters
+SHELL_TEXT = 200
 INVISIBLE = ["script", "style", "template", "svg", "iframe", "noembed"]
 
 _BLOCKS = (
@@ -53,6 +55,23 @@ def content_of(document: Document, *, main_only: bool = True) -> Content | None:
     if media.is_plain_text(document.media_type):
         return Content("", "", _tidy(document.source()[:MAX_TEXT], "\n"))
     return None
+
+
+def paragraphs(document: Document) -> Iterator[str]:
+    return (node.text() for node in document.tree.tags("p"))
+
+
+def text_nodes(document: Document) -> str:
+    """The title and the visible text, one line a node. It strips scripts from `document.tree`."""
+    document.tree.strip_tags([*INVISIBLE, "noscript"])
+    return document.tree.text(separator="\n")
+
+
+def is_script_shell(document: Document) -> bool:
+    """Whether it has scripts and next to nothing else."""
+    if document.links or not document.tree.tags("script"):
+        return False
+    return len("".join(text_nodes(document).split())) < SHELL_TEXT
 
 
 def visible_content(tree: LexborHTMLParser) -> LexborNode:

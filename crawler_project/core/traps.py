@@ -14,9 +14,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from crawler_project.core.document import Document
 from crawler_project.core.model import Node, Via
 from crawler_project.core.novelty import MONTHS, Novelty, NoveltyMeter, Recent
 from crawler_project.core.reasons import Reason
+from crawler_project.core.text import paragraphs, text_nodes
 from crawler_project.core.urls import host_of, path_of
 
 SECTION_FACTOR = 2.5  # a whole section gets this much more patience than one shape of URL
@@ -77,15 +79,20 @@ class TrapGuard:
             and seen.nothing >= self._patience + 10 * seen.something
         )
 
-    def observe(self, node: Node, title: str, text: str, new_links: int) -> Via:
+    def observe(self, node: Node, page: Document, new_links: int) -> Via:
         """Learns from a fetched page, and says what its links count as."""
         if not self._patience:
             return Via.LINK
         if len(self._streaks) + len(self._evidence) + len(self._families_by_id) > MAX_TRACKED:
             for table in self._streaks, self._evidence, self._families_by_id:
                 table.clear()
-        novelty = self._meter.measure(node.url, title, text)
-        self._weigh_parameters(node.url, novelty)
+        variations = list(_variations(node.url))
+        # A page that may have variants is read in full, so that they can be compared with it.
+        is_plain = node.via != Via.STALE and not variations
+        novelty = self._meter.glance(page.sha256, paragraphs(page) if is_plain else ())
+        if novelty is None:
+            novelty = self._meter.measure(node.url, page.title, text_nodes(page))
+        self._weigh_parameters(node.url, variations, novelty)
         # Numbers that lead on to several new pages are a catalogue, not a counter.
         is_new = novelty is Novelty.NEW or (novelty is Novelty.LITTLE and new_links > CHAIN_LINKS)
         if node.via == Via.STALE:
@@ -101,8 +108,9 @@ class TrapGuard:
                     streak.little += new_links > 0
         return Via.LINK if is_new else Via.STALE
 
-    def _weigh_parameters(self, url: str, novelty: Novelty) -> None:
-        variations = list(_variations(url))
+    def _weigh_parameters(
+        self, url: str, variations: list[tuple[str, int]], novelty: Novelty
+    ) -> None:
         for name, rest in variations:
             if rest in self._fetched:
                 seen = self._evidence[host_of(url), name]

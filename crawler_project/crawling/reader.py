@@ -1,10 +1,10 @@
 """Reads each successful response: judges it, and sees it into the store."""
 
-import hashlib
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.core.document import Document
@@ -14,7 +14,7 @@ from crawler_project.core.patterns import SlowPatternError
 from crawler_project.core.reasons import Reason
 from crawler_project.core.robots import Robots
 from crawler_project.core.sitemaps import Sitemap, read_sitemap
-from crawler_project.core.text import INVISIBLE
+from crawler_project.core.text import is_script_shell
 from crawler_project.core.urls import hostname_of, normalise
 from crawler_project.crawling.endings import Failed, NotModified, OverLimit
 from crawler_project.items import PageItem
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 PROMOTED_AT_ONCE = 50
-SHELL_TEXT = 200  # characters; a page with scripts, less text than this and no link is a shell
 
 
 @dataclass(eq=False)
@@ -37,8 +36,7 @@ class Reading:
     page: StoredPage
     visit: Visit
     lease: Lease | None = None
-    text: str | None = None  # one line a text node, for the trap guard
-    is_shell: bool = False
+    document: Document | None = None
     is_revisit: bool = False
 
     def item(self) -> PageItem:
@@ -54,13 +52,12 @@ class Reader:
     def read(self, lease: Lease, document: Document, status: int) -> Reading | None:
         """None if it is not a page to judge, in which case its lease has been ended."""
         node, outcomes = lease.node, self._session.outcomes
-        sha256 = hashlib.sha256(document.body).hexdigest()
         if (node.is_sitemap or not document.is_html) and self._read_as_sitemap(lease, document):
             return None
         if not node.is_page:
             outcomes.record(lease, lambda n: self._session.ledger.read(n, counted=True))
             return None
-        if node.was == State.SAVED and self._is_unchanged(node, sha256):
+        if node.was == State.SAVED and self._is_unchanged(node, document.sha256):
             outcomes.settle(lease, NotModified())
             return None
         try:
@@ -75,7 +72,7 @@ class Reader:
             content_type=document.media_type,
             charset=document.charset,
             bytes=len(document.body),
-            sha256=sha256,
+            sha256=document.sha256,
             file=page_file(node.url, document.media_type),
             fetched_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
             score=node.score,
@@ -90,10 +87,7 @@ class Reader:
         links = document.links
         visit = Visit(verdict.state, record, document.body, links, via, document.limit, private)
         page = StoredPage(node.id, node.url, node.depth, self._parent_of(node), record)
-        reading = Reading(page, visit, lease, is_revisit=node.was == State.SAVED)
-        if document.is_html:
-            reading.text, reading.is_shell = _outline(document)
-        return reading
+        return Reading(page, visit, lease, document, is_revisit=node.was == State.SAVED)
 
     def _parent_of(self, node: Node) -> str | None:
         sql = "SELECT url FROM urls WHERE id = ?"
@@ -142,7 +136,7 @@ class Reader:
         record = reading.visit.record
         del self._pending[record.file]
         keep_fields(record, item)
-        if not (self.commit(reading) if reading.lease else self._commit_held(reading)):
+        if not self.commit(reading):
             return None
         self.pages, self.bytes = self.pages + 1, self.bytes + record.bytes
         return reading.page
@@ -151,34 +145,31 @@ class Reader:
         """Its item was dropped on the way. The page's links still count."""
         self._pending.pop(reading.visit.record.file, None)
         reading.visit.state, reading.visit.limit = State.PASSED, Reason.DROPPED
-        self.commit(reading) if reading.lease else self._commit_held(reading)
+        self.commit(reading)
 
     def discard_all(self) -> None:
         for reading in list(self._pending.values()):
             self.discard(reading)
 
     def commit(self, reading: Reading) -> bool:
-        session, lease = self._session, reading.lease
-        assert lease is not None
+        session, lease, document = self._session, reading.lease, reading.document
+        if lease is None or document is None:
+            return self._commit_held(reading)
 
         def change(node: Node) -> None:
-            if (node.depth, node.parent) != (reading.page.depth, lease.node.parent):
+            if node.depth != reading.page.depth:
                 session.store.note("listing", None)  # a shorter path turned up meanwhile
-            session.ledger.visited(node, reading.visit, self._grader(node, reading))
-            if reading.is_shell and not session.job.render:
+            if not session.job.render and is_script_shell(document):
                 session.store.count("shells")
+            is_graded = document.is_html and node.was is None
+            grade = partial(session.traps.observe, node, document) if is_graded else None
+            session.ledger.visited(node, reading.visit, grade)
 
         stored = session.outcomes.record(lease, change)
         if stored:
             with session.guarded():
                 session.scorer.revise()
         return stored
-
-    def _grader(self, node: Node, reading: Reading) -> Callable[[int], Via] | None:
-        if (text := reading.text) is None or node.was is not None:
-            return None
-        title = reading.visit.record.title
-        return lambda new_links: self._session.traps.observe(node, title, text, new_links)
 
     def _commit_held(self, reading: Reading) -> bool:
         session = self._session
@@ -213,12 +204,3 @@ def keep_fields(record: Record, item: Mapping[str, Any]) -> None:
     record.fields = {name: item[name] for name in item if name not in METADATA}
     if isinstance(title := item.get("title"), str):
         record.title = title
-
-
-def _outline(document: Document) -> tuple[str, bool]:
-    """A page's text nodes, and whether it is an empty shell for scripts. It uses up the tree."""
-    tree = document.tree
-    has_scripts = not document.links and bool(tree.tags("script"))
-    tree.strip_tags([*INVISIBLE, "noscript"])
-    text = tree.text(separator="\n")
-    return f"{document.title}\n{text}", has_scripts and len("".join(text.split())) < SHELL_TEXT

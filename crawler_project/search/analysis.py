@@ -47,8 +47,12 @@ def joined_pairs(compound: str) -> list[str]:
     return ["".join(parts[i : i + 3]) for i in range(0, len(parts) - 2, 2)]
 
 
+def _pairs(compound: str) -> str:
+    return " ".join(joined_pairs(compound))
+
+
 _SEQUENCE, _EXTRAS, _FORMS = (words.Memo(f, 100_000) for f in (_in_sequence, _extras, _form))
-_PAIRS = words.Memo(lambda compound: " ".join(joined_pairs(compound)), 100_000)
+_PAIRS = words.Memo(_pairs, 100_000)
 
 
 def analyse(text: str) -> Terms:

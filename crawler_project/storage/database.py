@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any
 
 from crawler_project.core.errors import DowserError
@@ -85,13 +86,16 @@ class Database(ABC):
 
     def put(self, table: str, **row: Any) -> None:
         """Inserts a row, or replaces the one with the same first column."""
-        key, *others = row
-        self.run(
-            f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "
-            f"ON CONFLICT ({key}) DO UPDATE SET "
-            + ", ".join(f"{name} = excluded.{name}" for name in others),
-            tuple(row.values()),
-        )
+        self.run(_upsert(table, *row), tuple(row.values()))
+
+
+@cache
+def _upsert(table: str, key: str, *others: str) -> str:
+    columns, updates = (key, *others), ", ".join(f"{name} = excluded.{name}" for name in others)
+    return (
+        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
+        f"ON CONFLICT ({key}) DO UPDATE SET {updates}"
+    )
 
 
 def check_format(found: int, where: object) -> None:

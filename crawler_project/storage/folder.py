@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ class Folder:
         self.listing = path / "pages.jsonl"
         self.index = path / "index"
         self._lock = FileLock(path / ".lock", thread_local=False)
+        self._appending: FileIO | None = None
 
     def read(self) -> Store:
         if not self.database.is_file():
@@ -51,6 +53,7 @@ class Folder:
         return Store(SqliteDatabase(self.database, writable=True))
 
     def release(self) -> None:
+        self._stop_appending()
         self._lock.release()
 
     def in_use(self) -> bool:
@@ -75,7 +78,7 @@ class Folder:
         partial = f"{self.path}/.partial"
         with disk_errors(target):
             try:
-                with open(partial, "wb") as file:
+                with open(partial, "wb", buffering=1 << 16) as file:
                     file.writelines(chunks)
             except OSError:
                 Path(partial).unlink(missing_ok=True)  # on a full disk, the room is needed
@@ -87,11 +90,17 @@ class Folder:
                 os.replace(partial, target)
 
     def append_line(self, metadata: dict[str, Any]) -> None:
-        with disk_errors(self.listing), open(self.listing, "ab", buffering=0) as file:
+        with disk_errors(self.listing):
+            file = self._appending = self._appending or self.listing.open("ab", buffering=0)
             line = json_line(metadata)
             if (written := file.write(line)) < len(line):
                 file.truncate(file.tell() - written)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def _stop_appending(self) -> None:
+        if self._appending:
+            self._appending.close()
+            self._appending = None
 
     def begin_listing(self, store: Store) -> None:
         """Makes pages.jsonl agree with the database, unless the last run left it so."""
@@ -109,6 +118,7 @@ class Folder:
             store.note("listing", self.listing.stat().st_size)
 
     def rewrite_listing(self, store: Store) -> None:
+        self._stop_appending()
         self._replace(str(self.listing), (json_line(p.metadata()) for p in store.pages.saved()))
 
     def _requeue_lost_files(self, store: Store) -> None:

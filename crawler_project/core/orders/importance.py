@@ -6,6 +6,8 @@ from typing import Any
 from crawler_project.core.model import Edge, Node
 from crawler_project.core.orders.base import Order
 
+TYPICAL_LINKS = 20
+
 
 class Importance(Order):
     """I = X·IB + Y·IL, after Cho, Garcia-Molina and Page (1998).
@@ -28,7 +30,9 @@ class Importance(Order):
 
     def visit(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
         # The logarithm keeps importance from compounding along a chain of pages.
-        vote = 1.0 + math.log1p(max(0.0, self.score(page)))
+        importance = 1.0 + math.log1p(max(0.0, self.score(page)))
+        # One link among hundreds says less than one among a few.
+        vote = importance * TYPICAL_LINKS / (out_degree + TYPICAL_LINKS / 4)
         for _, target in edges:
             target.weight += vote
 

@@ -24,6 +24,33 @@ def own_features(memory: Memory, pages: list[Page]) -> Features:
     return features
 
 
+def company_features(stack: Stack) -> Features:
+    """Whether the pages that a page resembles, or is linked with, name the topic.
+
+    These rest on mentions alone, so no wrong guess can feed on itself through them.
+    """
+    size, named = len(stack.mentions), stack.mentions[:, MENTIONS.index("named at all")]
+    similar = stack.similarity - np.diag(stack.similarity.diagonal())
+    steps = similar**2 / ((similar**2).sum(axis=1, keepdims=True) + 0.005)
+    near = steps @ named
+    ends, others = _neighbours(stack)
+    overlap = similar @ named
+    return {
+        "nearest pages name the topic": near,
+        "their nearest do too": steps @ (steps @ near),
+        "like pages that name it": overlap / (np.sort(overlap)[-5:].mean() + 0.1),
+        "more like them than the rest": overlap / (similar.sum(axis=1) + 0.1),
+        "linked with pages that name it": _sum(ends, named[others], size)
+        / (_sum(ends, None, size) + 1),
+    }
+
+
+def _neighbours(stack: Stack) -> tuple[Ints, Ints]:
+    """The links between remembered pages, in both directions."""
+    parents, children = stack.parent[stack.followed], stack.child_page[stack.followed]
+    return np.append(parents, children), np.append(children, parents)
+
+
 def peer_features(stack: Stack, relevance: Floats) -> Features:
     """How a page compares with the others, given a first idea of which are relevant.
 
@@ -34,10 +61,9 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
     size, good, bad = len(relevance), relative**2, (1 - relative) ** 2
     similar = stack.similarity - np.diag(stack.similarity.diagonal())
     like, unlike = (similar @ weight / (weight.sum() - weight + 0.3) for weight in (good, bad))
-    close, mentions = similar**2, stack.mentions[:, 4]
+    close, mentions = similar**2, stack.mentions[:, MENTIONS.index("kindred words, dense")]
     typical = (good @ like + 0.02) / (good.sum() + 0.25)
-    parents, children = stack.parent[stack.followed], stack.child_page[stack.followed]
-    ends, others = np.append(parents, children), np.append(children, parents)
+    ends, others = _neighbours(stack)
     lift = relevance - relevance.mean()
     by_name = _sum(stack.names, lift[stack.name_page], TERMS)[stack.names] - lift[stack.name_page]
     by_name /= stack.name_counts + 1
@@ -45,7 +71,6 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
         "like relevant pages": np.sqrt(like),
         "more like them than others": (like - unlike) / (like + unlike + 0.01),
         "nearest pages are relevant": close @ relative / (close.sum(axis=1) + 0.01),
-        "nearest pages name the topic": close @ mentions / (close.sum(axis=1) + 0.01),
         "words predict relevance": lift - stack.precision @ lift / stack.precision.diagonal(),
         "as like them as they are": np.minimum(like / typical, 1.5),
         "like other pages": np.sqrt(unlike),
@@ -110,7 +135,7 @@ def _from_parents(stack: Stack, relevance: Floats) -> Features:
         "parents are typical": mean(typical[parent]),
         "parents are unusual": mean(unusual[parent]),
         "parents are spent": mean(np.log1p(tried - _sum(parent[followed], results, pages))[parent]),
-        "parents name the topic": mean(stack.mentions[parent, 2]),
+        "parents name the topic": mean(stack.mentions[parent, MENTIONS.index("named at all")]),
         "topic in anchors": mean(facts[:, 0]),
         "topic near anchors": mean(facts[:, 1]),
         "topic near any anchor": np.tanh(_sum(child, facts[:, 1], size)),

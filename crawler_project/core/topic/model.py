@@ -6,15 +6,22 @@ from importlib.resources import files
 
 import numpy as np
 
-from crawler_project.core.topic.features import Features, link_features, own_features, peer_features
+from crawler_project.core.topic.features import (
+    Features,
+    company_features,
+    link_features,
+    own_features,
+    peer_features,
+)
 from crawler_project.core.topic.lesson import Floats
 from crawler_project.core.topic.memory import Memory
 
 Weights = dict[str, dict[str, float]]
 
-ROUNDS = ("second look", "third look", "fourth look")
+ROUNDS = ("third look", "fourth look")
 # Set by hand: a page that plainly names the topic is relevant, however unlike the others it is.
 PLAINLY = {"base": -5.0, "whole topic, dense": 6.0, "in the lead": 1.0, "in the title": 1.5}
+GROUNDS = 3.0
 WARM_AT = 3.0  # relevant pages, from which on there is a profile to go by
 
 
@@ -30,7 +37,11 @@ def probability(features: Features, weights: dict[str, float]) -> Floats:
 
 
 def relevance_by(features: Features, weights: dict[str, float]) -> Floats:
-    return np.maximum(probability(features, weights), probability(features, PLAINLY))
+    chance = probability(features, weights)
+    if "their nearest do too" in features:  # pages that are merely alike prove nothing
+        grounds = features["named at all"] + features["nearest pages name the topic"]
+        chance *= np.minimum(GROUNDS * (grounds + features["their nearest do too"]), 1)
+    return np.maximum(chance, probability(features, PLAINLY))
 
 
 @dataclass
@@ -51,7 +62,8 @@ class Assessment:
 def assess(memory: Memory, weights: Weights) -> Assessment:
     stack = memory.stack
     own = own_features(memory, memory.pages)
-    relevance = relevance_by(own, weights["first look"])
+    own |= company_features(stack)
+    relevance = relevance_by(own, weights["second look"])
     for name in ROUNDS:
         relevance = relevance_by(own | peer_features(stack, relevance), weights[name])
     for page, value in zip(memory.pages, relevance.tolist(), strict=True):

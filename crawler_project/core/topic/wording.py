@@ -12,7 +12,7 @@ from crawler_project.core.topic.lesson import STEM_LENGTH, TERMS, Floats, Ints, 
 MENTIONS = (
     *("topic words, dense", "best topic word, dense", "topic words, at all", "whole topic, dense"),
     *("kindred words, dense", "spread through the text", "in the first words", "in the lead"),
-    *("in the title", "in the address"),
+    *("in the title", "in the address", "named at all"),
 )
 _ALTERNATIVES = re.compile(r"\b(?:and|or)\b|[,;&/、，]|(?<=..)[和与與及或](?=..)", re.IGNORECASE)
 
@@ -47,7 +47,9 @@ class Wording:
         spread = len(set((np.flatnonzero(named) * 8 // max(len(tokens), 1)).tolist())) / 8
         first, lead = (self.share(tokens[:count].tolist()) for count in (25, 120))
         dense = strong.mean(), strong.max(), faint.mean(), whole, kindred / (kindred + 8)
-        return np.array([*dense, spread, first, lead, self.share(terms(title)), in_address])
+        labels = self.share(terms(title)), in_address
+        at_all = max(faint.mean(), 0.7 * faint.max(), 0.6 * kindred / (kindred + 1), *labels)
+        return np.array([*dense, spread, first, lead, *labels, at_all])
 
 
 def _kindred(word: str) -> list[str]:
