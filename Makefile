@@ -30,6 +30,7 @@ requirements: .venv/.dev-installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Dowser needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements.txt -e .
+	@$(BIN)/python -m compileall -q crawler_project
 	@touch $@
 
 .venv/.dev-installed: .venv/.installed

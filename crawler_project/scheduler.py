@@ -1,6 +1,7 @@
 """Scrapy's scheduler, on top of the frontier."""
 
 import asyncio
+from collections import deque
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
@@ -21,8 +22,9 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def open(self, spider: Spider) -> None:
         self._requests = RequestFactory(self.session, spider)
+        self._leased: deque[Lease] = deque()
         self._alarm: asyncio.TimerHandle | None = None
-        self.session.start(self.crawler, self.wake)
+        self.session.start(self.crawler, self.wake, lambda: bool(self._leased))
 
     def close(self, reason: str) -> None:
         if self._alarm:
@@ -51,10 +53,14 @@ class FrontierScheduler(Component, BaseScheduler):
         if not self.session.is_usable:
             return None
         with self.session.guarded():
-            if lease := self.session.frontier.lease():
+            if not self._leased:
+                self._leased.extend(self.session.frontier.lease_all())
+            while self._leased:
+                lease = self._leased.popleft()
                 parked: Request | None = lease.parcel
                 lease.parcel = None
-                return parked or self._requests.build(lease)
+                if lease.is_open:
+                    return parked or self._requests.build(lease)
             self._set_alarm(self.session.frontier.next_alarm())
         return None
 

@@ -86,6 +86,7 @@ FEED_EXPORT_ENCODING = "utf-8"
 # The parts. The add-on keeps these in place beside any that a user adds.
 ADDONS = {"crawler_project.addon.Dowser": 0}
 SCHEDULER = "crawler_project.scheduler.FrontierScheduler"
+DOWNLOADER = "crawler_project.download.downloader.PacedDownloader"
 DOWNLOADER_MIDDLEWARES = {
     "crawler_project.middlewares.answers.AnswerMiddleware": 40,
     "crawler_project.middlewares.robots.RobotsMiddleware": 100,

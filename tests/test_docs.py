@@ -24,7 +24,7 @@ WIRING = {
     *"BOT_NAME SPIDER_MODULES NEWSPIDER_MODULE COMMANDS_MODULE ADDONS SCHEDULER EXTENSIONS".split(),
     *"DOWNLOADER_MIDDLEWARES SPIDER_MIDDLEWARES ITEM_PIPELINES DOWNLOAD_HANDLERS".split(),
     *"FEED_EXPORTERS CONCURRENT_ITEMS WARN_ON_GENERATOR_RETURN_VALUE ASYNCIO_EVENT_LOOP".split(),
-    *"LOG_VERSIONS LOG_FORMATTER".split(),
+    *"LOG_VERSIONS LOG_FORMATTER DOWNLOADER".split(),
 }
 
 
@@ -33,7 +33,9 @@ def example(page, containing):
     return next(block for block in blocks if containing in block)
 
 
-@pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(commands.__path__)])
+@pytest.mark.parametrize(
+    "name", [module.name for module in pkgutil.iter_modules(commands.__path__)]
+)
 def test_every_command_and_flag_is_documented(name):
     lines = "\n".join(re.findall(rf"^scrapy {name} .*", MANUAL, re.MULTILINE))
     assert lines

@@ -191,4 +191,4 @@ def test_file_names_are_distinct_and_valid_on_windows(hrefs):
 
 def test_file_names_are_readable():
     name = page_file("https://example.org/Guide/%E7%81%AB%E5%B1%B1.php?page=2", "text/html")
-    assert re.fullmatch(r"pages/example\.org/guide/火山_page_2-\w{12}\.html", name)
+    assert re.fullmatch(r"pages/example\.org/guide/火山_page_2-\w{14}\.html", name)

@@ -53,7 +53,7 @@ class Document:
     def parse(self) -> LexborHTMLParser:
         """A new tree, for a caller that will change it."""
         html = self.body if self.is_html else b""
-        if html and not (self.charset == "utf-8" and html.isascii()):
+        if html and not (self.charset == "utf-8" and _is_plain_utf8(html)):
             html = decode(html[: MAX_BYTES + 4], self.charset or "utf-8").encode()
         html, self.limit = affordable(html, self._limits)
         if self.media_type != "text/html":
@@ -108,9 +108,9 @@ class Document:
         charset, limit = self.charset or "utf-8", self._limits.links
         path = self.base.partition("?")[0]
         folder = path[: path.rindex("/") + 1]
-        for node in self.tree.css("a,area,frame,iframe,img"):
-            tag, attributes = node.tag or "", node.attributes
-            href = attributes.get(_LINK_ATTRIBUTES[tag])
+        for node in self.tree.css("[href],[src]"):  # twice as quick as naming the tags
+            name = _LINK_ATTRIBUTES.get(tag := node.tag or "")
+            href = node.attrs.get(name) if name else None
             if href is None or (href := href.partition("#")[0]) in settled:
                 continue
             # Only a link with no path of its own depends on more than the base's folder.
@@ -121,7 +121,7 @@ class Document:
             if url is None or url == self.url:
                 settled.add(href)
                 continue
-            link = _link(url, node, tag, attributes)
+            link = _link(url, node, tag)
             if earlier := found.get(url):
                 link = Link(url, earlier.anchor or link.anchor, min(earlier.kind, link.kind))
             elif len(found) >= limit:
@@ -143,7 +143,15 @@ class Document:
         return [url for url in urls if url and url != self.url]
 
 
-def _link(url: str, node: LexborNode, tag: str, attributes: dict[str, str | None]) -> Link:
+def _is_plain_utf8(body: bytes) -> bool:
+    try:
+        return body.isascii() or not body.decode().startswith("\ufeff")
+    except UnicodeError:
+        return False
+
+
+def _link(url: str, node: LexborNode, tag: str) -> Link:
+    attributes = node.attributes
     anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
     if not anchor:
         image = node.css_first("img[alt]") if tag == "a" else None

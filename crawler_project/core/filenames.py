@@ -1,6 +1,5 @@
 """Readable file names that are distinct and valid on every common file system."""
 
-import base64
 import hashlib
 import mimetypes
 import re
@@ -63,9 +62,8 @@ def slug(text: str, size: int) -> str:
     return f"{safe}_" if _DEVICE.match(safe) else safe
 
 
-def short_hash(text: str, length: int = 12) -> str:
-    digest = hashlib.sha256(text.encode(errors="replace")).digest()
-    return base64.b32encode(digest[:10])[:length].decode().lower()
+def short_hash(text: str, length: int = 14) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
 
 
 def _extension(media_type: str) -> str:

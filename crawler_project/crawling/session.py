@@ -146,8 +146,11 @@ class Session:
             if self.conclusion is None and not self._stopping:
                 deferred_from_coro(self._crawler.engine.close_spider_async(reason="error"))
 
-    def start(self, crawler: Crawler, wake: Callable[[], None]) -> None:
+    def start(
+        self, crawler: Crawler, wake: Callable[[], None], has_unsent: Callable[[], bool]
+    ) -> None:
         self._crawler, self.wake, self._stopping = crawler, wake, False
+        self._has_unsent = has_unsent
         self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
         # What exists now lives for the whole run, so the collector need not keep looking at it.
         gc.freeze()
@@ -170,7 +173,8 @@ class Session:
     def _end_strays(self) -> None:
         """A user's middleware or pipeline can swallow a request or an item without a word."""
         engine = self._crawler.engine
-        if not engine.downloader.active and engine.scraper.slot and engine.scraper.slot.is_idle():
+        is_idle = engine.scraper.slot and engine.scraper.slot.is_idle()
+        if is_idle and not engine.downloader.active and not self._has_unsent():
             self.reader.discard_all()
             for lease in [lease for lease in self.frontier.leases if lease.gate]:
                 self.outcomes.settle(lease, None)

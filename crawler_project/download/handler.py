@@ -124,12 +124,14 @@ class HttpHandler(Component):
             with SpooledTemporaryFile(LARGE) as spool:
                 await self._receive(answer, request, spool)
                 answer.release()
-                received = Headers(answer.raw_headers)
+                received = _headers(answer)
                 encoding = b",".join(received.pop(b"Content-Encoding", ())).decode("latin-1")
                 # Only a page's body matters, so an error page's bad encoding does not.
                 encoding = encoding if 200 <= answer.status < 300 else ""
                 body = await self._decode(spool, encoding, self._limit(request))
-        return Response(request.url, answer.status, received, body)
+        response = Response(request.url, answer.status, body=body)
+        response.headers = received
+        return response
 
     async def _receive(
         self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
@@ -190,6 +192,14 @@ def _allow_many_sockets() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
+
+
+def _headers(answer: aiohttp.ClientResponse) -> Headers:
+    """These are bytes already, so Scrapy's costly conversion of each one is skipped."""
+    headers = Headers()
+    for name, value in answer.raw_headers:
+        dict.setdefault(headers, name.title(), []).append(value)
+    return headers
 
 
 def _exact_url(url: str) -> URL:

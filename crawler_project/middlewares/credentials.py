@@ -1,5 +1,6 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from w3lib.http import basic_auth_header
 
 from crawler_project.core.urls import host_of, hostname_of
@@ -30,10 +31,10 @@ class CredentialsMiddleware(Component):
             for name, value in defaults.items()
             if (key := name.title().encode()) in _SECRET_HEADERS
         }
+        if not (self._login or self._logins or self._defaults):
+            raise NotConfigured
 
     def process_request(self, request: Request) -> None:
-        if not (self._login or self._logins or self._defaults):
-            return
         host = host_of(request.url)
         if host not in self.session.seed_hosts:
             for name, value in self._defaults.items():

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import FileIO
@@ -18,7 +19,8 @@ from crawler_project.storage.sqlite import SqliteDatabase
 from crawler_project.storage.store import Store
 
 CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029, *range(0x7F, 0xA0))}
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_LINE_BREAKS = re.compile("[\\x7f-\\x9f\\u2028\\u2029]")
 
 
 class Folder:
@@ -144,8 +146,8 @@ def _size(path: Path) -> int | None:
 
 def json_line(value: object) -> bytes:
     """Chinese stays readable, while what a terminal or a line splitter acts on is escaped."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    text = text if text.isascii() else text.translate(_LINE_BREAKS)
+    text = _to_json(value)
+    text = _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return text.encode(errors="replace") + b"\n"
 
 

@@ -97,12 +97,22 @@ class Frontier:
         host.leaving, host.version = True, host.version + 1
         del self.hosts[host.id]
 
+    def lease_all(self) -> list[Lease]:
+        """As many as there are free slots for, in one transaction."""
+        if not self._has_choice():
+            return []
+        with self._store.edit():
+            return list(iter(self.lease, None))
+
+    def _has_choice(self) -> bool:
+        if self._in_flight >= self.limits.concurrency:
+            return False
+        self._review_hosts()
+        return bool(self._ready) and not (self.out_of_budget and self._ready[0][0][0] > -math.inf)
+
     def lease(self) -> Lease | None:
         """A parked lease whose time has come, or else a new one."""
-        while self._in_flight < self.limits.concurrency:
-            self._review_hosts()
-            if not self._ready or (self.out_of_budget and self._ready[0][0][0] > -math.inf):
-                break
+        while self._has_choice():
             _, _, version, host, choice = heapq.heappop(self._ready)
             if version != host.version:
                 continue
@@ -129,8 +139,9 @@ class Frontier:
                     return None
             node = self._store.nodes.find(url)
             if node is None or node.state != State.QUEUED or self._refuse(node):
+                self._store.nodes.flush()
                 return None
-            self._store.nodes.move(node, State.ACTIVE)
+            self._store.nodes.activate(node)
             if host.problem:  # its rest is over
                 host.problem = None
                 self.save_pace(host)

@@ -101,6 +101,12 @@ class Nodes:
         if not self._is_new(node):
             self._changed.add(node)
 
+    def activate(self, node: Node) -> None:
+        """Written at once, so that the next look at the queue does not find it."""
+        node.state = State.ACTIVE.value
+        self.queue_changes[node.host] -= 1
+        self._db.run("UPDATE urls SET state = 1 WHERE id = ?", (node.id,))
+
     def changed(self, node: Node) -> None:
         self._changed.add(node)
         self.queue_changes[node.host] += 0

@@ -28,7 +28,7 @@ class Scorer:
         lesson = self.order.visit(page, edges, out_degree)
         for edge in edges:
             self.rescore(edge.target)
-        self._store.note("order", self.order.state)
+        self._save_state()
         if lesson is not None:
             serial = self._store.count("lessons")
             self._store.db.put("lessons", id=serial, lesson=lesson)
@@ -38,7 +38,7 @@ class Scorer:
         self._load_state()
         self.order.forward(source, target)
         self.rescore(target)
-        self._store.note("order", self.order.state)
+        self._save_state()
 
     def revise(self) -> None:
         self._load_state()
@@ -46,6 +46,10 @@ class Scorer:
 
     def _load_state(self) -> None:
         self.order.state = self._store.meta.get("order", {})
+
+    def _save_state(self) -> None:
+        if self.order.state:
+            self._store.note("order", self.order.state)
 
     def out_links(self) -> Iterable[tuple[int, Sequence[int]]]:
         return graph.out_links(self._store.db)

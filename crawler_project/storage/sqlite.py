@@ -48,8 +48,8 @@ class SqliteDatabase(Database):
     def _prepare(self, version: int) -> None:
         if not version and self.one("SELECT count(*) FROM sqlite_master"):
             raise DowserError(f"{self._path} is not Dowser's. Choose another folder with -a out=.")
-        self.run("PRAGMA journal_mode = WAL")
         self.run("PRAGMA synchronous = NORMAL")  # a commit survives a kill, without an fsync
+        self.run("PRAGMA journal_mode = WAL")
         self.run("PRAGMA wal_autocheckpoint = 4000")
         self.run("PRAGMA cache_size = -16000")
         if not version:

@@ -51,7 +51,7 @@ class Store:
 
     def note(self, key: str, value: Any) -> None:
         self.meta[key] = value
-        text = json.dumps(value)
+        text = str(value) if type(value) is int else json.dumps(value)
         if self._written.get(key) != text:
             self.db.put("meta", key=key, value=text)
             self._written[key] = text

@@ -1,0 +1,30 @@
+from functools import cached_property
+
+from pydispatch.dispatcher import getAllReceivers
+from scrapy import Request, signals
+from scrapy.core.downloader import Downloader
+from scrapy.http import Response
+
+from crawler_project.crawling import meta
+
+_SLOT_SIGNALS = (
+    signals.request_reached_downloader,
+    signals.response_downloaded,
+    signals.request_left_downloader,
+)
+
+
+class PacedDownloader(Downloader):
+    """The frontier has paced a leased request already, so it skips Scrapy's slot queue.
+
+    The queue is still used if an extension, such as AutoThrottle, listens to its signals.
+    """
+
+    @cached_property
+    def _is_watched(self) -> bool:
+        return any(list(getAllReceivers(self.crawler, signal)) for signal in _SLOT_SIGNALS)
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        if meta.LEASE in request.meta and not self._is_watched:
+            return await self.handlers.download_request_async(request)
+        return await super()._enqueue_request(request)
