@@ -116,7 +116,8 @@ def simulate(job):
             stack = SimpleNamespace(**{name: getattr(memory.stack, name) for name in PEER_DATA})
             truth = [page.target.id in wanted for page in memory.pages]
             pages.append((own_features(memory, memory.pages), stack, truth))
-        for slot in ranked[: min(IN_FLIGHT - len(flying), task["budget"] - len(taken))]:
+        room = min(IN_FLIGHT, model.choices_at_once(memory.seen)) - len(flying)
+        for slot in ranked[: min(room, task["budget"] - len(taken))]:
             flying.append(ids[slot])
             taken.add(ids[slot])
     saved = {page.target.id for page in memory.pages if page.relevance >= SAVE_FROM}

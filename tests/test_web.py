@@ -1,6 +1,7 @@
 """The search page and its API, served for real and seen in a real browser."""
 
 import re
+import threading
 from contextlib import contextmanager
 
 import pytest
@@ -8,7 +9,7 @@ import requests
 from playwright.sync_api import sync_playwright
 
 from tests.support.product import Crawl, finish, run, start, wait_for
-from tests.support.site import Site
+from tests.support.site import Site, html
 
 TRAP = "<img src=x onerror=alert(1)>"
 HTTP = requests.Session()
@@ -115,12 +116,13 @@ def test_crawled_text_stays_text_and_a_saved_copy_loads_nothing(served, browser)
 
 def test_a_running_crawl_is_searchable_and_new_pages_appear(site, crawl):
     site.add_page("/", "/late", text="early")
-    site.add_page("/late", text="latecomer", delay=60)
-    process = crawl.start(site, DOWNLOAD_IDLE_TIMEOUT=2)
+    gate = threading.Event()
+    site.routes["/late"] = lambda _: gate.wait(60) and html("Late", text="latecomer")
+    process = crawl.start(site, DOWNLOAD_IDLE_TIMEOUT=60)
     wait_for(lambda: "/late" in site.asked)
     with serving(crawl.out) as url:
         assert HTTP.get(f"{url}api/search?q=early").json()["total"] == 1
-        site.routes["/late"].delay = 0
+        gate.set()
         wait_for(lambda: HTTP.get(f"{url}api/search?q=latecomer").json()["total"])
         assert "--port" in run("serve", crawl.out, "--port", url.split(":")[2][:-1], status=1)
     finish(process)

@@ -45,6 +45,7 @@ class _Tab:
     request: Request
     plain: Response
     page: Page | None = None
+    deadline: asyncio.Timeout | None = None
     opened: bool = False
     moved_to: str | None = None
     started: int = 0
@@ -68,12 +69,13 @@ class BrowserRenderer(Renderer):
             if self.session.error or not self.crawler.crawling:
                 raise Postponed
             try:
-                async with asyncio.timeout(self.timeout + self.wait):
+                async with asyncio.timeout(self.timeout + self.wait) as tab.deadline:
                     response = await self._handler.download_request(self._request_for(tab))
             except Exception as error:  # Playwright raises plain ones when its driver dies
                 if not tab.moved_to:
                     raise self._blame(error) from None
             finally:
+                tab.deadline = None
                 await self._close_tab(tab)
         if tab.moved_to:
             raise Redirected(tab.moved_to, 302)
@@ -122,8 +124,10 @@ class BrowserRenderer(Renderer):
             tab.opened = True
             await _fulfil(route, tab.plain)
             return
-        if (url := normalise(route.request.url)) != tab.request.url:
+        if (url := normalise(route.request.url)) and url != tab.request.url:
             tab.moved_to = url
+            if tab.deadline and not tab.deadline.expired():
+                tab.deadline.reschedule(0)  # there is nothing more to wait for
         await route.fulfill(status=204)  # the browser stays where it is
 
     async def _fetch(self, tab: _Tab, route: Route) -> Response | None:

@@ -261,7 +261,8 @@ class Frontier:
 
     def _head(self, host: Host) -> Node | None:
         full = len(host.leases) >= host.pace.concurrency + SPARE_LEASES
-        if host.paused_by or host.leaving or full:
+        hasty = host.pace.in_flight >= self._scorer.order.choices_at_once()
+        if host.paused_by or host.leaving or full or hasty:
             return None
         found = self._store.nodes.select(_HEAD, host.id)
         if not found:

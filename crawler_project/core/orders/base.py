@@ -1,5 +1,6 @@
 """What every crawl order is made of."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -68,6 +69,10 @@ class Order:
     def host_score(self, queued: int) -> float:
         """Outranks the scores of URLs when a host is chosen."""
         return 0.0
+
+    def choices_at_once(self) -> float:
+        """The most URLs of one host that should be in flight, chosen before any has answered."""
+        return math.inf
 
     def revise(self, graph: Graph) -> None:
         """Called after each page has been stored."""

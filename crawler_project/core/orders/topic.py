@@ -81,6 +81,9 @@ class Topic(ExplainedScores, Judge):
     def forward(self, source: Node, target: Node) -> None:
         target.weight = max(source.weight, target.weight or UNSCORED)
 
+    def choices_at_once(self) -> float:
+        return model.choices_at_once(self._serial)
+
     def revise(self, graph: Graph) -> None:
         memory, before = self._memory, self._serial
         for serial, data in graph.lessons(before, 2 * MAX_PAGES):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler_project.core.topic.lesson import TERMS, Floats, Ints, Lesson, address_words, terms
-from crawler_project.core.topic.wording import Wording
+from crawler_project.core.topic.wording import MENTIONS, Wording
 
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
@@ -56,6 +56,9 @@ class Memory:
         self.slot_of: dict[int, int] = {}
         self.frequency = np.zeros(TERMS)  # pages that have had each term
         self.seen = 0
+        # The same, but mostly of pages that do not name the topic. In a crawl that goes well the
+        # topic's own words are common, and must not count as dull for that.
+        self._background, self._background_size = np.zeros(TERMS), 0.0
         self.columns = Columns()
         self.similarity = np.zeros((0, 0))  # the cosine of each two pages
 
@@ -72,10 +75,9 @@ class Memory:
 
     def _weigh_terms(self, page: Page) -> None:
         found, counts = np.unique(np.append(page.tokens, page.tokens[:100]), return_counts=True)
-        frequency = self.frequency[found]
+        rarity = np.log((self._background_size + 1.5) / (self._background[found] + 1))
         # A word that no other page has cannot show what this one is like.
-        weights = np.sqrt(counts) * np.log((self.seen + 2) / (frequency + 1))
-        weights *= np.where(frequency > 1, 1, 0.5)
+        weights = np.sqrt(counts) * rarity * np.where(self.frequency[found] > 1, 1, 0.35)
         best = np.argsort(-weights)[:PAGE_TERMS]
         page.terms, page.weights = found[best], weights[best] / (np.linalg.norm(weights[best]) or 1)
 
@@ -127,6 +129,9 @@ class Memory:
         page = self.digest(lesson)
         self.frequency[page.tokens] += 1  # a repeated index counts once
         self.seen += 1
+        share = 1 - 0.9 * min(1.0, 1.3 * page.mentions[MENTIONS.index("named at all")])
+        self._background[page.tokens] += share
+        self._background_size += share
         page.slots = np.array([self._slot(*link[:3]) for link in lesson.links], dtype=np.intp)
         page.places = np.array([link[3] for link in lesson.links], dtype=np.intp)
         page.edge_facts = self._edge_facts(lesson, page)

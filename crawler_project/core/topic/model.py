@@ -19,8 +19,8 @@ from crawler_project.core.topic.memory import Memory
 Weights = dict[str, dict[str, float]]
 
 ROUNDS = ("third look", "fourth look")
-# Set by hand: a page that plainly names the topic is relevant, however unlike the others it is.
-PLAINLY = {"base": -5.0, "whole topic, dense": 6.0, "in the lead": 1.0, "in the title": 1.5}
+# Set by hand: a page that keeps naming the topic is relevant, however unlike the others it is.
+NAMES_IT = {"base": -5.0, "whole topic, dense": 6.0, "in the lead": 1.0, "in the title": 1.5}
 GROUNDS = 3.0
 WARM_AT = 3.0  # relevant pages, from which on there is a profile to go by
 
@@ -28,6 +28,11 @@ WARM_AT = 3.0  # relevant pages, from which on there is a profile to go by
 def load_weights(model: str) -> Weights:
     weights: Weights = json.loads((files(__package__) / "weights.json").read_bytes())[model]
     return weights
+
+
+def choices_at_once(pages: int) -> int:
+    """Early on, each page changes what is worth fetching next, so the crawl waits for it."""
+    return 1 + pages // 100
 
 
 def probability(features: Features, weights: dict[str, float]) -> Floats:
@@ -41,7 +46,7 @@ def relevance_by(features: Features, weights: dict[str, float]) -> Floats:
     if "their nearest do too" in features:  # pages that are merely alike prove nothing
         grounds = features["named at all"] + features["nearest pages name the topic"]
         chance *= np.minimum(GROUNDS * (grounds + features["their nearest do too"]), 1)
-    return np.maximum(chance, probability(features, PLAINLY))
+    return np.maximum(chance, probability(features, NAMES_IT))
 
 
 @dataclass
