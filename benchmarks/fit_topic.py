@@ -33,6 +33,8 @@ from crawler_project.storage.folder import Folder
 WEIGHTS = Path(model.__file__).with_name("weights.json")
 PEER_DATA = "similarity precision mentions vectors parent child_page followed".split()
 PEER_DATA += ["names", "name_page", "name_counts"]
+# The share feeds on itself: left free, it saves too much where much is saved already.
+AT_MOST = dict.fromkeys(AGAINST, 0) | {"share of relevant pages": 1}
 # Where to go while nothing names the topic pays off too late for the fit to see, so these
 # were chosen by how soon whole crawls met their first relevant pages.
 SEARCHING = {"common noun": 0.6, "other parents": -0.1, "name is common": 0.8}
@@ -184,9 +186,7 @@ def fit_links(choices, names):
 
 
 def solve(loss, names):
-    bounds = [
-        (None if n in AGAINST | EITHER_WAY else 0, 0 if n in AGAINST else None) for n in names
-    ]
+    bounds = [(None if n in AGAINST | EITHER_WAY else 0, AT_MOST.get(n)) for n in names]
     return minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds).x.round(2).tolist()
 
 
@@ -207,11 +207,18 @@ def main():
             training = [run for task, run in zip(tasks, runs, strict=True) if not task["held_out"]]
             pages.append([sample for run in training for sample in run[1]])
             choices.append([choice for run in training for choice in run[2]])
+            before = weights
             weights = fit_looks([sample for batch in pages for sample in batch])
             fitted = fit_links([choice for batch in choices for choice in batch], runs[0][3])
             weights["searching"], weights["harvesting"] = fitted[0] | SEARCHING, fitted[1]
+            weights = {stage: halfway(before[stage], weights[stage]) for stage in weights}
             everything = json.loads(WEIGHTS.read_bytes()) | {args.model: weights}
             WEIGHTS.write_text(json.dumps(everything, indent=1) + "\n")
+
+
+def halfway(old, new):
+    """New weights lead to other pages, so a full step would swing from round to round."""
+    return {name: round((old.get(name, 0) + weight) / 2, 2) for name, weight in new.items()}
 
 
 def report(tasks, results, in_full):

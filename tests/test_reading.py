@@ -99,6 +99,17 @@ def test_charsets(label, head, encoding, title):
     assert read(f"{head}<title>{title}</title>", f"text/html{label}", encoding).title == title
 
 
+def test_unclosed_formatting_cannot_multiply_the_tree():
+    page = read("<p>" + "".join(f"<b id={n}>" for n in range(2000)) + "<p>x" * 2000)
+    assert len(page.tree.tags("b")) < 700_000
+    assert page.limit == "too-nested"
+
+
+def test_a_flood_of_attributes_is_cut_off_but_a_long_value_is_not():
+    assert links(f"<a href=a><img alt='{'x ' * 9000}'><a href=b>") == ["/a/a", "/a/b"]
+    assert links(f"<a href=a><p {' '.join(f'a{n}=1' for n in range(9000))}><a href=b>") == ["/a/a"]
+
+
 def test_a_bad_byte_does_not_swallow_markup():
     assert read(b"<title>\x80a\xb0</title><a href=x>", "text/html; charset=gbk").title == "€a\ufffd"
 

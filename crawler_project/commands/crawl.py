@@ -8,6 +8,7 @@ from scrapy.exceptions import UsageError as ScrapyUsageError
 from crawler_project.command import report
 from crawler_project.core.errors import DowserError, UsageError
 from crawler_project.crawling.arguments import suggestion
+from crawler_project.crawling.conclusion import INTERRUPTED_STATUS
 from crawler_project.crawling.options import checked_settings
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,8 @@ class Command(crawl.Command):
             if self.settings and self.settings["LOG_FILE"]:
                 logger.error("%s", error)
             self.exitcode = report(error)
+        except KeyboardInterrupt:  # before Scrapy has begun to listen for it
+            self.exitcode = INTERRUPTED_STATUS
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
         process = self.crawler_process
@@ -67,4 +70,5 @@ class Command(crawl.Command):
         if session := getattr(crawler.spider, "session", None):
             if session.conclusion and session.conclusion.error:
                 raise session.conclusion.error
-            self.exitcode = session.conclusion.exit_status if session.conclusion else 130
+            ended = session.conclusion
+            self.exitcode = ended.exit_status if ended else INTERRUPTED_STATUS

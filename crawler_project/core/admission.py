@@ -24,12 +24,13 @@ class Scope:
     def centre_on(self, seeds: Iterable[Node]) -> None:
         self._folders = {}
         for seed in seeds:
-            key, path = self._key(seed.url), path_of(seed.url)
-            folders = self._folders.get(key, ())
             # A seed that redirects hands its folder on: /docs gives way to /docs/.
-            if seed.target is None:
-                folders += (path[: path.rindex("/") + 1],)
-            self._folders[key] = folders
+            self.widen(seed.url, with_folder=seed.target is None)
+
+    def widen(self, url: str, *, with_folder: bool = True) -> None:
+        key, path = self._key(url), path_of(url)
+        folder = (path[: path.rindex("/") + 1],) if with_folder and self.kind == "prefix" else ()
+        self._folders[key] = tuple({*self._folders.get(key, ()), *folder})
 
     def _key(self, url: str) -> str:
         return domain_of(hostname_of(url)) if self.kind == "domain" else host_of(url)

@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from rensa import RMinHash
 
 NEAR_DUPLICATE = 0.9
+MAX_LINES = 30_000
 LINE_READ = 1000  # characters; the rest of a line is compared as it stands
 LONG_PARAGRAPH, ENOUGH_PARAGRAPHS = 60, 2
 ENOUGH_LINES = 6  # a page with this many new lines needs no closer look
@@ -80,7 +81,7 @@ class NoveltyMeter:
         return None
 
     def measure(self, url: str, title: str, text: str) -> Novelty:
-        lines = text.split("\n")
+        lines = text.split("\n", MAX_LINES)
         fresh = self._lines.add(map(hash, lines))
         address = unquote_plus(url.split("/", 3)[3]).lower()
         # A page that repeats its own query tells nothing by that.

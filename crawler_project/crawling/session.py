@@ -119,7 +119,10 @@ class Session:
 
     def seed_moved(self, url: str) -> None:
         """New links are judged by the new scope at once, and earlier ones at the next tick."""
-        self.intake.centre_scope()
+        scope = self.job.admission.scope
+        if scope.kind == "prefix":  # the old folder must go at once too
+            self.intake.centre_scope()
+        scope.widen(url)
         self.seed_origins.add(origin_of(url))
         self._scope_moved = True
 

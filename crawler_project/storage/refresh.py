@@ -50,5 +50,9 @@ def end_refresh(store: Store) -> None:
     """What the round did not reach stays as it was."""
     with store.edit():
         if is_refreshing(store):
-            store.update_urls("SET state = was, was = NULL, boost = 0 WHERE was IS NOT NULL")
+            store.update_urls(
+                "SET state = was, was = NULL, boost = 0, reason = CASE "
+                f"WHEN state = {State.REFUSED} AND was != state THEN NULL ELSE reason END "
+                "WHERE was IS NOT NULL"
+            )
             store.note("refresh", store.meta["refresh"] | {"running": False})
