@@ -27,14 +27,12 @@ from crawler_project.core.model import Edge, Link, Node
 from crawler_project.core.topic import model
 from crawler_project.core.topic.features import company_features, own_features, peer_features
 from crawler_project.core.topic.lesson import read_lesson
-from crawler_project.core.topic.memory import Memory
+from crawler_project.core.topic.memory import Memory, Stack
 from crawler_project.storage.folder import Folder
 
 WEIGHTS = Path(model.__file__).with_name("weights.json")
 PEER_DATA = "similarity precision mentions vectors parent child_page followed".split()
 PEER_DATA += ["names", "name_page", "name_counts"]
-# The share feeds on itself: left free, it saves too much where much is saved already.
-AT_MOST = dict.fromkeys(AGAINST, 0) | {"share of relevant pages": 1}
 # Where to go while nothing names the topic pays off too late for the fit to see, so these
 # were chosen by how soon whole crawls met their first relevant pages.
 SEARCHING = {"common noun": 0.6, "other parents": -0.1, "name is common": 0.8}
@@ -45,6 +43,8 @@ MISS_COST = 1.5  # losing a relevant page is worse than keeping an irrelevant on
 # Evidence may count only in the direction that makes sense, so the weights carry to other sites.
 AGAINST = {"like other pages", "meaning of other pages", "name goes against it", "a number"}
 AGAINST |= {"means what other names do", "parents are spent"}
+# The share feeds on itself: left free, it saves too much where much is saved already.
+AT_MOST = dict.fromkeys(AGAINST, 0) | {"share of relevant pages": 1}
 EITHER_WAY = {"base", "other parents", "name is common", "such names were tried"}
 
 
@@ -115,7 +115,8 @@ def simulate(job):
             table = np.array([column[slots] for column in now.links.values()]).T
             choices.append((table, np.array(gain, dtype=float), count, now.warmth))
         if memory.seen in (task["budget"] // 2, task["budget"]):
-            stack = SimpleNamespace(**{name: getattr(memory.stack, name) for name in PEER_DATA})
+            whole = Stack(memory)
+            stack = SimpleNamespace(**{name: getattr(whole, name) for name in PEER_DATA})
             truth = [page.target.id in wanted for page in memory.pages]
             pages.append((own_features(memory, memory.pages), stack, truth))
         room = min(IN_FLIGHT, model.choices_at_once(memory.seen)) - len(flying)
@@ -210,7 +211,8 @@ def main():
             before = weights
             weights = fit_looks([sample for batch in pages for sample in batch])
             fitted = fit_links([choice for batch in choices for choice in batch], runs[0][3])
-            weights["searching"], weights["harvesting"] = fitted[0] | SEARCHING, fitted[1]
+            weights["searching"], weights["harvesting"] = fitted
+            weights["searching"] |= SEARCHING if args.model == "words" else {}
             weights = {stage: halfway(before[stage], weights[stage]) for stage in weights}
             everything = json.loads(WEIGHTS.read_bytes()) | {args.model: weights}
             WEIGHTS.write_text(json.dumps(everything, indent=1) + "\n")

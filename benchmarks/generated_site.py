@@ -31,10 +31,10 @@ class Web:
         return " ".join(f"http://{self.address(h)}:{self.port}/p/0" for h in range(self.hosts))
 
     def page(self, host, n):
-        rng, first = random.Random(f"{host} {n}"), n * self.fan_out + 1
+        rng, first = random.Random(f"{host} {n}"), (n * self.fan_out + 1) % 99_999_989
         targets = [
             *range(first, first + self.fan_out),
-            *rng.choices(range(first), k=self.backlinks),
+            *rng.choices(range(first + 1), k=self.backlinks),
         ]
         words = rng.choices(VOCABULARY, k=200) + ["volcano"] * 8 * (n % 5 == 0)
         links = ((f"/p/{m}", VOCABULARY[m % len(VOCABULARY)]) for m in targets)

@@ -1,4 +1,5 @@
 import logging
+import os
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
@@ -39,6 +40,8 @@ class DowserSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         known = (*cls.strategy_arguments, *COMMON_ARGUMENTS, *cls.arguments)
         hide_secrets(crawler.settings)
+        # An order's matrices are small, and idle threads would spin between two pages.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         checked_settings(crawler.settings)
         Arguments(kwargs, known, cls.name)
         # `name` is an argument here, and must not rename the spider.

@@ -9,7 +9,7 @@ import numpy as np
 from crawler_project.core.document import Document
 from crawler_project.core.errors import UsageError
 from crawler_project.core.judges import Judge, Verdict, is_wanted_image
-from crawler_project.core.model import Edge, Node, State
+from crawler_project.core.model import Edge, Node, State, Via
 from crawler_project.core.orders.base import Graph
 from crawler_project.core.orders.explained import ExplainedScores
 from crawler_project.core.topic import model
@@ -19,7 +19,8 @@ from crawler_project.core.topic.memory import MAX_PAGES, Encoder, Memory
 
 MAX_TOPIC = 500  # characters
 RELEVANT, SURE = 0.5, 0.9  # a page between the two is held until the crawl ends
-SHORTLIST = 16  # the best links, whose scores in the queue are always fresh
+MAX_UNWEIGHED = 8
+SHORTLIST = 24  # the best links, whose scores in the queue are always fresh
 UNSCORED = -100.0
 
 
@@ -37,7 +38,7 @@ class Topic(ExplainedScores, Judge):
             raise UsageError(f"topic={topic!r} has no word that a page could be about.")
         self._weights = model.load_weights("embeddings" if encoder else "words")
         self._unsaved: dict[int, Lesson] = {}  # between a page's verdict and its commit
-        self._serial = 0
+        self._serial = self._unweighed = 0  # lessons: the last one, and those not yet weighed
         self._stored = np.zeros(0)  # each link's score in the queue, or -inf once it has left
         self._forgotten: dict[int, float] = {}  # the last relevance of pages out of memory
 
@@ -45,21 +46,24 @@ class Topic(ExplainedScores, Judge):
         lesson = self._unsaved[node.id] = read_lesson(node.id, document)
         if self._memory.encoder:
             lesson.vector = self._memory.encoder([lesson.summary])[0].round(4).tolist()
-        known = self._relevance()
+        is_revisit = node.was == State.SAVED
+        known = self._relevance() if is_revisit or node.via == Via.IMAGE else {}
         if is_wanted_image(node, document):
             relevance = known.get(node.parent or 0, 0.0)
             return Verdict(State.SAVED if relevance >= RELEVANT else State.PASSED, relevance)
         features = own_features(self._memory, [self._memory.digest(lesson)])
         relevance = round(float(model.relevance_by(features, self._weights["first look"])[0]), 3)
-        if node.was == State.SAVED:  # changed, but its standing among the others still counts
+        if is_revisit:  # changed, but its standing among the others still counts
             relevance = max(relevance, known.get(node.id, 0.0) if relevance > 0.1 else 0.0)
-        bar = RELEVANT if node.was == State.SAVED else SURE
+        bar = RELEVANT if is_revisit else SURE
         return Verdict(State.SAVED if relevance >= bar else State.HELD, relevance)
 
     def _relevance(self) -> dict[int, float]:
         return {page.target.id: round(page.relevance, 3) for page in self._memory.pages}
 
     def reconsider(self, held: dict[int, float], final: bool) -> dict[int, Verdict]:
+        if final and self._unweighed:
+            model.assess(self._memory, self._weights)
         known, verdicts = self._relevance(), {}
         self._forgotten = {id_: value for id_, value in self._forgotten.items() if id_ in held}
         for id_, first in held.items():
@@ -85,14 +89,16 @@ class Topic(ExplainedScores, Judge):
         return model.choices_at_once(self._serial)
 
     def revise(self, graph: Graph) -> None:
-        memory, before = self._memory, self._serial
-        for serial, data in graph.lessons(before, 2 * MAX_PAGES):
-            self._serial = serial
+        memory = self._memory
+        for serial, data in graph.lessons(self._serial, 2 * MAX_PAGES):
             if memory.is_full():
                 self._forget_some()
             memory.learn(Lesson.unpack(data))
-        if self._serial != before:
+            self._serial, self._unweighed = serial, self._unweighed + 1
+        # One more page changes little once there are many, and weighing is the main cost.
+        if self._unweighed >= min(1 + self._serial // 150, MAX_UNWEIGHED):
             self._store_scores(graph, model.assess(memory, self._weights))
+            self._unweighed = 0
 
     def _forget_some(self) -> None:
         model.assess(self._memory, self._weights)

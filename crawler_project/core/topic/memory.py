@@ -86,13 +86,15 @@ class Memory:
         afresh = self.seen <= 256 and self.seen & (self.seen - 1) == 0
         for page in self.pages if afresh else [newcomer]:
             self._weigh_terms(page)
-        stack, self.similarity = Stack(self), np.pad(self.similarity, (0, 1))
+        self.similarity = np.pad(self.similarity, (0, 1))
+        found = np.concatenate([page.terms for page in self.pages])
+        weights = np.concatenate([page.weights for page in self.pages])
+        owners = np.repeat(np.arange(len(self.pages)), [len(page.terms) for page in self.pages])
         for i in range(len(self.pages)) if afresh else [-1]:
             dense = np.zeros(TERMS)
             dense[self.pages[i].terms] = self.pages[i].weights
-            row = np.bincount(stack.term_page, dense[stack.terms] * stack.weights, len(self.pages))
+            row = np.bincount(owners, dense[found] * weights, len(self.pages))
             self.similarity[i] = self.similarity[:, i] = row
-        self.stack = stack
 
     def _keep_pages(self, kept: Ints) -> None:
         self.pages = [self.pages[i] for i in kept]
@@ -172,7 +174,6 @@ class Memory:
         self.slot_of = {target.id: slot for slot, target in enumerate(self.targets)}
         self.columns = Columns()
         self.columns.extend(self.targets)
-        self.stack = Stack(self)
         return kept
 
 
@@ -212,7 +213,7 @@ class Stack:
     """The remembered pages end to end, at one moment."""
 
     def __init__(self, memory: Memory) -> None:
-        self.memory, self.pages = memory, memory.pages
+        self.memory, self.pages, self.similarity = memory, memory.pages, memory.similarity
         self.own = np.array([memory.slot_of[page.target.id] for page in self.pages])
         self.terms, self.term_page = self.joined("terms"), self._owners("terms")
         self.weights = self.joined("weights")
@@ -232,10 +233,6 @@ class Stack:
         return np.repeat(range(len(self.pages)), [len(getattr(page, name)) for page in self.pages])
 
     @cached_property
-    def similarity(self) -> Floats:
-        return self.memory.similarity
-
-    @cached_property
     def name_counts(self) -> Ints:
         counts: Ints = np.bincount(self.names, minlength=1)[self.names]
         return counts
@@ -243,7 +240,7 @@ class Stack:
     @cached_property
     def precision(self) -> Floats:
         """The inverse kernel, for ridge regression from a page's words."""
-        inverse: Floats = np.linalg.inv(self.memory.similarity + 0.5 * np.eye(len(self.pages)))
+        inverse: Floats = np.linalg.inv(self.similarity + 0.5 * np.eye(len(self.pages)))
         return inverse
 
     @cached_property

@@ -14,7 +14,7 @@ from crawler_project.core.topic.features import (
     peer_features,
 )
 from crawler_project.core.topic.lesson import Floats
-from crawler_project.core.topic.memory import Memory
+from crawler_project.core.topic.memory import Memory, Stack
 
 Weights = dict[str, dict[str, float]]
 
@@ -65,7 +65,7 @@ class Assessment:
 
 
 def assess(memory: Memory, weights: Weights) -> Assessment:
-    stack = memory.stack
+    stack = Stack(memory)
     own = own_features(memory, memory.pages)
     own |= company_features(stack)
     relevance = relevance_by(own, weights["second look"])
