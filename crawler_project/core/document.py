@@ -66,8 +66,7 @@ class Document:
 
     @cached_property
     def title(self) -> str:
-        node = self.tree.css_first("title:not(svg title)")
-        return " ".join(node.text().split())[:MAX_TITLE] if node else ""
+        return title_of(self.tree)
 
     @cached_property
     def _metas(self) -> list[dict[str, str | None]]:
@@ -141,6 +140,11 @@ class Document:
         matches = filter(None, map(_REFRESH.match, contents))
         urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
         return [url for url in urls if url and url != self.url]
+
+
+def title_of(tree: LexborHTMLParser) -> str:
+    node = tree.css_first("title:not(svg title)")
+    return " ".join(node.text().split())[:MAX_TITLE] if node else ""
 
 
 def _is_plain_utf8(body: bytes) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.core import media
-from crawler_project.core.document import Document
+from crawler_project.core.document import Document, title_of
 
 MAX_TEXT = 2_000_000  # characters
 SHELL_TEXT = 200
@@ -47,9 +47,10 @@ def content_of(document: Document, *, main_only: bool = True) -> Content | None:
     """None for a kind of document that has no text, such as an image."""
     if document.is_html:
         tree = document.parse()
+        title = title_of(tree)
         root = main_content(tree) if main_only else visible_content(tree)
         headings = "\n".join(" ".join(h.text().split()) for h in root.css("h1,h2,h3,h4"))
-        return Content(document.title, headings, text_of(root))
+        return Content(title, headings, text_of(root))
     if document.media_type == media.PDF:
         return _pdf_content(document.body)
     if media.is_plain_text(document.media_type):
@@ -114,8 +115,8 @@ def text_of(root: LexborNode) -> str:
 
 
 def _tidy(text: str, line_break: str) -> str:
-    lines = (" ".join(line.split()) for line in _CONTROLS.sub("", text).split(line_break))
-    return "\n".join(filter(None, lines))
+    lines = map(str.split, _CONTROLS.sub("", text).split(line_break))
+    return "\n".join(map(" ".join, filter(None, lines)))
 
 
 def _pdf_content(body: bytes) -> Content:

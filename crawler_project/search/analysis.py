@@ -10,6 +10,7 @@ COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++
 _JOINT = re.compile(r"(::|[._])")
 _TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
 _NUMBERING = re.compile(r"^\s*(?:[A-Z]\.)?(?:\d+\.)+\d*\s")
+_HAS_CJK = re.compile(f"[{words.CJK}]").search
 _WRAPPED = re.compile(f"(?<=[{words.CJK}]) (?=[{words.CJK}])")
 
 
@@ -47,23 +48,27 @@ def joined_pairs(compound: str) -> list[str]:
     return ["".join(parts[i : i + 3]) for i in range(0, len(parts) - 2, 2)]
 
 
-def _pairs(compound: str) -> str:
-    return " ".join(joined_pairs(compound))
+def _analyse_chunk(chunk: str) -> Terms:
+    found = words.split(chunk)
+    pairs = (pair for compound in COMPOUND.findall(chunk) for pair in joined_pairs(compound))
+    return Terms(
+        " ".join(map(_SEQUENCE.__getitem__, found)),
+        " ".join([*filter(None, map(_EXTRAS.__getitem__, found)), *pairs]),
+        " ".join(map(_FORMS.__getitem__, found)),
+    )
 
 
-_SEQUENCE, _EXTRAS, _FORMS = (words.Memo(f, 100_000) for f in (_in_sequence, _extras, _form))
-_PAIRS = words.Memo(_pairs, 100_000)
+_SEQUENCE, _EXTRAS, _FORMS = (words.Memo(f, 60_000) for f in (_in_sequence, _extras, _form))
+_CHUNKS = words.Memo(_analyse_chunk, 60_000)  # most of what stands between two spaces recurs
 
 
 def analyse(text: str) -> Terms:
     # A line break in the source of a Chinese page shows as a space inside a word.
-    found = words.split(text if text.isascii() else _WRAPPED.sub("", text))
-    extras = [*map(_EXTRAS.__getitem__, found), *map(_PAIRS.__getitem__, COMPOUND.findall(text))]
-    return Terms(
-        " ".join(map(_SEQUENCE.__getitem__, found)),
-        " ".join(filter(None, extras)),
-        " ".join(map(_FORMS.__getitem__, set(found))),
-    )
+    chunks = (_WRAPPED.sub("", text) if _HAS_CJK(text) else text).split()
+    if not chunks:
+        return Terms("", "", "")
+    sequence, extras, forms = zip(*map(_CHUNKS.__getitem__, chunks), strict=True)
+    return Terms(" ".join(sequence), " ".join(filter(None, extras)), " ".join(set(forms)))
 
 
 def name_key(text: str) -> str:

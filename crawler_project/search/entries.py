@@ -1,7 +1,6 @@
 """Reads saved pages into what the index holds for each, on every core if there are many."""
 
 import hashlib
-import json
 import signal
 import zlib
 from collections import deque
@@ -66,11 +65,11 @@ def read_entry(source: Source) -> Entry:
         "headings": analyse(content.headings).all,
         "anchors": analyse(source.anchors).all,
     }
-    stored = json.dumps([source.url, title, content.text], ensure_ascii=False).encode()
+    stored = "\0".join([source.url, title.replace("\0", ""), content.text]).encode(errors="replace")
     essence = (content.title * (len(content.text) < SHORT_TEXT) + content.text).encode()
     essence = essence if content.text else body
     digests = _digest(essence), _digest(essence.translate(None, b"0123456789"))
-    return Entry(source.id, fields, names_in_title(title), zlib.compress(stored), *digests)
+    return Entry(source.id, fields, names_in_title(title), zlib.compress(stored, 3), *digests)
 
 
 def _digest(data: bytes) -> str:
@@ -78,7 +77,7 @@ def _digest(data: bytes) -> str:
 
 
 def unpack_stored(stored: bytes) -> tuple[str, str, str]:
-    url, title, text = json.loads(zlib.decompress(stored))
+    url, title, text = zlib.decompress(stored).decode().split("\0", 2)
     return url, title, text
 
 

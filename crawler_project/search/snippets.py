@@ -9,7 +9,8 @@ from typing import NamedTuple
 from crawler_project.core import words
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
-MAX_MARKS = 200  # looked at for each term
+MAX_MARKS = 60  # looked at for each term
+FIRST_LOOK = 30_000  # characters; the rest is searched only if these lack half the terms
 
 Span = tuple[int, int]
 
@@ -33,7 +34,9 @@ def marked(text: str, terms: set[str]) -> Marked:
 
 
 def snippet(text: str, terms: set[str]) -> Marked:
-    found = _find(text, terms)
+    found = _find(text[:FIRST_LOOK], terms)
+    if len(text) > FIRST_LOOK and 2 * len({term for _, _, term in found}) <= len(terms):
+        found = _find(text, terms)
     probe = text[found[0][0] if found else 0 :][:LENGTH]
     length = CJK_LENGTH if len(probe.encode(errors="replace")) > 2 * len(probe) else LENGTH
     anchor = _best_place(text, found, length)
@@ -61,7 +64,7 @@ def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
 def _word_spans(text: str, folded: str, stem: str) -> Iterator[Span]:
     """A stem is the start of its words, but for its last letter: happi, happy."""
     start_of_word = stem[:-1] if len(stem) > 3 else stem
-    for match in islice(re.finditer(re.escape(start_of_word), folded), 20 * MAX_MARKS):
+    for match in islice(re.finditer(re.escape(start_of_word), folded), 10 * MAX_MARKS):
         start = match.start()
         before = folded[start - 1] if start else " "
         inside = before.isalnum() and not words.is_cjk(before)
