@@ -32,6 +32,8 @@ def summary(status: dict[str, Any], folder: Path | None, *, with_hosts: bool = F
             "This site seems to build its pages with JavaScript. To run it, crawl into a new out "
             "with -a render=browser or -a render=splash."
         )
+    if status["not_relevant"] and not status["saved"] and not status["running"]:
+        lines.append("No page was relevant. Try other words, a nearer seed or a larger max_pages.")
     if folder:
         lines.append(f"Files: {folder} (pages/, pages.jsonl)")
     if folder and status["saved"]:
