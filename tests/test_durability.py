@@ -21,6 +21,7 @@ def test_killed_again_and_again_every_page_is_saved_once(site, crawl, spider):
         wait_for(lambda goal=goal: len(site.asked) >= goal)
         process.kill()
         process.communicate()
+    assert crawl.status["stopped"] == "killed"
     crawl(site, spider)
     assert set(crawl.pages) == set(paths)
     assert len(list((crawl.out / "pages").rglob("*.html"))) == len(paths)

@@ -22,7 +22,6 @@ _DATES = ("lastmod", "updated", "pubDate", "date", "published")
 
 @dataclass
 class Sitemap:
-    is_feed: bool = False
     pages: dict[str, datetime | None] = field(default_factory=dict)  # with when each changed
     sitemaps: list[str] = field(default_factory=list)
 
@@ -45,7 +44,7 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
         return _text_sitemap(body, charset)
     if charset != "utf-8":
         body = decode(body, charset).encode()
-    sitemap = Sitemap(is_feed=root not in ("urlset", "sitemapindex"))
+    sitemap = Sitemap()
     with suppress(etree.XMLSyntaxError):
         for location, changed in _entries(body.removeprefix(b"\xef\xbb\xbf").lstrip()):
             if len(sitemap.pages) + len(sitemap.sitemaps) >= MAX_URLS:

@@ -81,12 +81,12 @@ def peer_features(stack: Stack, relevance: Floats) -> Features:
         "has no peer": 1 / (1 + 2 * (good.sum() - good)) * mentions,
     }
     if stack.vectors.size:
-        similar = stack.vectors @ stack.vectors.T
-        np.fill_diagonal(similar, 0)
+        akin = stack.vectors @ stack.vectors.T
+        np.fill_diagonal(akin, 0)
         for name, weight in ("relevant", good), ("other", bad):
-            features[f"meaning of {name} pages"] = similar @ weight / (weight.sum() - weight + 0.3)
-        close = np.maximum(similar, 0) ** 4
-        features["nearest in meaning"] = close @ relevance / (close.sum(axis=1) + 0.02)
+            features[f"meaning of {name} pages"] = akin @ weight / (weight.sum() - weight + 0.3)
+        nearest = np.maximum(akin, 0) ** 4
+        features["nearest in meaning"] = nearest @ relevance / (nearest.sum(axis=1) + 0.02)
     return features
 
 
