@@ -9,7 +9,7 @@ from benchmarks.generated_site import Web, serving, steady_rate
 from benchmarks.harness import dowser, new_crawl, show
 from tests.support.postgres import Postgres
 
-PAGES_A_WORKER = 400
+PAGES_A_WORKER = 200
 SETTINGS = {"CONCURRENT_REQUESTS": 8, "STORE_COPY": False}
 _WORK = """
 SELECT xact_commit, tup_inserted, tup_updated, tup_fetched, active_time
@@ -18,14 +18,14 @@ FROM pg_stat_database WHERE datname = current_database()
 
 
 def speed_up():
-    """pages a second over 100 hosts, at 500 ms of latency and 8 requests a worker"""
+    """pages a second over 100 hosts, at 1 s of latency and 8 requests a worker"""
     with closing(Postgres()) as postgres:
         one, four = (rate(postgres.new_database(), count) for count in (1, 4))
         show(f"four workers are {four / one:.2f} times as fast as one")
 
 
 def rate(store, count):
-    web, pages = Web(hosts=100, latency=0.5), PAGES_A_WORKER * count
+    web, pages = Web(hosts=100, latency=1.0), PAGES_A_WORKER * count
     with new_crawl() as crawl, serving(web, crawl.out.parent) as requests:
         with ThreadPoolExecutor(count) as pool:
             given = {"store": store, "max_pages": pages} | SETTINGS
