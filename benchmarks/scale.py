@@ -44,7 +44,7 @@ def growth():
 
 def hosts():
     """pages a second with the default settings, at 100 ms of latency"""
-    for count, pages in (1000, 8000), (50, 700):
+    for count, pages in (1000, 4000), (50, 700):
         rates = []
         for hanging in False, True:
             web = Web(hosts=count, latency=0.1, hanging=hanging)

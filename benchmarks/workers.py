@@ -18,7 +18,7 @@ FROM pg_stat_database WHERE datname = current_database()
 
 
 def speed_up():
-    """pages a second over 100 hosts, at 1 s of latency and 8 requests a worker"""
+    """requests a second over 100 hosts, at 1 s of latency and 8 requests a worker"""
     with closing(Postgres()) as postgres:
         one, four = (rate(postgres.new_database(), count) for count in (1, 4))
         show(f"four workers are {four / one:.2f} times as fast as one")
@@ -30,9 +30,10 @@ def rate(store, count):
         with ThreadPoolExecutor(count) as pool:
             given = {"store": store, "max_pages": pages} | SETTINGS
             list(pool.map(lambda _: dowser(crawl, web.seeds, **given), range(count)))
-        speed = steady_rate(requests())
+        # Each host's robots.txt takes a slot too, and is a larger share of a shorter run.
+        speed = steady_rate([(time, host, "200") for time, host, _ in requests()])
     with psycopg.connect(store) as connection:
         work = [value / pages for value in connection.execute(_WORK).fetchone()]
     each = "{:.1f} transactions, {:.0f} rows inserted, {:.0f} updated, {:.0f} read, {:.1f} ms"
-    show(f"{count}: {speed:.1f} pages a second; for each page {each.format(*work)}")
+    show(f"{count}: {speed:.1f} requests a second; for each page {each.format(*work)}")
     return speed

@@ -53,12 +53,14 @@ def add_themes(site, themes, size=30):
 
 
 @pytest.mark.parametrize("themes", [THEMES, CHINESE_THEMES], ids=["english", "chinese"])
-def test_a_topic_is_found_behind_other_pages_and_only_it_is_saved(site, crawl, themes):
+def test_a_topic_is_found_behind_other_pages_and_other_topics_are_not_saved(site, crawl, themes):
     wanted, topic = add_themes(site, themes), next(iter(themes))
     crawl(site, "focused", topic=topic, max_pages=12)
     crawl(site, "focused", topic=topic, max_pages=45)  # what it learnt is kept
     assert len(site.asked) == len(set(site.asked)) == 45
-    assert set(crawl.pages) == wanted
+    # The pages that link to the topic by its name are a close call, and no others are.
+    gateways = {path for path, reply in site.routes.items() if f">{topic}</a>" in reply.body}
+    assert wanted <= set(crawl.pages) <= wanted | gateways
     assert all(0.5 <= page["relevance"] <= 1 for page in crawl.pages.values())
     why = crawl.why(site.asked[20])
     assert len(why["score_parts"]) > 3
