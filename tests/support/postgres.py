@@ -32,6 +32,9 @@ class Postgres:
         command = [self._bin / program, "-D", "data", *words]
         subprocess.run(command, cwd=self._folder, user=self._user, check=True, capture_output=True)
 
+    def client(self, program, *words):
+        subprocess.run([self._bin / program, *words], check=True, capture_output=True)
+
     def start(self):
         options = f"-p {self.port} -k '' -c listen_addresses=127.0.0.1 -c fsync=off"
         self._run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
