@@ -22,13 +22,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from crawler_project import settings
-from crawler_project.core.document import Document
-from crawler_project.core.model import Edge, Link, Node
-from crawler_project.core.topic import model
-from crawler_project.core.topic.features import company_features, own_features, peer_features
-from crawler_project.core.topic.lesson import read_lesson
-from crawler_project.core.topic.memory import Memory, Stack
-from crawler_project.storage.folder import Folder
+from crawler_project.content.document import Document
+from crawler_project.model import Edge, Link, Node
+from crawler_project.orders.topic import model
+from crawler_project.orders.topic.features import company_features, own_features, peer_features
+from crawler_project.orders.topic.lesson import read_lesson
+from crawler_project.orders.topic.memory import Memory, Stack
+from crawler_project.store.folder import Folder
 
 WEIGHTS = Path(model.__file__).with_name("weights.json")
 PEER_DATA = "similarity precision mentions vectors parent child_page followed".split()
@@ -69,7 +69,7 @@ def site(path):
 
 @cache
 def encoder():
-    from crawler_project.download.embeddings import load_encoder
+    from crawler_project.embeddings.encoder import load_encoder
 
     encode, known = load_encoder(settings.EMBEDDINGS_MODEL, ""), {}
 

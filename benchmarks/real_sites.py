@@ -89,7 +89,9 @@ def search():
         names = [re.findall(r"\w+", line["title"])[0] for line in crawl.lines if line["title"]]
         words = "thread safe list file read socket timeout date format stream the buffer".split()
         queries = [*rng.sample(names, 200), *(" ".join(rng.sample(words, 3)) for _ in range(200))]
-        with start("serve", crawl.out, "--port", port := free_port()) as server:
+        with start(
+            "serve", crawl.out, "--port", port := free_port(), stdout=subprocess.PIPE
+        ) as server:
             server.stdout.readline()
             times = sorted(ask(port, query)[0] for query in queries)
             show(f"{len(times)} queries: p50 {times[200]:.0f} ms, p95 {times[380]:.0f} ms")

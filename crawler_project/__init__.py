@@ -7,16 +7,17 @@ a crawl loads nothing of search.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from crawler_project.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from crawler_project.api import Crawl, Page, open_crawl
-    from crawler_project.core.errors import DowserError
-    from crawler_project.core.orders import Order
+    from crawler_project.errors import DowserError
+    from crawler_project.orders import Order
     from crawler_project.spiders.bfs import BfsSpider
     from crawler_project.spiders.dfs import DfsSpider
     from crawler_project.spiders.focused import FocusedSpider
     from crawler_project.spiders.ranked import RankedSpider
 
-__version__ = "0.1.0"
 __all__ = [
     "BfsSpider",
     "Crawl",
@@ -34,8 +35,8 @@ _HOMES = {
     "DfsSpider": "spiders.dfs",
     "FocusedSpider": "spiders.focused",
     "RankedSpider": "spiders.ranked",
-    "DowserError": "core.errors",
-    "Order": "core.orders",
+    "DowserError": "errors",
+    "Order": "orders",
 }
 
 

@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crawler_project.core.document import Document
-from crawler_project.core.judges import readable_content
-from crawler_project.core.model import Headers
-from crawler_project.storage.folder import Folder
+from crawler_project.content.document import Document
+from crawler_project.model import Headers
+from crawler_project.orders.judges import readable_content
+from crawler_project.store.folder import Folder
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Engine, Hit

@@ -4,7 +4,7 @@ from typing import Any
 
 from scrapy.exporters import CsvItemExporter
 
-from crawler_project.core.plain_text import spreadsheet_cell
+from crawler_project.content.plain_text import spreadsheet_cell
 
 
 class PageItem(dict[str, Any]):

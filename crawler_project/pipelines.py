@@ -5,7 +5,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
-from crawler_project.crawling.component import Component
+from crawler_project.run.component import Component
 
 
 class PageFilePipeline(Component):

@@ -6,11 +6,11 @@ from collections import deque
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 
-from crawler_project.core.urls import host_of
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.requests import RequestFactory
-from crawler_project.storage.leases import Lease
+from crawler_project.frontier.leases import Lease
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.requests import RequestFactory
+from crawler_project.urls.address import host_of
 
 
 class FrontierScheduler(Component, BaseScheduler):

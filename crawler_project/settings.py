@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec as _find_spec
 
-from crawler_project import __version__
+from crawler_project.version import __version__
 
 BOT_NAME = "dowser"
 SPIDER_MODULES = ["crawler_project.spiders"]
@@ -79,7 +79,7 @@ STORE_COPY = True
 # What a person sees
 LOG_LEVEL = "WARNING"
 LOG_VERSIONS: list[str] = []
-LOG_FORMATTER = "crawler_project.reporting.logs.QuietLogFormatter"
+LOG_FORMATTER = "crawler_project.run.logs.QuietLogFormatter"
 PROGRESS_INTERVAL = 10.0
 FEED_EXPORT_ENCODING = "utf-8"
 
@@ -129,7 +129,7 @@ DOWNLOAD_HANDLERS = {
     "s3": None,
 }
 EXTENSIONS = {
-    "crawler_project.reporting.progress.Reporter": 0,
+    "crawler_project.extensions.Reporter": 0,
     "scrapy.extensions.telnet.TelnetConsole": None,
     "scrapy.extensions.remote_control.RemoteControl": None,
     "scrapy.extensions.logstats.LogStats": None,

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from tests.support.forked import kill_all
 from tests.support.product import Crawl, missing
 from tests.support.site import Site
 
@@ -10,6 +11,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=150
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_crawl_outlives_its_test():
+    yield
+    kill_all()
 
 
 @pytest.fixture

@@ -12,16 +12,18 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["crawler_project"]):
-    from crawler_project.core import compression, politeness, robots, seeds, sitemaps, traps
-    from crawler_project.core.admission import Admission, Scope
-    from crawler_project.core.document import Document
-    from crawler_project.core.errors import UsageError
-    from crawler_project.core.filenames import page_file
-    from crawler_project.core.model import Node
-    from crawler_project.core.text import UnreadableError, content_of
-    from crawler_project.core.topic.lesson import read_lesson
+    from crawler_project.content import compression, robots, sitemaps
+    from crawler_project.content.document import Document
+    from crawler_project.content.text import UnreadableError, content_of
+    from crawler_project.errors import UsageError
     from crawler_project.exports.markdown import to_markdown
+    from crawler_project.frontier import pace, traps
+    from crawler_project.frontier.admission import Admission, Scope
+    from crawler_project.model import Node
+    from crawler_project.orders.topic.lesson import read_lesson
     from crawler_project.search import analysis, query, snippets
+    from crawler_project.urls import seeds
+    from crawler_project.urls.filenames import page_file
 
 URL = "http://h/a/b?c=1"
 EXAMPLES = [
@@ -54,7 +56,7 @@ def page(label, body):
 def others(label, body):
     robots.Robots(body).allows(URL)
     sitemaps.read_sitemap(URL, body)
-    politeness.retry_after(label)
+    pace.retry_after(label)
     with suppress(compression.CorruptError, compression.TooLargeError):
         compression.decompress(body, label, 10_000)
     text = body.decode(errors="replace")

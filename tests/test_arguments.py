@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import pytest
 
-from crawler_project.core.errors import UsageError
-from crawler_project.core.seeds import seeds_from_file, seeds_from_text
-from crawler_project.crawling.arguments import Arguments
+from crawler_project.errors import UsageError
+from crawler_project.run.arguments import Arguments
+from crawler_project.urls.seeds import seeds_from_file, seeds_from_text
 from tests.support.product import free_port, run, start
 
 A, B = "https://example.org/a", "https://xn--fsqu00a.xn--fiqs8s/"

@@ -12,10 +12,10 @@ from packaging.utils import canonicalize_name
 
 import crawler_project
 from crawler_project import commands, settings
-from crawler_project.core.orders import RANKED
-from crawler_project.core.reasons import Reason
-from crawler_project.crawling.job import COMMON_ARGUMENTS
-from crawler_project.storage.pages import METADATA
+from crawler_project.orders import RANKED
+from crawler_project.reasons import Reason
+from crawler_project.run.job import COMMON_ARGUMENTS
+from crawler_project.store.pages import METADATA
 from tests.support.product import ROOT, Crawl
 
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -33,17 +33,23 @@ def example(page, containing):
     return next(block for block in blocks if containing in block)
 
 
-@pytest.mark.parametrize(
-    "name", [module.name for module in pkgutil.iter_modules(commands.__path__)]
-)
+MODULES = [f"{commands.__name__}.{found.name}" for found in pkgutil.iter_modules(commands.__path__)]
+COMMANDS = {
+    name.rpartition(".")[2]: module.Command
+    for name in MODULES
+    if hasattr(module := import_module(name), "Command")
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_documented(name):
     lines = "\n".join(re.findall(rf"^scrapy {name} .*", MANUAL, re.MULTILINE))
     assert lines
     if name != "crawl":  # its flags are Scrapy's
         parser = argparse.ArgumentParser(add_help=False)
-        import_module(f"{commands.__name__}.{name}").Command().add_options(parser)
-        flags = re.findall(r"(?<![\w-])--?[a-z]+", parser.format_usage().partition(" [")[2])
-        assert [flag for flag in flags if flag not in lines] == []
+        COMMANDS[name]().add_options(parser)
+        flags = {flag for action in parser._actions for flag in action.option_strings}
+        assert flags <= set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", lines))
 
 
 def test_every_argument_setting_reason_field_and_public_name_is_documented():

@@ -6,9 +6,9 @@ import random
 import networkx
 import pytest
 
-from crawler_project.core.ranking import pagerank
-from crawler_project.core.topic import memory
-from crawler_project.core.topic.lesson import Lesson, terms
+from crawler_project.orders.ranking import pagerank
+from crawler_project.orders.topic import memory
+from crawler_project.orders.topic.lesson import Lesson, terms
 from tests.support.product import missing, run, wait_for
 from tests.support.site import prose
 
@@ -95,7 +95,7 @@ def test_the_learners_memory_is_bounded():
 def test_embeddings(site, crawl):
     from huggingface_hub import try_to_load_from_cache
 
-    from crawler_project.download.embeddings import EMBEDDINGS_MODEL, WEIGHTS
+    from crawler_project.embeddings.encoder import EMBEDDINGS_MODEL, WEIGHTS
 
     if not isinstance(try_to_load_from_cache(EMBEDDINGS_MODEL, WEIGHTS), str):
         missing("the embeddings model has not been downloaded")

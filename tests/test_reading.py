@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.core.document import Document
-from crawler_project.core.filenames import page_file
-from crawler_project.core.media import media_type
-from crawler_project.core.politeness import retry_after
-from crawler_project.core.robots import Robots, header_directives
-from crawler_project.core.text import content_of
-from crawler_project.core.urls import TrackingFilter, hide_passwords, host_of, normalise
+from crawler_project.content.document import Document
+from crawler_project.content.media import media_type
+from crawler_project.content.robots import Robots, header_directives
+from crawler_project.content.text import content_of
+from crawler_project.frontier.pace import retry_after
+from crawler_project.urls.address import TrackingFilter, hide_passwords, host_of, normalise
+from crawler_project.urls.filenames import page_file
 
 PAGE = "http://h/a/b?q=1"
 PIECES = st.sampled_from([*"/\\.?#%&=:@ \taA山", "..", "%2e", "%2F", "con", "http://", "x" * 300])

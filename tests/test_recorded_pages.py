@@ -10,9 +10,9 @@ import pytest
 import requests
 from betamax import Betamax
 
-from crawler_project.core.document import Document
-from crawler_project.core.text import content_of
-from crawler_project.crawling.sample import SampleSite
+from crawler_project.content.document import Document
+from crawler_project.content.text import content_of
+from crawler_project.run.sample import SampleSite
 
 CASSETTE = Path(__file__).with_name("cassettes") / "sample_site.json"
 PORT = 8765

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from crawler_project import open_crawl
-from crawler_project.core.sitemaps import MAX_URLS, read_sitemap
+from crawler_project.content.sitemaps import MAX_URLS, read_sitemap
 from tests.support.product import wait_for
 from tests.support.site import HTML, Reply, html
 

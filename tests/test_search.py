@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.core.errors import UsageError
+from crawler_project.errors import UsageError
 from crawler_project.search import entries
 from crawler_project.search.engine import Engine
-from crawler_project.storage.folder import Folder
+from crawler_project.store.folder import Folder
 from tests.support.documents import pdf
 from tests.support.product import Crawl, run
 from tests.support.site import Site, prose

@@ -6,20 +6,20 @@ import networkx
 import pytest
 
 from crawler_project import settings
-from crawler_project.core.admission import Admission, Scope
-from crawler_project.core.model import Link, LinkKind, Record, State, Visit
-from crawler_project.core.orders import load_order
-from crawler_project.core.politeness import Pace
-from crawler_project.core.urls import TrackingFilter
-from crawler_project.storage.frontier import Frontier, Limits
-from crawler_project.storage.identity import Identity
-from crawler_project.storage.intake import Intake
-from crawler_project.storage.ledger import Ledger
-from crawler_project.storage.linker import Linker
-from crawler_project.storage.scoring import Scorer
-from crawler_project.storage.sqlite import SqliteDatabase
-from crawler_project.storage.status import read_status
-from crawler_project.storage.store import Store
+from crawler_project.frontier.admission import Admission, Scope
+from crawler_project.frontier.frontier import Frontier, Limits
+from crawler_project.frontier.intake import Intake
+from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.pace import Pace
+from crawler_project.frontier.scoring import Scorer
+from crawler_project.model import Link, LinkKind, Record, State, Visit
+from crawler_project.orders import load_order
+from crawler_project.reports.status import read_status
+from crawler_project.run.ledger import Ledger
+from crawler_project.store.identity import Identity
+from crawler_project.store.sqlite import SqliteDatabase
+from crawler_project.store.store import Store
+from crawler_project.urls.address import TrackingFilter
 
 ORDERS = ["bfs", "dfs", "importance", "backlinks", "pagerank", "opic", "big-sites"]
 
@@ -70,7 +70,7 @@ def start(request, tmp_path):
     """Each call is a new run of the same crawl."""
     opened = []
     if request.param == "postgres":
-        from crawler_project.storage.postgres import PostgresDatabase
+        from crawler_project.store.postgres import PostgresDatabase
 
         database = request.getfixturevalue("postgres").new_database()
 

@@ -1,6 +1,7 @@
 """The search page and its API, served for real and seen in a real browser."""
 
 import re
+import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -18,7 +19,7 @@ HTTP.trust_env = False
 
 @contextmanager
 def serving(out):
-    process = start("serve", out, "--port", 0)
+    process = start("serve", out, "--port", 0, stdout=subprocess.PIPE)
     try:
         yield next(m[0] for line in process.stdout if (m := re.search(r"http://\S+/", line)))
     finally:

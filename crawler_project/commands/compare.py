@@ -1,11 +1,11 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler_project.command import CrawlCommand, folder_path
-from crawler_project.core.errors import UsageError
-from crawler_project.crawling.options import checked_settings
-from crawler_project.reporting.terminal import say
-from crawler_project.storage.folder import Folder
+from crawler_project.commands.base import CrawlCommand, folder_path
+from crawler_project.errors import UsageError
+from crawler_project.run.options import checked_settings
+from crawler_project.store.folder import Folder
+from crawler_project.terminal.printing import say
 
 
 class Command(CrawlCommand):
@@ -27,10 +27,9 @@ class Command(CrawlCommand):
         )
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.reporting.comparison import new_figure, plot, table
-        from crawler_project.storage.comparison import compare_orders
+        from crawler_project.reports.comparison import compare_orders
+        from crawler_project.terminal.comparison import new_figure, plot, table
 
-        assert self.settings is not None
         for name, equals, value in (text.partition("=") for text in options.set):
             if not equals:
                 raise UsageError(f"-s {name} has no value. Write -s SETTING=VALUE.")

@@ -5,11 +5,11 @@ from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
-from crawler_project.command import report
-from crawler_project.core.errors import DowserError, UsageError
-from crawler_project.crawling.arguments import suggestion
-from crawler_project.crawling.conclusion import INTERRUPTED_STATUS
-from crawler_project.crawling.options import checked_settings
+from crawler_project.commands.base import report
+from crawler_project.errors import DowserError, UsageError
+from crawler_project.run.arguments import suggestion
+from crawler_project.run.conclusion import INTERRUPTED_STATUS
+from crawler_project.run.options import checked_settings
 
 logger = logging.getLogger(__name__)
 

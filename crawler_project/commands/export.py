@@ -3,10 +3,10 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from importlib import import_module
 
-from crawler_project.command import CrawlCommand, folder_path
+from crawler_project.commands.base import CrawlCommand, folder_path
 from crawler_project.exports import FORMATS
-from crawler_project.reporting.terminal import plural, say
-from crawler_project.storage.folder import Folder, disk_errors
+from crawler_project.store.folder import Folder, disk_errors
+from crawler_project.terminal.printing import plural, say
 
 
 class Command(CrawlCommand):

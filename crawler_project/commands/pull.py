@@ -1,13 +1,13 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler_project.command import CrawlCommand
-from crawler_project.core.errors import UsageError
-from crawler_project.crawling.job import is_store_url
-from crawler_project.reporting.summary import summary
-from crawler_project.reporting.terminal import say
-from crawler_project.storage.folder import Folder
-from crawler_project.storage.status import read_status
+from crawler_project.commands.base import CrawlCommand
+from crawler_project.errors import UsageError
+from crawler_project.reports.status import read_status
+from crawler_project.run.job import is_store_url
+from crawler_project.store.folder import Folder
+from crawler_project.terminal.printing import say
+from crawler_project.terminal.summary import summary
 
 
 class Command(CrawlCommand):
@@ -22,8 +22,8 @@ class Command(CrawlCommand):
     def execute(self, options: Namespace) -> None:
         if not is_store_url(options.store):
             raise UsageError("STORE must be a URL such as postgresql://user@host/database.")
-        from crawler_project.storage.mirror import copy_crawl
-        from crawler_project.storage.postgres import PostgresDatabase
+        from crawler_project.store.mirror import copy_crawl
+        from crawler_project.store.postgres import PostgresDatabase
 
         folder = Folder(options.out)
         with closing(PostgresDatabase(options.store, options.name)) as db:

@@ -2,10 +2,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from crawler_project.command import CrawlCommand
-from crawler_project.core.plain_text import terminal_text
-from crawler_project.reporting.terminal import plural, say
-from crawler_project.storage.folder import json_line
+from crawler_project.commands.base import CrawlCommand
+from crawler_project.content.plain_text import terminal_text
+from crawler_project.store.folder import json_line
+from crawler_project.terminal.printing import plural, say
 
 if TYPE_CHECKING:
     from crawler_project.search.snippets import Marked
@@ -29,9 +29,9 @@ class Command(CrawlCommand):
         super().process_options([word for word in args if word.startswith("--")], opts)
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.reporting.indexing import open_engine
         from crawler_project.search.engine import check_paging
         from crawler_project.search.query import parse_query
+        from crawler_project.terminal.indexing import open_engine
 
         query = " ".join(options.query)
         parse_query(query)  # a bad request is refused before any indexing

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
-from crawler_project.command import CrawlCommand
-from crawler_project.core.errors import UsageError
-from crawler_project.reporting.terminal import plural, say
+from crawler_project.commands.base import CrawlCommand
+from crawler_project.errors import UsageError
+from crawler_project.terminal.printing import plural, say
 
 
 class Command(CrawlCommand):
@@ -17,7 +17,7 @@ class Command(CrawlCommand):
         )
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.reporting.indexing import open_engine
+        from crawler_project.terminal.indexing import open_engine
         from crawler_project.web.server import listen, serve
 
         if not 0 <= options.port <= 65535:

@@ -2,13 +2,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler_project.command import CrawlCommand, folder_path
-from crawler_project.crawling.job import is_store_url
-from crawler_project.reporting.summary import summary, title
-from crawler_project.reporting.terminal import say
-from crawler_project.storage.folder import Folder, json_line
-from crawler_project.storage.status import read_status
-from crawler_project.storage.store import Store
+from crawler_project.commands.base import CrawlCommand, folder_path
+from crawler_project.reports.status import read_status
+from crawler_project.run.job import is_store_url
+from crawler_project.store.folder import Folder, json_line
+from crawler_project.store.store import Store
+from crawler_project.terminal.printing import say
+from crawler_project.terminal.summary import summary, title
 
 
 class Command(CrawlCommand):
@@ -23,7 +23,7 @@ class Command(CrawlCommand):
     def execute(self, options: Namespace) -> None:
         folder = None
         if is_store_url(options.out):
-            from crawler_project.storage.postgres import PostgresDatabase
+            from crawler_project.store.postgres import PostgresDatabase
 
             store = Store(PostgresDatabase(options.out, options.name))
         else:

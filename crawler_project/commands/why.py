@@ -2,9 +2,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler_project.command import CrawlCommand
-from crawler_project.reporting.terminal import say
-from crawler_project.storage.folder import Folder, json_line
+from crawler_project.commands.base import CrawlCommand
+from crawler_project.store.folder import Folder, json_line
+from crawler_project.terminal.printing import say
 
 
 class Command(CrawlCommand):
@@ -17,8 +17,8 @@ class Command(CrawlCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.reporting.explanation import explanation
-        from crawler_project.storage.explain import explain_url
+        from crawler_project.reports.explain import explain_url
+        from crawler_project.terminal.explanation import explanation
 
         with closing(Folder(options.out).read()) as store:
             found = explain_url(store, options.url)

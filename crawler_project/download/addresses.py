@@ -9,7 +9,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from aiohttp.abc import AbstractResolver, ResolveResult
 from scrapy.utils.misc import load_object
 
-from crawler_project.core.errors import UsageError
+from crawler_project.errors import UsageError
 
 LIFETIME = 300  # seconds
 MAX_NAMES = 50_000

@@ -10,13 +10,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawler_project.core.errors import DowserError, MissingExtraError
-from crawler_project.core.reasons import Reason
-from crawler_project.core.urls import normalise
-from crawler_project.crawling import meta
-from crawler_project.crawling.endings import Failed, Postponed, Redirected
 from crawler_project.download.renderer import RESOURCE_SLOT, STILL_QUEUED, Renderer
+from crawler_project.errors import DowserError, MissingExtraError
 from crawler_project.middlewares.answers import redirect_target
+from crawler_project.reasons import Reason
+from crawler_project.run import meta
+from crawler_project.run.endings import Failed, Postponed, Redirected
+from crawler_project.urls.address import normalise
 
 try:
     from playwright.async_api import Error as BrowserError

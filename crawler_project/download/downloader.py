@@ -5,7 +5,7 @@ from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
 from scrapy.http import Response
 
-from crawler_project.crawling import meta
+from crawler_project.run import meta
 
 _SLOT_SIGNALS = (
     signals.request_reached_downloader,

@@ -20,13 +20,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
-from crawler_project.core import compression
-from crawler_project.core.reasons import Reason
-from crawler_project.core.urls import hide_passwords
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Ending, Failed, OverLimit, Postponed
-from crawler_project.storage.folder import disk_errors
+from crawler_project.content import compression
+from crawler_project.reasons import Reason
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Ending, Failed, OverLimit, Postponed
+from crawler_project.store.folder import disk_errors
+from crawler_project.urls.address import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
 MAX_HEADER = 128 << 10

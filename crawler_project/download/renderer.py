@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.crawling.component import Component
+from crawler_project.run.component import Component
 
 RESOURCE_SLOT = "resources"  # the download slot, with no delay, of what a rendered page loads
 STILL_QUEUED = "Its URLs stay queued: run the same command again to go on."

@@ -6,13 +6,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.core.errors import DowserError, UsageError
-from crawler_project.core.reasons import Reason
-from crawler_project.core.urls import hide_passwords, normalise
-from crawler_project.crawling.endings import Ending, Failed, Redirected
 from crawler_project.download.handler import HttpHandler
 from crawler_project.download.renderer import STILL_QUEUED, Renderer
 from crawler_project.download.splash_shims import SplashMiddleware, SplashRequest
+from crawler_project.errors import DowserError, UsageError
+from crawler_project.reasons import Reason
+from crawler_project.run.endings import Ending, Failed, Redirected
+from crawler_project.urls.address import hide_passwords, normalise
 
 SLOTS = 8  # more would only wait in Splash, with their time running
 _PASSED_ON = (b"User-Agent", b"Accept-Language", b"Authorization", b"Cookie")

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
-from crawler_project.core.model import State
-from crawler_project.core.ranking import pagerank
 from crawler_project.exports.source import Source, whole_file
-from crawler_project.storage import graph
-from crawler_project.storage.store import Store
+from crawler_project.model import State
+from crawler_project.orders.ranking import pagerank
+from crawler_project.store import graph
+from crawler_project.store.store import Store
 
 _NODE_KEYS = {
     "url": "string",

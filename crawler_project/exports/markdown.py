@@ -4,12 +4,12 @@ from typing import Any
 
 from markdownify import MarkdownConverter
 
-from crawler_project.core.document import Document
-from crawler_project.core.errors import UsageError
-from crawler_project.core.filenames import path_for
-from crawler_project.core.text import UnreadableError, content_of, main_content
+from crawler_project.content.document import Document
+from crawler_project.content.text import UnreadableError, content_of, main_content
+from crawler_project.errors import UsageError
 from crawler_project.exports.source import Source
-from crawler_project.storage.folder import json_line
+from crawler_project.store.folder import json_line
+from crawler_project.urls.filenames import path_for
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
 

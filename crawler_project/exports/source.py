@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from crawler_project.core.errors import UsageError
-from crawler_project.storage.folder import Folder
-from crawler_project.storage.pages import StoredPage
-from crawler_project.storage.store import Store
+from crawler_project.errors import UsageError
+from crawler_project.store.folder import Folder
+from crawler_project.store.pages import StoredPage
+from crawler_project.store.store import Store
 
 
 class Source:

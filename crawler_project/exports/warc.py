@@ -4,9 +4,9 @@ from pathlib import Path
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from crawler_project import __version__
-from crawler_project.core.reasons import describe, http_reason
 from crawler_project.exports.source import Source, whole_file
+from crawler_project.reasons import describe, http_reason
+from crawler_project.version import __version__
 
 _OF_THE_TRANSFER = ("content-length", "content-encoding", "transfer-encoding")
 

@@ -3,12 +3,12 @@ import asyncio
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler_project.core.reasons import Reason
-from crawler_project.core.urls import host_of, hostname_of
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Failed, Refused
 from crawler_project.download.addresses import Location
+from crawler_project.reasons import Reason
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Failed, Refused
+from crawler_project.urls.address import host_of, hostname_of
 
 
 class AddressMiddleware(Component):

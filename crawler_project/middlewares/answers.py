@@ -4,16 +4,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 
-from crawler_project.core import media
-from crawler_project.core.charsets import python_codec
-from crawler_project.core.document import Document
-from crawler_project.core.markup_limits import PageLimits
-from crawler_project.core.model import Headers, State
-from crawler_project.core.reasons import Reason, http_reason
-from crawler_project.core.urls import normalise
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Failed, NotModified, Redirected
+from crawler_project.content import media
+from crawler_project.content.charsets import python_codec
+from crawler_project.content.document import Document
+from crawler_project.content.markup_limits import PageLimits
+from crawler_project.model import Headers, State
+from crawler_project.reasons import Reason, http_reason
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Failed, NotModified, Redirected
+from crawler_project.urls.address import normalise
 
 REDIRECTS = (301, 302, 303, 307, 308)
 

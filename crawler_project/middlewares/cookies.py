@@ -5,8 +5,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawler_project.core.urls import domain_of, host_of, hostname_of
-from crawler_project.crawling.component import Component
+from crawler_project.run.component import Component
+from crawler_project.urls.address import domain_of, host_of, hostname_of
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar

@@ -3,8 +3,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from w3lib.http import basic_auth_header
 
-from crawler_project.core.urls import host_of, hostname_of
-from crawler_project.crawling.component import Component
+from crawler_project.run.component import Component
+from crawler_project.urls.address import host_of, hostname_of
 
 _SECRET_HEADERS = (b"Authorization", b"Cookie")
 

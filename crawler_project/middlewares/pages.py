@@ -8,10 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
-from crawler_project.core.model import State
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
 from crawler_project.items import PageItem
+from crawler_project.model import State
+from crawler_project.run import meta
+from crawler_project.run.component import Component
 from crawler_project.spiders.base import DowserSpider
 
 logger = logging.getLogger(__name__)

@@ -3,12 +3,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawler_project.core import media
-from crawler_project.core.errors import DowserError
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Postponed
+from crawler_project.content import media
 from crawler_project.download.renderer import load_renderer
+from crawler_project.errors import DowserError
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Postponed
 
 
 class RenderMiddleware(Component):

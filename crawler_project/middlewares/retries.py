@@ -2,15 +2,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.core.errors import DowserError
-from crawler_project.core.politeness import retry_after
-from crawler_project.core.reasons import TRANSIENT, Reason, http_reason
-from crawler_project.core.urls import origin_of
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Ending, Failed, HostDown, OverLimit, Postponed
-from crawler_project.storage import boosts
-from crawler_project.storage.leases import Lease
+from crawler_project.errors import DowserError
+from crawler_project.frontier import boosts
+from crawler_project.frontier.leases import Lease
+from crawler_project.frontier.pace import retry_after
+from crawler_project.reasons import TRANSIENT, Reason, http_reason
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Ending, Failed, HostDown, OverLimit, Postponed
+from crawler_project.urls.address import origin_of
 
 PUSH_BACK = (429, 503)
 MAX_GIVE_UPS = 5  # URLs in a row, before their host counts as down

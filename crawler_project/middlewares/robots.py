@@ -7,14 +7,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.core.reasons import Reason, describe, http_reason
-from crawler_project.core.robots import TOKEN, Robots
-from crawler_project.core.urls import host_of, origin_of
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
-from crawler_project.crawling.endings import Ending, Failed, HostDown, OverLimit, Refused
+from crawler_project.content.robots import TOKEN, Robots
+from crawler_project.frontier.leases import Lease
 from crawler_project.middlewares.answers import redirect_target
-from crawler_project.storage.leases import Lease
+from crawler_project.reasons import Reason, describe, http_reason
+from crawler_project.run import meta
+from crawler_project.run.component import Component
+from crawler_project.run.endings import Ending, Failed, HostDown, OverLimit, Refused
+from crawler_project.urls.address import host_of, origin_of
 
 LIFETIME = 24 * 3600  # RFC 9309, 2.4
 RETRY_DEAD_ORIGIN = 60

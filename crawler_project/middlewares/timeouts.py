@@ -1,8 +1,8 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler_project.crawling import meta
-from crawler_project.crawling.component import Component
+from crawler_project.run import meta
+from crawler_project.run.component import Component
 
 
 class TimeoutMiddleware(Component):

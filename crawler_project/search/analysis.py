@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from crawler_project.core import words
+from crawler_project.content import words
 
 # Names such as std::vector, os.path and pg_dump, which mean more than their parts.
 COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")

@@ -6,14 +6,14 @@ from typing import Any
 
 import tantivy
 
-from crawler_project.core.errors import UsageError
+from crawler_project.errors import UsageError
 from crawler_project.search.entries import unpack_stored
 from crawler_project.search.indexer import Progress, crawl_version, update_index
 from crawler_project.search.matching import ALL_WORDS, Matcher, Repair
 from crawler_project.search.query import Query, parse_query
 from crawler_project.search.schema import open_index
 from crawler_project.search.snippets import Marked, marked, snippet
-from crawler_project.storage.folder import Folder
+from crawler_project.store.folder import Folder
 
 MAX_LIMIT, MAX_PAGE = 1000, 100_000
 RERANKED = 200  # the best by BM25, whose order link importance may change

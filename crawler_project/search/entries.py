@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from crawler_project.core.document import Document
-from crawler_project.core.model import Headers
-from crawler_project.core.text import Content, UnreadableError, content_of
+from crawler_project.content.document import Document
+from crawler_project.content.text import Content, UnreadableError, content_of
+from crawler_project.model import Headers
 from crawler_project.search.analysis import analyse, names_in_title
-from crawler_project.storage.folder import Folder
+from crawler_project.store.folder import Folder
 
 BATCH, PARALLEL_FROM = 25, 300  # pages
 PATIENCE = 120  # seconds for one batch

@@ -11,15 +11,15 @@ from typing import NamedTuple
 import tantivy
 from filelock import FileLock
 
-from crawler_project.core import media
-from crawler_project.core.errors import DowserError
-from crawler_project.core.urls import host_of, hostname_of
+from crawler_project.content import media
+from crawler_project.errors import DowserError
 from crawler_project.search.entries import Entry, Source, read_entries
 from crawler_project.search.manifest import Indexed, Manifest
 from crawler_project.search.schema import SCHEMA, Standing, open_index
-from crawler_project.storage import graph
-from crawler_project.storage.folder import Folder, disk_errors
-from crawler_project.storage.store import Store
+from crawler_project.store import graph
+from crawler_project.store.folder import Folder, disk_errors
+from crawler_project.store.store import Store
+from crawler_project.urls.address import host_of, hostname_of
 
 ANCHORS_A_PAGE = 30
 GENERIC_ANCHOR = 25  # "next" or "more" leads to more pages than this, and describes none
@@ -195,7 +195,7 @@ def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
 
 
 def _importance(store: Store, ids: list[int]) -> dict[int, float]:
-    from crawler_project.core.ranking import pagerank
+    from crawler_project.orders.ranking import pagerank
 
     ranks = pagerank(graph.out_links(store.db), ids)
     middle = median(ranks[id_] for id_ in ids) if ids else 1.0

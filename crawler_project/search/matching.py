@@ -9,7 +9,7 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Q
 
-from crawler_project.core import words
+from crawler_project.content import words
 from crawler_project.search import spelling
 from crawler_project.search.analysis import COMPOUND, analyse, joined_pairs, name_key
 from crawler_project.search.query import Query

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from crawler_project.core import words
-from crawler_project.core.errors import UsageError
-from crawler_project.core.urls import normalise
+from crawler_project.content import words
+from crawler_project.errors import UsageError
+from crawler_project.urls.address import normalise
 
 MAX_LENGTH = 1000
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from crawler_project.core import words
+from crawler_project.content import words
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
 MAX_MARKS = 60  # looked at for each term

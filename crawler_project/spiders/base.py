@@ -7,15 +7,15 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.core.model import State
-from crawler_project.crawling import meta
-from crawler_project.crawling.arguments import Arguments
-from crawler_project.crawling.job import COMMON_ARGUMENTS, Job, Strategy, read_job
-from crawler_project.crawling.options import checked_settings
-from crawler_project.crawling.reader import Reading, keep_fields
-from crawler_project.crawling.session import Session
 from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
-from crawler_project.reporting.logs import hide_secrets
+from crawler_project.model import State
+from crawler_project.run import meta
+from crawler_project.run.arguments import Arguments
+from crawler_project.run.job import COMMON_ARGUMENTS, Job, Strategy, read_job
+from crawler_project.run.logs import hide_secrets
+from crawler_project.run.options import checked_settings
+from crawler_project.run.reader import Reading, keep_fields
+from crawler_project.run.session import Session
 
 logger = logging.getLogger(__name__)
 

@@ -1,12 +1,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.core.errors import UsageError
-from crawler_project.core.judges import PatternJudge
-from crawler_project.core.orders.bfs import BreadthFirst
-from crawler_project.core.patterns import Pattern
-from crawler_project.crawling.arguments import Arguments
-from crawler_project.crawling.job import Strategy
+from crawler_project.content.patterns import Pattern
+from crawler_project.errors import UsageError
+from crawler_project.orders.bfs import BreadthFirst
+from crawler_project.orders.judges import PatternJudge
+from crawler_project.run.arguments import Arguments
+from crawler_project.run.job import Strategy
 from crawler_project.spiders.base import DowserSpider
 
 MAX_PAGES, PATTERN_DEPTH = 100, 5
@@ -37,11 +37,11 @@ class FocusedSpider(DowserSpider):
 
 
 def _by_topic(topic: str, model: str, settings: Mapping[str, Any]) -> Strategy:
-    from crawler_project.core.orders.topic import Topic
+    from crawler_project.orders.topic.order import Topic
 
     encoder = None
     if model == "embeddings":
-        from crawler_project.download.embeddings import load_encoder
+        from crawler_project.embeddings.encoder import load_encoder
 
         encoder = load_encoder(settings["EMBEDDINGS_MODEL"], topic)
     learner = Topic(settings, topic, encoder)

@@ -11,12 +11,12 @@ from flask import Blueprint, Flask, Response, abort, current_app, g, render_temp
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from crawler_project.core.errors import DowserError, UsageError
-from crawler_project.core.reasons import describe
+from crawler_project.errors import DowserError, UsageError
+from crawler_project.reasons import describe
+from crawler_project.reports.explain import explain_url
+from crawler_project.reports.status import read_status
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
-from crawler_project.storage.explain import explain_url
-from crawler_project.storage.status import read_status
 from crawler_project.web import assets, labels
 from crawler_project.web.saved_copy import saved_copy
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from crawler_project.core.words import converter
+from crawler_project.content.words import converter
 
 _CHINESE = {
     "Search": "搜索",

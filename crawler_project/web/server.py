@@ -8,7 +8,7 @@ from ipaddress import ip_address
 
 import waitress
 
-from crawler_project.core.errors import DowserError
+from crawler_project.errors import DowserError
 from crawler_project.search.engine import Engine
 from crawler_project.web.app import create_app
 

@@ -12,9 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from crawler_project.storage.explain import explain_url
-from crawler_project.storage.folder import Folder
-from crawler_project.storage.status import read_status
+from crawler_project.reports.explain import explain_url
+from crawler_project.reports.status import read_status
+from crawler_project.store.folder import Folder
+from tests.support.forked import Forked
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
@@ -24,6 +25,8 @@ ENV |= {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
 
 
 def start(*words, program="scrapy", cwd=ROOT, env=None, **options):
+    if program == "scrapy" and env is None and not options:
+        return Forked([str(BIN / program), *map(str, words)], cwd, ENV)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
     return subprocess.Popen(
         [BIN / program, *map(str, words)],

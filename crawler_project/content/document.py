@@ -1,0 +1,169 @@
+"""A fetched body, read once: its type, charset, title, robots directives and links."""
+
+import hashlib
+import re
+from functools import cached_property, lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler_project.content import media
+from crawler_project.content.charsets import choose_charset, decode
+from crawler_project.content.markup_limits import MAX_BYTES, PageLimits, affordable
+from crawler_project.content.robots import TOKEN, header_directives, meta_directives
+from crawler_project.model import Headers, Link, LinkKind, header
+from crawler_project.reasons import Reason
+from crawler_project.urls.address import normalise
+
+MAX_TITLE, MAX_ANCHOR = 1000, 200
+_LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src"}
+_UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
+_PLAIN, _IMAGE = LinkKind.PLAIN.value, LinkKind.IMAGE.value
+_REFRESH = re.compile(
+    r"""\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
+)
+# In XHTML these close themselves. The HTML parser would read the rest of the page as their text.
+_SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>")
+_DEFAULT_LIMITS = PageLimits()
+
+# Pages of one folder repeat their relative links, so most are resolved once.
+_resolve_in_folder = lru_cache(maxsize=20_000)(normalise)
+
+
+class Document:
+    def __init__(
+        self, url: str, headers: Headers, body: bytes, limits: PageLimits = _DEFAULT_LIMITS
+    ) -> None:
+        self.url, self.headers, self.body = url, headers, body
+        self.limit: Reason | None = None  # set when it is read only in part
+        self._limits = limits
+        label = header(headers, "content-type") or ""
+        self.media_type = kind = media.media_type(label, body)
+        self.is_html = kind in media.HTML
+        self.charset: str | None = None
+        if media.is_text(kind):
+            self.charset = choose_charset(body, label, markup=media.is_markup(kind))
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.body).hexdigest()
+
+    def source(self) -> str:
+        return decode(self.body[:MAX_BYTES], self.charset or "utf-8")
+
+    def parse(self) -> LexborHTMLParser:
+        """A new tree, for a caller that will change it."""
+        html = self.body if self.is_html else b""
+        if html and not (self.charset == "utf-8" and _is_plain_utf8(html)):
+            html = decode(html[: MAX_BYTES + 4], self.charset or "utf-8").encode()
+        html, self.limit = affordable(html, self._limits)
+        if self.media_type != "text/html":
+            html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
+        return LexborHTMLParser(html)
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        return self.parse()
+
+    @cached_property
+    def title(self) -> str:
+        return title_of(self.tree)
+
+    @cached_property
+    def _metas(self) -> list[dict[str, str | None]]:
+        return [node.attributes for node in self.tree.tags("meta")]
+
+    def _meta_contents(self, key: str, *values: str) -> list[str]:
+        matching = (m for m in self._metas if (m.get(key) or "").strip().lower() in values)
+        return [meta.get("content") or "" for meta in matching]
+
+    @cached_property
+    def directives(self) -> set[str]:
+        """What the robots <meta> and X-Robots-Tag say to Dowser."""
+        found = meta_directives(self._meta_contents("name", "robots", TOKEN.lower()))
+        found |= header_directives(v for k, v in self.headers if k.lower() == "x-robots-tag")
+        return found | {"noindex", "nofollow"} if "none" in found else found
+
+    @cached_property
+    def base(self) -> str:
+        for node in self.tree.tags("base"):
+            if "href" in node.attributes:
+                return normalise(node.attributes["href"] or "", self.url) or self.url
+        return self.url
+
+    def resolve(self, href: str) -> str | None:
+        return normalise(href, self.base, self.charset or "utf-8")
+
+    @cached_property
+    def canonical(self) -> str | None:
+        head = self.tree.head
+        node = head.css_first("link[rel~=canonical i][href]") if head else None
+        return self.resolve(node.attrs.get("href") or "") if node else None
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Each target once, in the page's order, with the first anchor text that it has."""
+        found: dict[str, Link] = {}
+        settled: set[str] = set()  # hrefs whose repeats can add nothing
+        charset, limit = self.charset or "utf-8", self._limits.links
+        path = self.base.partition("?")[0]
+        folder = path[: path.rindex("/") + 1]
+        for node in self.tree.css("[href],[src]"):  # twice as quick as naming the tags
+            name = _LINK_ATTRIBUTES.get(tag := node.tag or "")
+            href = node.attrs.get(name) if name else None
+            if href is None or (href := href.partition("#")[0]) in settled:
+                continue
+            # Only a link with no path of its own depends on more than the base's folder.
+            if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:
+                url = _resolve_in_folder(href, folder, charset)
+            else:
+                url = self.resolve(href)
+            if url is None or url == self.url:
+                settled.add(href)
+                continue
+            link = _link(url, node, tag)
+            if earlier := found.get(url):
+                link = Link(url, earlier.anchor or link.anchor, min(earlier.kind, link.kind))
+            elif len(found) >= limit:
+                self.limit = Reason.TOO_MANY_LINKS
+                break
+            found[url] = link
+            if link.anchor and link.kind == _PLAIN:
+                settled.add(href)
+        for url in self._refresh_targets():
+            found.setdefault(url, Link(url))
+        return list(found.values())
+
+    def _refresh_targets(self) -> list[str]:
+        """A refresh counts as a link, so the page that has it is still saved and followed."""
+        contents = self._meta_contents("http-equiv", "refresh")
+        contents.append(header(self.headers, "refresh") or "")
+        matches = filter(None, map(_REFRESH.match, contents))
+        urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
+        return [url for url in urls if url and url != self.url]
+
+
+def title_of(tree: LexborHTMLParser) -> str:
+    node = tree.css_first("title:not(svg title)")
+    return " ".join(node.text().split())[:MAX_TITLE] if node else ""
+
+
+def _is_plain_utf8(body: bytes) -> bool:
+    try:
+        return body.isascii() or not body.decode().startswith("\ufeff")
+    except UnicodeError:
+        return False
+
+
+def _link(url: str, node: LexborNode, tag: str) -> Link:
+    attributes = node.attributes
+    anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
+    if not anchor:
+        image = node.css_first("img[alt]") if tag == "a" else None
+        alt = image.attributes["alt"] if image else attributes.get("alt")
+        anchor = " ".join((alt or attributes.get("title") or "").split())
+    kind = _PLAIN
+    if tag == "img":
+        kind = _IMAGE
+    elif (rel := attributes.get("rel")) and not _UNENDORSED.isdisjoint(rel.lower().split()):
+        kind = LinkKind.UNENDORSED.value
+    return Link(url, anchor[:MAX_ANCHOR], kind)

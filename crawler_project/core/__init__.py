@@ -1,1 +1,0 @@
-"""Plain Python: no Scrapy, no database and no network."""

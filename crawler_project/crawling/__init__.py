@@ -1,1 +1,0 @@
-"""One run of a crawl: what joins the Scrapy components to the store."""

@@ -1,0 +1,1 @@
+"""Fetches a model, and turns text into vectors."""

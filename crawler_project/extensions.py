@@ -1,0 +1,109 @@
+"""An extension that shows a crawl's progress, and its summary at the end."""
+
+import asyncio
+import logging
+import sys
+import time
+from contextlib import ExitStack
+from typing import Any, TextIO
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.utils.log import get_scrapy_root_handler
+
+from crawler_project.run.component import Component
+from crawler_project.store.refresh import budget_used
+from crawler_project.terminal.printing import command, say, size
+from crawler_project.terminal.summary import summary, title
+
+logger = logging.getLogger(__name__)
+
+BAR_INTERVAL = 0.2
+_BAR = "{percentage:3.0f}%|{bar}| {desc}"
+
+
+class Reporter(Component):
+    """A bar on a terminal, and a plain line now and then anywhere else."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._bar: Any = None
+        self._cleanup = ExitStack()
+        crawler.signals.connect(self._opened, signals.spider_opened)
+        crawler.signals.connect(self._closed, signals.spider_closed)
+
+    def _tell(self, text: str, file: TextIO) -> None:
+        say(text, file)
+        if self.settings["LOG_FILE"]:
+            logger.info("%s", text)
+
+    def _opened(self) -> None:
+        session, job = self.session, self.session.job
+        self._began, self._fetched_before = time.monotonic(), budget_used(session.store)
+        self._bytes_before = (
+            session.store.db.one("SELECT sum(bytes) FROM pages WHERE held = 0") or 0
+        )
+        if session.sample:
+            self._tell(
+                f"No seed was given, so this crawls the bundled sample site at {session.sample.url}"
+                "\nTo crawl a site of your own, add -a seed=URL.",
+                sys.stderr,
+            )
+        crawl = {key: value for key, value in vars(job.identity).items() if value}
+        verb = "Resuming" if self._fetched_before else "Starting"
+        where = f"as {job.name!r} in the database" if job.store else f"in {job.out}"
+        self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
+        logs_are_quiet = self.settings["LOG_FILE"] or self.settings["LOG_LEVEL"] not in _CHATTY
+        if sys.stderr.isatty() and logs_are_quiet:
+            self._open_bar()
+        task = asyncio.ensure_future(self._keep_showing())
+        self._cleanup.callback(task.cancel)
+
+    def _open_bar(self) -> None:
+        from tqdm import tqdm
+        from tqdm.contrib import DummyTqdmFile
+
+        bar = tqdm(total=1, bar_format=_BAR, leave=False, dynamic_ncols=True, desc="starting")
+        self._bar = self._cleanup.enter_context(bar)
+        handler = get_scrapy_root_handler()
+        if isinstance(handler, logging.StreamHandler) and handler.stream is sys.stderr:
+            # A warning is written above the bar, not through it.
+            self._cleanup.callback(handler.setStream, handler.setStream(DummyTqdmFile(sys.stderr)))
+
+    async def _keep_showing(self) -> None:
+        interval = self.settings.getfloat("PROGRESS_INTERVAL")
+        while True:
+            await asyncio.sleep(BAR_INTERVAL if self._bar is not None else interval)
+            self._show()
+
+    def _show(self) -> None:
+        session, budget = self.session, self.session.job.max_pages
+        fetched = budget_used(session.store)
+        queued = sum(host.queued for host in session.frontier.hosts.values())
+        rate = (fetched - self._fetched_before) / (time.monotonic() - self._began)
+        line = (
+            f"{fetched:,}{f'/{budget:,}' if budget else ''} pages, {queued:,} queued, "
+            f"{size(int(self._bytes_before) + session.reader.bytes)}, {rate:.1f} pages/s"
+        )
+        if self._bar is None:
+            self._tell(line, sys.stderr)
+        else:
+            known = fetched + queued + len(session.frontier.leases)
+            self._bar.total, self._bar.n = max(1, fetched, min(known, budget or known)), fetched
+            self._bar.set_description_str(line)
+
+    def _closed(self) -> None:
+        self._cleanup.close()
+        conclusion = self.session.conclusion
+        if conclusion is None or conclusion.status is None:
+            return
+        job = conclusion.job
+        text = summary(conclusion.status, job.out if conclusion.in_folder else None)
+        if job.store and not conclusion.in_folder:
+            pull = command("pull", "STORE_URL", job.out, "--name", job.name)
+            text += f"\nThe crawl is in the database. To copy it to a folder: {pull}"
+        feeds_use_stdout = any(str(uri).startswith("stdout") for uri in self.settings["FEEDS"])
+        self._tell(text, sys.stderr if feeds_use_stdout else sys.stdout)
+
+
+_CHATTY = ("DEBUG", "INFO")

@@ -1,0 +1,1 @@
+"""What goes next: admission, traps, hosts and their pace, leases and the budget."""

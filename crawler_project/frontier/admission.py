@@ -1,0 +1,98 @@
+"""Which URLs may join the queue."""
+
+import logging
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from crawler_project.content.patterns import Pattern, SlowPatternError
+from crawler_project.model import Node, Via
+from crawler_project.reasons import Reason
+from crawler_project.urls.address import domain_of, host_of, hostname_of, path_of
+
+logger = logging.getLogger(__name__)
+
+SCOPES = ("host", "domain", "prefix", "any")
+_IMAGE = re.compile(r"\.(?:a?png|avif|bmp|gif|ico|jpe?g|svgz?|tiff?|webp)$", re.IGNORECASE)
+
+
+class Scope:
+    def __init__(self, kind: str = "host") -> None:
+        self.kind = kind
+        self._folders: dict[str, tuple[str, ...]] = {}  # by host or domain
+
+    def centre_on(self, seeds: Iterable[Node]) -> None:
+        self._folders = {}
+        for seed in seeds:
+            # A seed that redirects hands its folder on: /docs gives way to /docs/.
+            self.widen(seed.url, with_folder=seed.target is None)
+
+    def widen(self, url: str, *, with_folder: bool = True) -> None:
+        key, path = self._key(url), path_of(url)
+        folder = (path[: path.rindex("/") + 1],) if with_folder and self.kind == "prefix" else ()
+        self._folders[key] = tuple({*self._folders.get(key, ()), *folder})
+
+    def _key(self, url: str) -> str:
+        return domain_of(hostname_of(url)) if self.kind == "domain" else host_of(url)
+
+    def has_host(self, url: str) -> bool:
+        return self.kind == "any" or self._key(url) in self._folders
+
+    def __contains__(self, url: str) -> bool:
+        if self.kind == "prefix":
+            return path_of(url).startswith(self._folders.get(host_of(url), ()))
+        return self.has_host(url)
+
+
+@dataclass
+class Admission:
+    scope: Scope = field(default_factory=Scope)
+    max_depth: int | None = None
+    allow: Pattern | None = None
+    deny: Pattern | None = None
+    images: bool = False
+    max_length: int = 2083
+    max_segments: int = 40
+
+    def refusal(self, node: Node) -> Reason | None:
+        """The first rule that turns a URL away. It depends on nothing but the node."""
+        url = node.address
+        if 0 < self.max_length < len(url):
+            return Reason.URL_TOO_LONG
+        if node.via == Via.SEED:
+            return None
+        if node.is_sitemap:
+            return None if self.scope.has_host(url) else Reason.SCOPE
+        if url not in self.scope:
+            return Reason.SCOPE
+        return self._by_address(url, node.via) or self._by_route(node)
+
+    def _by_address(self, url: str, via: int) -> Reason | None:
+        path = path_of(url)
+        if path == "/robots.txt":
+            return Reason.NOT_A_PAGE
+        if 0 < self.max_segments < path.count("/"):
+            return Reason.PATH_TOO_DEEP
+        if not self.images and (via == Via.IMAGE or _IMAGE.search(path[-6:])):
+            return Reason.IMAGE
+        try:
+            if self.deny and self.deny.found_in(url):
+                return Reason.DENY
+            if self.allow and not self.allow.found_in(url):
+                return Reason.ALLOW
+        except SlowPatternError as error:
+            logger.warning("%s", error)
+            return Reason.SLOW_PATTERN
+        return None
+
+    def _by_route(self, node: Node) -> Reason | None:
+        if node.via >= Via.OFF_TOPIC:
+            return Reason.NOFOLLOW if node.via == Via.NOFOLLOW else Reason.OFF_TOPIC
+        if self.max_depth is not None and node.depth > self.max_depth:
+            return Reason.DEPTH
+        return None
+
+    def describe(self) -> list[object]:
+        """Changes whenever a verdict might, but for a change of seeds."""
+        patterns = [pattern and pattern.source for pattern in (self.allow, self.deny)]
+        return [self.max_depth, *patterns, self.images, self.max_length, self.max_segments]

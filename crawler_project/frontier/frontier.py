@@ -1,0 +1,298 @@
+"""Hands out the best URL among the hosts that may be asked now, within the budget."""
+
+import heapq
+import math
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from crawler_project.frontier import boosts
+from crawler_project.frontier.leases import Host, Lease
+from crawler_project.frontier.pace import TRANSIT, Pace
+from crawler_project.frontier.scoring import Scorer
+from crawler_project.model import Node, State
+from crawler_project.store.refresh import budget_used
+from crawler_project.store.store import Store
+
+SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
+_HEAD = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT 1"
+
+
+@dataclass
+class Limits:
+    max_pages: int | None = None
+    concurrency: int = 16
+    pace: Callable[[str], Pace] = lambda host: Pace(delay=0.0, concurrency=2)
+
+
+class Frontier:
+    """The queue is in the store. In memory there is only a little for each host."""
+
+    def __init__(
+        self,
+        store: Store,
+        scorer: Scorer,
+        limits: Limits,
+        refuse: Callable[[Node], bool] = lambda node: False,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """`refuse` gets a last look at each URL, and says whether it took it off the queue."""
+        self._store, self._scorer, self.limits = store, scorer, limits
+        self._refuse, self.clock = refuse, clock
+        self._by_levels = scorer.depth_priority > 0 and not scorer.order.rescores
+        self._serial = count()
+        self.hosts: dict[int, Host] = {}
+        self.leases: set[Lease] = set()
+        self.out_of_budget = False
+        self._in_flight = 0
+        self._dirty: set[Host] = set()
+        self._ready: list[tuple[tuple[float, ...], int, int, Host, Node | Lease]] = []
+        self._alarms: list[tuple[float, int, Host]] = []
+
+    def adopt(self, ids: Collection[int]) -> None:
+        """Takes charge of hosts."""
+        db, among = self._store.db, self._store.db.among(ids)
+        sql = "SELECT id, name, ready_at FROM hosts WHERE id IN ?"
+        for id_, name, ready_at in db.run(sql, (among,)):
+            self.hosts[id_] = host = Host(id_, name, self.limits.pace(name))
+            host.pace.wait_until(self.clock() + ready_at - db.now())
+        self.recount(ids)
+
+    def requeue_interrupted(self, hosts: Collection[int]) -> None:
+        """What was in flight at these hosts when their owner stopped goes first."""
+        if hosts:
+            with self._store.edit():
+                self._store.update_urls(
+                    f"SET state = 0, boost = {boosts.INTERRUPTED} WHERE state = 1 AND host IN ?",
+                    self._store.db.among(hosts),
+                )
+
+    def adopt_all(self) -> None:
+        """For a store with no other worker."""
+        db = self._store.db
+        self.requeue_interrupted(
+            [id_ for (id_,) in db.run("SELECT host FROM urls WHERE state = 1")]
+        )
+        self.adopt([id_ for (id_,) in db.run("SELECT DISTINCT host FROM urls WHERE state = 0")])
+
+    def recount(self, ids: Collection[int]) -> None:
+        """Looks at these hosts afresh, after changes that this frontier did not see."""
+        sql = "SELECT host, count(*) FROM urls WHERE state = 0 AND host IN ? GROUP BY host"
+        counts = dict(self._store.db.run(sql, (self._store.db.among(ids),)))
+        for id_ in ids:
+            self._store.nodes.queue_changes.pop(id_, None)
+            self.hosts[id_].queued = counts.get(id_, 0)
+            self._dirty.add(self.hosts[id_])
+        self.out_of_budget = False
+
+    def host_named(self, name: str) -> Host | None:
+        host = self.hosts.get(self._store.db.one("SELECT id FROM hosts WHERE name = ?", (name,)))
+        return host if host and not host.problem else None
+
+    def drop(self, host: Host) -> None:
+        for lease in list(host.leases):
+            self.end(lease)
+        host.leaving, host.version = True, host.version + 1
+        del self.hosts[host.id]
+
+    def lease_all(self) -> list[Lease]:
+        """As many as there are free slots for, in one transaction."""
+        if not self._has_choice():
+            return []
+        with self._store.edit():
+            return list(iter(self.lease, None))
+
+    def _has_choice(self) -> bool:
+        if self._in_flight >= self.limits.concurrency:
+            return False
+        self._review_hosts()
+        return bool(self._ready) and not (self.out_of_budget and self._ready[0][0][0] > -math.inf)
+
+    def lease(self) -> Lease | None:
+        """A parked lease whose time has come, or else a new one."""
+        while self._has_choice():
+            _, _, version, host, choice = heapq.heappop(self._ready)
+            if version != host.version:
+                continue
+            self._dirty.add(host)
+            if isinstance(choice, Lease):
+                self._announce(host)
+                host.parked.remove(choice)
+                return self._dispatch(choice, host)
+            if node := self._take(choice.url, host):
+                lease = Lease(node, host)
+                host.leases.add(lease)
+                self.leases.add(lease)
+                return self._dispatch(lease, host)
+        return None
+
+    def _take(self, url: str, host: Host) -> Node | None:
+        with self._store.edit():
+            if (budget := self.limits.max_pages) is not None:
+                active = len(self.leases)
+                if self._store.db.shared:
+                    active = self._store.db.one("SELECT count(*) FROM urls WHERE state = 1")
+                if budget_used(self._store) + active >= budget:
+                    self.out_of_budget = True
+                    return None
+            node = self._store.nodes.find(url)
+            if node is None or node.state != State.QUEUED or self._refuse(node):
+                self._store.nodes.flush()
+                return None
+            self._store.nodes.activate(node)
+            if host.problem:  # its rest is over
+                host.problem = None
+                self.save_pace(host)
+            self._announce(host)
+            return node
+
+    def _announce(self, host: Host) -> None:
+        """Stores that a request is about to go, so that whoever comes next keeps the delay."""
+        if host.pace.gap:
+            self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
+        elif self._store.db.shared:
+            self.save_pace(host)  # any write shows whether this worker still has the host
+
+    def save_pace(self, host: Host, not_before: float = 0.0) -> None:
+        db = self._store.db
+        wait = max(host.pace.ready_at if not host.problem else 0.0, not_before) - self.clock()
+        with self._store.edit():
+            sql = "UPDATE hosts SET ready_at = ?, problem = ? WHERE id = ?"
+            db.run(sql, (db.now() + wait, host.problem, host.id))
+
+    def _dispatch(self, lease: Lease, gate: Host) -> Lease:
+        lease.gate, lease.sent_at, lease.contacted = gate, None, False
+        gate.pace.in_flight += 1
+        gate.pace.unsent += 1
+        self._in_flight += 1
+        return lease
+
+    def sent(self, lease: Lease) -> None:
+        """The lease's request has left, so the host's delay begins."""
+        if gate := lease.gate:
+            gate.pace.unsent -= lease.sent_at is None
+            lease.sent_at = self.clock()
+            gate.pace.wait_until(lease.sent_at + gate.pace.gap + TRANSIT * bool(gate.pace.gap))
+            self._dirty.add(gate)
+
+    def park(self, lease: Lease, parcel: Any, wait: float = 0.0, at: Host | None = None) -> None:
+        """Keeps the lease's next request until `wait` is over and its host may be asked."""
+        self._land(lease)
+        lease.parcel, lease.not_before = parcel, self.clock() + wait
+        (at or lease.host).parked.append(lease)
+        self._dirty.add(at or lease.host)
+
+    def resume(self, host: Host) -> None:
+        """Ends a pause, and frees the leases that were parked until then."""
+        host.paused_by = None
+        for lease in host.parked:
+            lease.not_before = 0.0 if lease.not_before == math.inf else lease.not_before
+        self._dirty.add(host)
+
+    def end(self, lease: Lease) -> None:
+        """Frees the lease's slot, once its outcome has been stored."""
+        self._land(lease)
+        lease.is_open = self.out_of_budget = False
+        if lease.host.paused_by is lease:
+            self.resume(lease.host)
+        lease.host.leases.discard(lease)
+        self.leases.discard(lease)
+        self._dirty.add(lease.host)
+
+    def _land(self, lease: Lease) -> None:
+        gate, lease.gate = lease.gate, None
+        if gate is None:
+            return
+        if lease.sent_at is None:
+            gate.pace.unsent -= 1
+        if lease.contacted:
+            # A pace that slowed while the request was out, by Crawl-delay say, holds at once.
+            now = self.clock()
+            gate.pace.wait_until(min(now, (lease.sent_at or now) + TRANSIT) + gate.pace.gap)
+        gate.pace.in_flight -= 1
+        self._in_flight -= 1
+        self._dirty.add(gate)
+
+    def _absorb_changes(self) -> None:
+        changes = self._store.nodes.queue_changes
+        if not self._store.db.shared and (
+            new := [id_ for id_, gained in changes.items() if gained > 0 and id_ not in self.hosts]
+        ):
+            self.adopt(new)
+        for id_, gained in changes.items():
+            if host := self.hosts.get(id_):
+                host.queued += gained
+                self._dirty.add(host)
+        changes.clear()
+
+    def _review_hosts(self) -> None:
+        self._absorb_changes()
+        now = self.clock()
+        while self._alarms and self._alarms[0][0] <= now:
+            self._dirty.add(heapq.heappop(self._alarms)[2])
+        if len(self._ready) > 2 * len(self.hosts) + 64:
+            self._ready = sorted(entry for entry in self._ready if entry[2] == entry[3].version)
+        while self._dirty:
+            self._review(self._dirty.pop(), now)
+
+    def _review(self, host: Host, now: float) -> None:
+        """Enters the host's best choice among the ready ones, or sets an alarm for later."""
+        host.version += 1
+        if host.pace.busy:
+            return
+        host.parked = [lease for lease in host.parked if lease.is_open]
+        if now < host.pace.ready_at:
+            if host.parked or host.queued:
+                self._set_alarm(host, host.pace.ready_at)
+            return
+        choice: Node | Lease | None = min(host.parked, key=lambda p: p.not_before, default=None)
+        if isinstance(choice, Lease) and choice.not_before <= now:
+            rank: tuple[float, ...] = (-math.inf, choice.not_before)
+        else:
+            if isinstance(choice, Lease) and choice.not_before < math.inf:
+                self._set_alarm(host, choice.not_before)
+            if (choice := self._head(host)) is None:
+                return
+            by_size = self._scorer.order.host_score(host.queued)
+            rank = (-choice.boost, -by_size, -choice.score, choice.id)
+        heapq.heappush(self._ready, (rank, next(self._serial), host.version, host, choice))
+
+    def _head(self, host: Host) -> Node | None:
+        full = len(host.leases) >= host.pace.concurrency + SPARE_LEASES
+        hasty = host.pace.in_flight >= self._scorer.order.choices_at_once()
+        if host.paused_by or host.leaving or full or hasty:
+            return None
+        found = self._store.nodes.select(_HEAD, host.id)
+        if not found:
+            host.queued = 0
+            return None
+        head = found[0]
+        for lease in host.leases:
+            # An unanswered page might still show a shorter way to it; a sitemap, a better turn.
+            if self._by_levels and head.depth > lease.node.depth + 1 and not head.boost:
+                return None
+            if lease.node.is_sitemap and not head.is_sitemap:
+                return None
+        return head
+
+    def _set_alarm(self, host: Host, moment: float) -> None:
+        if host.alarm != moment:
+            host.alarm = moment
+            heapq.heappush(self._alarms, (moment, next(self._serial), host))
+
+    def next_alarm(self) -> float | None:
+        """In how many seconds `lease` may have something new, if nothing else happens."""
+        return max(0.0, self._alarms[0][0] - self.clock()) if self._alarms else None
+
+    def is_spent(self) -> bool:
+        budget = self.limits.max_pages
+        return budget is not None and budget_used(self._store) >= budget
+
+    def pending(self) -> bool:
+        """Whether there is work left. Hosts that are down do not keep a crawl waiting."""
+        self._absorb_changes()
+        return bool(self.leases) or (
+            not self.is_spent() and any(h.queued and not h.problem for h in self.hosts.values())
+        )

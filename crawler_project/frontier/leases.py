@@ -1,0 +1,36 @@
+"""What the frontier keeps in memory about a host, and about a URL that it has handed out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawler_project.frontier.pace import Pace
+from crawler_project.model import Node
+
+
+@dataclass(eq=False, slots=True)
+class Host:
+    id: int
+    name: str
+    pace: Pace
+    queued: int = 0
+    problem: str | None = None  # why it counts as down
+    paused_by: "Lease | None" = None  # which is fetching its robots.txt
+    leaving: bool = False  # it is being handed to another worker
+    leases: set["Lease"] = field(default_factory=set)
+    parked: list["Lease"] = field(default_factory=list)
+    version: int = 0
+    alarm: float = 0.0
+
+
+@dataclass(eq=False, slots=True)
+class Lease:
+    """A URL's turn, from leaving the queue to its outcome. It may take several requests."""
+
+    node: Node
+    host: Host
+    is_open: bool = True
+    gate: Host | None = None  # the host whose slot its request holds now
+    sent_at: float | None = None
+    contacted: bool = False  # its request got as far as the network
+    parcel: Any = None  # its next request, while it is parked
+    not_before: float = 0.0

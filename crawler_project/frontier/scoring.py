@@ -1,0 +1,78 @@
+"""Joins an order to the store."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from crawler_project.model import Edge, Node, State
+from crawler_project.orders.base import Order, Weight
+from crawler_project.store import graph
+from crawler_project.store.store import Store
+
+BATCH = 5000  # rows in one transaction, so that other workers get their turn
+LESSONS_KEPT = 1000
+
+
+class Scorer:
+    """Applies an order's scores, less DEPTH_PRIORITY for each level. It is the order's `Graph`."""
+
+    def __init__(self, store: Store, order: Order, depth_priority: float = 0) -> None:
+        self._store, self.order, self.depth_priority = store, order, depth_priority
+
+    def rescore(self, node: Node) -> None:
+        node.score = self.order.score(node) - self.depth_priority * node.depth
+        self._store.nodes.rescored(node)
+
+    def visit(self, page: Node, edges: list[Edge], out_degree: int) -> None:
+        self._load_state()
+        lesson = self.order.visit(page, edges, out_degree)
+        for edge in edges:
+            self.rescore(edge.target)
+        self._save_state()
+        if lesson is not None:
+            serial = self._store.count("lessons")
+            self._store.db.put("lessons", id=serial, lesson=lesson)
+            self._store.db.run("DELETE FROM lessons WHERE id <= ?", (serial - LESSONS_KEPT,))
+
+    def forward(self, source: Node, target: Node) -> None:
+        self._load_state()
+        self.order.forward(source, target)
+        self.rescore(target)
+        self._save_state()
+
+    def revise(self) -> None:
+        self._load_state()
+        self.order.revise(self)
+
+    def _load_state(self) -> None:
+        self.order.state = self._store.meta.get("order", {})
+
+    def _save_state(self) -> None:
+        if self.order.state:
+            self._store.note("order", self.order.state)
+
+    def out_links(self) -> Iterable[tuple[int, Sequence[int]]]:
+        return graph.out_links(self._store.db)
+
+    def waiting(self) -> Sequence[int]:
+        return [id_ for (id_,) in self._store.db.run("SELECT id FROM urls WHERE state = 0")]
+
+    def reweigh(self, weights: Iterable[Weight]) -> list[int]:
+        closed, rest = [], iter(weights)
+        while batch := {id_: (weight, memo) for id_, weight, memo in islice(rest, BATCH)}:
+            with self._store.edit():
+                for node in self._store.nodes.by_ids(batch):
+                    if node.state == State.QUEUED:
+                        node.weight, node.memo = batch[node.id]
+                        self.rescore(node)
+                    else:
+                        closed.append(node.id)
+        return closed
+
+    def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
+        after = max(after, self._store.meta.get("lessons", 0) - most)
+        return self._store.db.run("SELECT * FROM lessons WHERE id > ? ORDER BY id", (after,))
+
+    def remember(self, state: dict[str, Any]) -> None:
+        with self._store.edit():
+            self._store.note("order", self._store.meta.get("order", {}) | state)

@@ -1,0 +1,50 @@
+"""Judges decide which fetched pages are saved, and whose links are followed."""
+
+from typing import NamedTuple
+
+from crawler_project.content.document import Document
+from crawler_project.content.patterns import Pattern
+from crawler_project.content.text import Content, UnreadableError, content_of
+from crawler_project.model import Node, State, Via
+
+
+class Verdict(NamedTuple):
+    state: State = State.SAVED
+    relevance: float | None = None
+    follow: bool = True
+
+
+class Judge:
+    """Saves and follows everything."""
+
+    def judge(self, node: Node, document: Document) -> Verdict:
+        return Verdict()
+
+    def reconsider(self, held: dict[int, float], final: bool) -> dict[int, Verdict]:
+        """Verdicts on held pages, given by id with their first relevance. Others stay held."""
+        return {}
+
+
+class PatternJudge(Judge):
+    def __init__(self, pattern: Pattern) -> None:
+        self._pattern = pattern
+
+    def judge(self, node: Node, document: Document) -> Verdict:
+        content = readable_content(document, main_only=False)
+        if is_wanted_image(node, document) or (
+            content and self._pattern.found_in(f"{content.title}\n{content.text}")
+        ):
+            return Verdict(State.SAVED, 1.0)
+        return Verdict(State.PASSED, 0.0, follow=node.via == Via.SEED)
+
+
+def readable_content(document: Document, *, main_only: bool) -> Content | None:
+    try:
+        return content_of(document, main_only=main_only)
+    except UnreadableError:
+        return None
+
+
+def is_wanted_image(node: Node, document: Document) -> bool:
+    """An <img> has no text to judge, but is queued only from a relevant page."""
+    return node.via == Via.IMAGE and document.media_type.startswith("image/")

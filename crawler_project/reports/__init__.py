@@ -1,0 +1,1 @@
+"""What a crawl holds, as typed values."""

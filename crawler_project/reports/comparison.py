@@ -1,0 +1,69 @@
+"""How soon each order would have collected a crawl's important and relevant pages."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+from crawler_project.errors import DowserError
+from crawler_project.model import State
+from crawler_project.orders import load_order, order_paths
+from crawler_project.orders.ranking import pagerank
+from crawler_project.reports.replay import LinkGraph, Replay
+from crawler_project.store.graph import redirects
+from crawler_project.store.store import Store
+
+ACTUAL, IDEAL = "this crawl", "best possible"
+
+Curves = dict[str, list[float]]  # for each order, the share collected after each page
+
+
+@dataclass
+class Comparison:
+    pages: int
+    unfetched: int  # URLs that were found within scope, and whose links are not known
+    measures: dict[str, Curves]
+
+
+def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
+    graph = _link_graph(store)
+    if not graph.pages:
+        raise DowserError("This crawl has fetched no page yet, so there is nothing to compare.")
+    sequences = {
+        name: Replay(graph, load_order(name, settings)).run() for name in order_paths(settings)
+    }
+    sequences[ACTUAL] = list(graph.pages)
+    values = {"PageRank": pagerank(graph.links.items(), graph.pages)}
+    relevant = store.db.run("SELECT id FROM pages WHERE held = 0 AND relevance IS NOT NULL")
+    if relevant:
+        values["relevant pages"] = {id_: 1 / len(relevant) for (id_,) in relevant}
+    unfetched = store.db.one(
+        "SELECT count(*) FROM urls WHERE (state <= 1 AND turn IS NULL) "
+        "OR reason IN ('depth', 'off-topic')"
+    )
+    measures = {name: _curves(sequences, value) for name, value in values.items()}
+    return Comparison(len(graph.pages), unfetched, measures)
+
+
+def _curves(sequences: dict[str, list[int]], value: dict[int, float]) -> Curves:
+    ideal = sorted(sequences[ACTUAL], key=lambda id_: -value.get(id_, 0))
+    return {
+        name: list(accumulate(value.get(id_, 0) for id_ in ids))
+        for name, ids in (sequences | {IDEAL: ideal}).items()
+    }
+
+
+def _link_graph(store: Store) -> LinkGraph:
+    rows = store.db.run(
+        "SELECT id, url, host, parent FROM urls WHERE coalesce(was, state) IN "
+        f"({State.SAVED}, {State.PASSED}, {State.HELD}) ORDER BY turn"
+    )
+    pages = {id_: (url, host) for id_, url, host, _ in rows}
+    ends, links, kinds = redirects(store.db), {}, {}
+    for row in store.pages.links("WHERE followed = 1"):
+        if row.page in pages:
+            targets = (ends.get(id_, id_) for id_ in row.targets)
+            pairs = zip(targets, row.kinds, strict=True)
+            kept = {id_: kind for id_, kind in pairs if id_ in pages and id_ != row.page}
+            links[row.page], kinds[row.page] = list(kept), bytes(kept.values())
+    return LinkGraph(pages, links, kinds, [id_ for id_, *_, parent in rows if parent not in pages])

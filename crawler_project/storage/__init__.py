@@ -1,1 +1,0 @@
-"""What a crawl keeps: its database, its files and its queue."""

@@ -1,0 +1,164 @@
+"""A crawl's folder: its lock, its page files and pages.jsonl."""
+
+import errno
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from crawler_project.errors import DowserError, UsageError
+from crawler_project.frontier import boosts
+from crawler_project.model import State
+from crawler_project.store.sqlite import SqliteDatabase
+from crawler_project.store.store import Store
+
+CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+_LINE_BREAKS = re.compile("[\\x7f-\\x9f\\u2028\\u2029]")
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = path / "crawl.db"
+        self.listing = path / "pages.jsonl"
+        self.index = path / "index"
+        self._lock = FileLock(path / ".lock", thread_local=False)
+        self._appending: FileIO | None = None
+
+    def read(self) -> Store:
+        if not self.database.is_file():
+            raise UsageError(f"{self.path} is not a crawl's folder: it has no crawl.db.")
+        return Store(SqliteDatabase(self.database, writable=False))
+
+    def open(self, wait: float = 0.5) -> Store:
+        """Opens it for writing, which one process may do at a time."""
+        if self.path.exists() and not self.path.is_dir():
+            raise UsageError(f"out={self.path} is a file, not a folder.")
+        if self.listing.exists() and not self.database.exists():
+            raise UsageError(f"{self.path} has a pages.jsonl but no crawl.db. Choose another out.")
+        with disk_errors(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                self._lock.acquire(timeout=wait)
+            except Timeout:
+                raise DowserError(
+                    f"Another process is already running in {self.path}, and has it locked. "
+                    "Wait for it, or give another out."
+                ) from None
+        return Store(SqliteDatabase(self.database, writable=True))
+
+    def release(self) -> None:
+        self._stop_appending()
+        self._lock.release()
+
+    def in_use(self) -> bool:
+        try:
+            with FileLock(self._lock.lock_file, timeout=0):
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
+
+    def write_page(self, file: str, body: bytes) -> None:
+        self._replace(f"{self.path}/{file}", [body])
+
+    def page_path(self, file: str) -> Path:
+        """Where a stored name leads, which is never outside `pages/`."""
+        path = (self.path / file).resolve()
+        if not path.is_relative_to((self.path / "pages").resolve()):
+            raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
+        return path
+
+    def _replace(self, target: str, chunks: Iterable[bytes]) -> None:
+        """A file appears whole or not at all."""
+        partial = f"{self.path}/.partial"
+        with disk_errors(target):
+            try:
+                with open(partial, "wb", buffering=1 << 16) as file:
+                    file.writelines(chunks)
+            except OSError:
+                Path(partial).unlink(missing_ok=True)  # on a full disk, the room is needed
+                raise
+            try:
+                os.replace(partial, target)
+            except FileNotFoundError:
+                os.makedirs(os.path.dirname(target), exist_ok=True)
+                os.replace(partial, target)
+
+    def append_line(self, metadata: dict[str, Any]) -> None:
+        with disk_errors(self.listing):
+            file = self._appending = self._appending or self.listing.open("ab", buffering=0)
+            line = json_line(metadata)
+            if (written := file.write(line)) < len(line):
+                file.truncate(file.tell() - written)
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def _stop_appending(self) -> None:
+        if self._appending:
+            self._appending.close()
+            self._appending = None
+
+    def begin_listing(self, store: Store) -> None:
+        """Makes pages.jsonl agree with the database, unless the last run left it so."""
+        size = self.listing.stat().st_size if self.listing.exists() else -1
+        if store.meta.get("listing") != size:
+            self._requeue_lost_files(store)
+            self.rewrite_listing(store)
+        with store.edit():
+            store.note("listing", "open")
+
+    def end_listing(self, store: Store) -> None:
+        if store.meta.get("listing") != "open":
+            self.rewrite_listing(store)
+        with store.edit():
+            store.note("listing", self.listing.stat().st_size)
+
+    def rewrite_listing(self, store: Store) -> None:
+        self._stop_appending()
+        self._replace(str(self.listing), (json_line(p.metadata()) for p in store.pages.saved()))
+
+    def _requeue_lost_files(self, store: Store) -> None:
+        newest = store.db.run(
+            "SELECT p.id, file, bytes FROM pages p JOIN urls u ON u.id = p.id "
+            f"WHERE state = {State.SAVED} ORDER BY turn DESC LIMIT {CHECKED_AFTER_CRASH}"
+        )
+        lost = [id_ for id_, file, size in newest if _size(self.path / file) != size]
+        with store.edit():
+            for node in store.nodes.by_ids(lost):
+                store.pages.remove(node.id)
+                store.nodes.move(node, State.QUEUED)
+                node.turn, node.boost = None, boosts.INTERRUPTED
+                store.count("fetched", -1)
+
+
+def _size(path: Path) -> int | None:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return None
+
+
+def json_line(value: object) -> bytes:
+    """Chinese stays readable, while what a terminal or a line splitter acts on is escaped."""
+    text = _to_json(value)
+    text = _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return text.encode(errors="replace") + b"\n"
+
+
+@contextmanager
+def disk_errors(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise DowserError(
+                f"The disk is full ({error.strerror}), so {path} could not be written. "
+                "Make room and run the same command again; nothing is lost."
+            ) from None
+        raise DowserError(f"Cannot write {path}: {error.strerror or error}.") from None

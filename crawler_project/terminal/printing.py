@@ -1,0 +1,40 @@
+"""Printing, with crawled text made harmless, and the words for commands and sizes."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import TextIO
+
+from crawler_project.content.plain_text import terminal_text
+
+
+def say(text: str, file: TextIO | None = None) -> None:
+    file = file or sys.stdout
+    encoding = getattr(file, "encoding", None) or "utf-8"
+    print(terminal_text(text).encode(encoding, "replace").decode(encoding), file=file, flush=True)
+
+
+def command(*words: object) -> str:
+    """A command line that the user can paste, with the program as they can reach it."""
+    program = Path(sys.argv[0])
+    if program.stem not in ("scrapy", "dowser"):
+        program = Path("scrapy")
+    elif (found := shutil.which(program.name)) and Path(found).parent == program.parent:
+        program = Path(program.name)
+    elif program.is_relative_to(Path.cwd()):
+        program = Path(os.curdir, program.relative_to(Path.cwd()))
+    return shlex.join([str(program), *map(str, words)])
+
+
+def size(count: float) -> str:
+    for unit in "B", "kB", "MB", "GB":
+        if count < 1000 or unit == "GB":
+            break
+        count /= 1000
+    return f"{count:.0f} B" if unit == "B" else f"{count:.1f} {unit}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,91 @@
+"""A crawl's status in words, for the end of a crawl and for `status`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from crawler_project.reasons import describe
+from crawler_project.store.refresh import OUTCOMES
+from crawler_project.terminal.printing import command, plural, size
+
+HOSTS_SHOWN = 10
+_STOPPED = {
+    "finished": "Finished: nothing is left to fetch.",
+    "budget": "Stopped at the budget of {budget}. To go on, run it again with a larger max_pages.",
+    "unreachable": "Stopped: the hosts that are left do not answer. The next run tries them again.",
+    "interrupted": "Interrupted. Run the same command to go on.",
+    "killed": "Not running, and not finished. Run the same command to go on.",
+    "error": "Stopped by an error. Run the same command to go on.",
+}
+
+
+def title(crawl: dict[str, str]) -> str:
+    details = [f"{key}={crawl[key]}" for key in ("by", "pattern", "topic", "model") if key in crawl]
+    suffix = f" ({', '.join(details)})" if details else ""
+    return f"{crawl.get('spider', 'A')} crawl of {crawl.get('seed', 'nothing yet')}{suffix}"
+
+
+def summary(status: dict[str, Any], folder: Path | None, *, with_hosts: bool = False) -> str:
+    lines = [_state(status), *_counts(status), *_hosts(status, with_hosts), *_workers(status)]
+    if status["script_shells"] and status["script_shells"] * 2 >= status["fetched"]:
+        lines.append(
+            "This site seems to build its pages with JavaScript. To run it, crawl into a new out "
+            "with -a render=browser or -a render=splash."
+        )
+    if status["not_relevant"] and not status["saved"] and not status["running"]:
+        lines.append("No page was relevant. Try other words, a nearer seed or a larger max_pages.")
+    if folder:
+        lines.append(f"Files: {folder} (pages/, pages.jsonl)")
+    if folder and status["saved"]:
+        lines.append(f"Next:  {command('search', folder, 'your words')}")
+        lines.append(f"       {command('serve', folder)}")
+    return "\n".join(lines)
+
+
+def _state(status: dict[str, Any]) -> str:
+    if status["running"]:
+        return "Running."
+    text = _STOPPED.get(status["stopped"], "Stopped ({stopped}). Run the same command to go on.")
+    return text.format(budget=plural(status["max_pages"] or 0, "page"), stopped=status["stopped"])
+
+
+def _counts(status: dict[str, Any]) -> Iterator[str]:
+    yield f"  saved        {status['saved']:>9,}  ({size(status['bytes'])})"
+    yield from _reasons(status["read_in_part"])
+    for key in "not_relevant", "redirected":
+        if status[key]:
+            yield f"  {key.replace('_', ' '):<13}{status[key]:>9,}"
+    for key in "queued", "failed", "refused":
+        yield f"  {key:<13}{status[key]:>9,}"
+        yield from _reasons(status.get(f"{key}_by_reason", {}))
+    if refresh := status["refresh"]:
+        yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in OUTCOMES)
+
+
+def _reasons(counts: dict[str, int]) -> Iterator[str]:
+    for reason, count in counts.items():
+        meaning, remedy = describe(reason)
+        yield f"{count:>24,}  {reason}: {meaning}" + (f" ({remedy})" if remedy else "")
+
+
+def _hosts(status: dict[str, Any], with_counts: bool) -> Iterator[str]:
+    hosts = status["hosts"]
+    if with_counts:
+        yield f"{'saved':>9}{'queued':>9}{'failed':>9}{'refused':>9}  host"
+        for name, host in list(hosts.items())[:HOSTS_SHOWN]:
+            cells = (f"{host[key]:>9,}" for key in ("saved", "queued", "failed", "refused"))
+            yield f"{''.join(cells)}  {name}"
+        if len(hosts) > HOSTS_SHOWN:
+            yield f"{'':36}  and {len(hosts) - HOSTS_SHOWN:,} more, which --json lists"
+    down = [(name, host["problem"]) for name, host in hosts.items() if "problem" in host]
+    yield from (f"Not answering: {name} ({problem})" for name, problem in down[:HOSTS_SHOWN])
+    if len(down) > HOSTS_SHOWN:
+        yield f"Not answering: {plural(len(down) - HOSTS_SHOWN, 'more host')}"
+
+
+def _workers(status: dict[str, Any]) -> Iterator[str]:
+    if status.get("workers") == []:
+        yield "No workers are running."
+    for worker in status.get("workers", ()):
+        work = f"{plural(worker['hosts'], 'host')}, {plural(worker['pages'], 'page')} saved"
+        yield f"Worker {worker['name']}: {work}"

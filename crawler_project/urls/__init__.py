@@ -1,0 +1,1 @@
+"""Addresses: how they are read, which are in scope, and the files that they are saved as."""

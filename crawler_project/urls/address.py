@@ -1,0 +1,113 @@
+"""URLs as a browser reads them (the WHATWG URL standard), less fragment and credentials."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import can_ada
+
+from crawler_project.content.charsets import python_codec
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+_PASSWORD = re.compile(r"(?<=://)([^/\s:@]*):[^/\s]*@|(?<=[?&\s]password=)[^&\s]+")
+_QUERY_IS_UTF8 = {"utf-8", "utf-16le", "utf-16be", "replacement"}
+
+
+def normalise(text: str, base: str | None = None, charset: str = "utf-8") -> str | None:
+    """The http or https URL that `text` means on a page at `base`, if it means one."""
+    if not text.isascii() and "?" in text and charset not in _QUERY_IS_UTF8:
+        text = _encode_query(text, charset)
+    try:
+        url = can_ada.parse(text) if base is None else _parsed(base) + text
+    except (ValueError, TypeError):  # TypeError: a lone surrogate
+        return None
+    href: str = url.href
+    if not href.startswith(("http://", "https://")):
+        return None
+    if "@" in href:
+        url.username = url.password = ""
+        href = url.href
+    return href.partition("#")[0]
+
+
+@lru_cache(maxsize=8)
+def _parsed(base: str) -> can_ada.URL:
+    return can_ada.parse(base)
+
+
+def _encode_query(text: str, charset: str) -> str:
+    """A link's query is sent in its page's charset, though its path is sent in UTF-8."""
+    codec = python_codec(charset)
+
+    def escape(match: re.Match[str]) -> str:
+        try:
+            data = match[0].encode(codec)
+        except UnicodeError:
+            data = None
+        if data is None or (charset == "gbk" and len(data) > 2):
+            return f"%26%23{ord(match[0])}%3B"
+        return "".join(chr(b) if b > 0x27 and b < 0x7F else f"%{b:02X}" for b in data)
+
+    path, mark, query = text.partition("#")[0].partition("?")
+    return path + mark + re.sub(r"[^\x00-\x7f]", escape, query)
+
+
+def host_of(url: str) -> str:
+    """Host and port of a normalised URL. Scope and politeness go by this."""
+    return url.split("/", 3)[2]
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def hostname_of(url: str) -> str:
+    host = host_of(url)
+    return host[1 : host.index("]")] if host[0] == "[" else host.partition(":")[0]
+
+
+def path_of(url: str) -> str:
+    return url[url.index("/", 8) :].partition("?")[0]
+
+
+@lru_cache(maxsize=4096)
+def domain_of(hostname: str) -> str:
+    """The registered domain by the Public Suffix List. An IP address is its own."""
+    if ":" in hostname or hostname.rpartition(".")[2].isdigit():
+        return hostname
+    found = _suffix_list()(hostname).top_domain_under_public_suffix
+    return found or ".".join(hostname.split(".")[-2:])
+
+
+@cache
+def _suffix_list() -> "TLDExtract":
+    from tldextract import TLDExtract
+
+    # With no URLs to update from, it uses its bundled list and sends no request.
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+def hide_passwords(text: str) -> str:
+    return _PASSWORD.sub(lambda match: "***" if match[1] is None else f"{match[1]}:***@", text)
+
+
+class TrackingFilter:
+    """Removes the query parameters whose names match shell-style patterns."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        patterns = [translate(name) for name in names if name]
+        self._matches = re.compile("|".join(patterns) or "(?!)", re.IGNORECASE).match
+
+    def __call__(self, url: str) -> str:
+        if "?" not in url:
+            return url
+        path, _, query = url.partition("?")
+        pairs = query.split("&")
+        kept = [pair for pair in pairs if not self._matches(pair.partition("=")[0])]
+        if len(kept) == len(pairs):
+            return url
+        return f"{path}?{'&'.join(kept)}" if kept else path
