@@ -60,7 +60,7 @@ def site(path):
         for id_, page in pages.items():
             body = folder.page_path(page.record.file).read_bytes()
             lessons[id_] = read_lesson(id_, Document(page.url, page.record.headers, body))
-        for row in store.pages.links():
+        for row in store.links.all():
             pairs = zip(row.targets, row.anchors, strict=False)
             links[row.page] = [(id_, anchor) for id_, anchor in pairs if id_ in pages]
         cached.write_bytes(pickle.dumps((lessons, links)))

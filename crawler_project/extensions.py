@@ -11,8 +11,13 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.log import get_scrapy_root_handler
 
-from crawler_project.run.component import Component
-from crawler_project.store.refresh import budget_used
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.job.identity import SAMPLE
+from crawler_project.job.job import Job
+from crawler_project.run.outbox import Outbox
+from crawler_project.run.parts import Component, part
+from crawler_project.run.supervisor import Supervisor
+from crawler_project.store.store import Store
 from crawler_project.terminal.printing import command, say, size
 from crawler_project.terminal.summary import summary, title
 
@@ -25,8 +30,12 @@ _BAR = "{percentage:3.0f}%|{bar}| {desc}"
 class Reporter(Component):
     """A bar on a terminal, and a plain line now and then anywhere else."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(
+        self, crawler: Crawler, job: Job, store: Store, frontier: Frontier, outbox: Outbox
+    ) -> None:
+        self._crawler, self.settings, self._job, self._store = crawler, crawler.settings, job, store
+        self._frontier, self._outbox = frontier, outbox
+        self._bytes_before = store.pages.size()
         self._bar: Any = None
         self._cleanup = ExitStack()
         crawler.signals.connect(self._opened, signals.spider_opened)
@@ -38,14 +47,11 @@ class Reporter(Component):
             logger.info("%s", text)
 
     def _opened(self) -> None:
-        session, job = self.session, self.session.job
-        self._began, self._fetched_before = time.monotonic(), budget_used(session.store)
-        self._bytes_before = (
-            session.store.db.one("SELECT sum(bytes) FROM pages WHERE held = 0") or 0
-        )
-        if session.sample:
+        job = self._job
+        self._began, self._fetched_before = time.monotonic(), self._store.notes.budget_used
+        if job.identity.seed == SAMPLE:
             self._tell(
-                f"No seed was given, so this crawls the bundled sample site at {session.sample.url}"
+                f"No seed was given, so this crawls the bundled sample site at {job.seeds[0].url}"
                 "\nTo crawl a site of your own, add -a seed=URL.",
                 sys.stderr,
             )
@@ -77,27 +83,26 @@ class Reporter(Component):
             self._show()
 
     def _show(self) -> None:
-        session, budget = self.session, self.session.job.max_pages
-        fetched = budget_used(session.store)
-        queued = sum(host.queued for host in session.frontier.hosts.values())
+        budget, fetched = self._job.max_pages, self._store.notes.budget_used
+        queued = sum(host.queued for host in self._frontier.hosts.values())
         rate = (fetched - self._fetched_before) / (time.monotonic() - self._began)
         line = (
             f"{fetched:,}{f'/{budget:,}' if budget else ''} pages, {queued:,} queued, "
-            f"{size(int(self._bytes_before) + session.reader.bytes)}, {rate:.1f} pages/s"
+            f"{size(self._bytes_before + self._outbox.bytes)}, {rate:.1f} pages/s"
         )
         if self._bar is None:
             self._tell(line, sys.stderr)
         else:
-            known = fetched + queued + len(session.frontier.leases)
+            known = fetched + queued + len(self._frontier.leases)
             self._bar.total, self._bar.n = max(1, fetched, min(known, budget or known)), fetched
             self._bar.set_description_str(line)
 
     def _closed(self) -> None:
         self._cleanup.close()
-        conclusion = self.session.conclusion
+        conclusion = part(self._crawler, Supervisor).conclusion
         if conclusion is None or conclusion.status is None:
             return
-        job = conclusion.job
+        job = self._job
         text = summary(conclusion.status, job.out if conclusion.in_folder else None)
         if job.store and not conclusion.in_folder:
             pull = command("pull", "STORE_URL", job.out, "--name", job.name)

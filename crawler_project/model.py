@@ -17,6 +17,10 @@ class State(IntEnum):
     READ = 8  # fetched, but not a page: a sitemap, or a spider's own request
 
 
+FETCHED = (State.SAVED, State.PASSED, State.HELD)  # its links are known
+KEPT = (State.SAVED, State.HELD)  # and so is its body
+
+
 class Via(IntEnum):
     """The best way in which a URL has been reached. Lower is better."""
 
@@ -40,6 +44,17 @@ class Link(NamedTuple):
     kind: int = LinkKind.PLAIN
 
 
+class Boost:
+    """Values of `Node.boost`, which outranks the order's score. A plain URL has 0."""
+
+    SITEMAP = 1e9 + 2
+    REDIRECT = 1e9 + 1  # it continues a fetch that has had its turn
+    INTERRUPTED = 1e9
+    CHANGED = 2.0  # a revisit that a sitemap says has changed
+    REVISIT = 1.0  # plus the page's PageRank
+    LAST = -1.0
+
+
 SITEMAP_MARK = "#sitemap"
 
 
@@ -57,7 +72,7 @@ class Node:
     depth: int = 0
     parent: int | None = None
     via: int = Via.LINK.value
-    boost: float = 0.0  # outranks the score: redirect targets, revisits, interrupted fetches
+    boost: float = 0.0
     score: float = 0.0
     weight: float = 0.0  # the order's own number
     memo: str | None = None  # the order's own text
@@ -73,6 +88,11 @@ class Node:
     @property
     def address(self) -> str:
         return self.url.partition("#")[0]
+
+    @property
+    def standing(self) -> int:
+        """Its state, unless it is waiting for a revisit."""
+        return self.state if self.was is None else self.was
 
     @property
     def is_page(self) -> bool:
@@ -113,17 +133,38 @@ class Record:
     fields: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
-class Visit:
-    """What a successful fetch brought."""
+METADATA = (
+    *("url", "status", "depth", "parent", "score", "title", "content_type", "charset", "bytes"),
+    *("sha256", "file", "fetched_at", "canonical", "noindex", "relevance"),
+)
 
-    state: State
+
+class StoredPage(NamedTuple):
+    id: int
+    url: str
+    depth: int
+    parent: str | None
     record: Record
-    body: bytes
-    links: list[Link]
-    via: Via = Via.LINK  # what the links count as
-    limit: str | None = None  # why it was read only in part
-    private: bool = False  # served from a private address, so it may link to others
+
+    def metadata(self) -> dict[str, Any]:
+        """Its line in pages.jsonl."""
+        record = self.record
+        own = {"url": self.url, "depth": self.depth, "parent": self.parent}
+        line = {name: own[name] if name in own else getattr(record, name) for name in METADATA}
+        if self.parent:
+            line["parent"] = self.parent.partition("#")[0]
+        if record.relevance is None:
+            del line["relevance"]
+        return line | record.fields
+
+
+class Turn(NamedTuple):
+    """What a fetch needs to know of the crawl, as it was when the URL left the queue."""
+
+    depth: int = 0
+    parent: str | None = None
+    saved: Record | None = None  # for a revisit
+    request: bytes | None = None  # a spider's own
 
 
 def header(headers: Headers, name: str) -> str | None:

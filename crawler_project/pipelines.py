@@ -5,31 +5,37 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
-from crawler_project.run.component import Component
+from crawler_project.run.health import Health
+from crawler_project.run.outbox import Outbox
+from crawler_project.run.parts import Component
+
+from .run.backends import Backend
 
 
-class PageFilePipeline(Component):
+class _Pipeline(Component):
+    def __init__(self, outbox: Outbox, backend: Backend, health: Health) -> None:
+        self._outbox, self._backend, self._health = outbox, backend, health
+
+
+class PageFilePipeline(_Pipeline):
     """Writes each page's body under `pages/`."""
 
     def process_item(self, item: Any) -> Any:
-        reading = self.session.reader.pending_for(ItemAdapter(item))
-        if reading and not self.session.store.db.shared:
-            with self.session.guarded():
-                self.session.folder.write_page(reading.visit.record.file, reading.visit.body)
+        if outcome := self._outbox.find(ItemAdapter(item)):
+            with self._health:
+                self._backend.write_body(outcome.page.record, outcome.body)
         return item
 
 
-class JsonLinesPipeline(Component):
+class JsonLinesPipeline(_Pipeline):
     """Commits each page to the store, and adds its line to pages.jsonl."""
 
     def process_item(self, item: Any) -> Any:
-        adapter = ItemAdapter(item)
-        if reading := self.session.reader.pending_for(adapter):
-            page = self.session.reader.save(reading, adapter)
-            if page is None:
+        if outcome := self._outbox.find(adapter := ItemAdapter(item)):
+            if not self._outbox.save(outcome, adapter):
                 raise DropItem("the page could not be stored", log_level="DEBUG")
             # A revisited page has a line already. The file is written anew when the run ends.
-            if not (self.session.store.db.shared or reading.is_revisit):
-                with self.session.guarded():
-                    self.session.folder.append_line(page.metadata())
+            if not outcome.is_revisit:
+                with self._health:
+                    self._backend.list_page(outcome.page)
         return item

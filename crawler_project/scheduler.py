@@ -6,10 +6,15 @@ from collections import deque
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
-from crawler_project.run import meta
-from crawler_project.run.component import Component
-from crawler_project.run.requests import RequestFactory
+from crawler_project.run.fetch import fetch_of
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import PutBack
+from crawler_project.run.parts import Component
+from crawler_project.run.recorder import Recorder
+from crawler_project.run.requests import Requests
+from crawler_project.run.supervisor import Supervisor
 from crawler_project.urls.address import host_of
 
 
@@ -20,57 +25,63 @@ class FrontierScheduler(Component, BaseScheduler):
     middleware, such as a retry, waits its turn at the host like any other.
     """
 
-    def open(self, spider: Spider) -> None:
-        self._requests = RequestFactory(self.session, spider)
+    def __init__(
+        self,
+        frontier: Frontier,
+        requests: Requests,
+        recorder: Recorder,
+        supervisor: Supervisor,
+        health: Health,
+    ) -> None:
+        self._frontier, self._requests, self._recorder = frontier, requests, recorder
+        self._supervisor, self._health = supervisor, health
         self._leased: deque[Lease] = deque()
         self._alarm: asyncio.TimerHandle | None = None
-        self.session.start(self.crawler, self.wake, lambda: bool(self._leased))
+
+    def open(self, spider: Spider) -> None:
+        self._supervisor.start(lambda: bool(self._leased))
 
     def close(self, reason: str) -> None:
-        if self._alarm:
-            self._alarm.cancel()
-        self.session.stop(reason)
+        self._set_alarm(None)
+        self._supervisor.stop(reason)
 
     def has_pending_requests(self) -> bool:
-        return self.session.has_work()
+        return self._supervisor.has_work()
 
     def enqueue_request(self, request: Request) -> bool:
-        lease: Lease | None = request.meta.get(meta.LEASE)
-        if lease is None:
-            with self.session.guarded():
+        fetch = fetch_of(request)
+        if (lease := fetch.lease) is None:
+            with self._health:
                 return self._requests.store(request)
-        elif lease.is_open and lease.host.problem:
-            self.session.outcomes.postpone(lease)
+        elif lease.host.problem:
+            self._recorder.record(lease, PutBack())
         elif lease.is_open:
-            frontier, name = self.session.frontier, host_of(request.url)
             # robots.txt may redirect to another host, whose delay holds too.
-            elsewhere = None if name == lease.host.name else frontier.host_named(name)
-            frontier.park(lease, request, request.meta.pop(meta.WAIT, 0.0), at=elsewhere)
+            name, elsewhere = host_of(request.url), None
+            with self._health:
+                elsewhere = None if name == lease.host.name else self._frontier.host_named(name)
+            self._frontier.park(lease, request, fetch.wait, at=elsewhere)
+            fetch.wait = 0.0
             return True
         return False
 
     def next_request(self) -> Request | None:
-        if not self.session.is_usable:
+        if not self._health.is_usable:
             return None
-        with self.session.guarded():
+        with self._health:
             if not self._leased:
-                self._leased.extend(self.session.frontier.lease_all())
+                self._leased.extend(self._frontier.lease_all())
             while self._leased:
                 lease = self._leased.popleft()
                 parked: Request | None = lease.parcel
                 lease.parcel = None
                 if lease.is_open:
                     return parked or self._requests.build(lease)
-            self._set_alarm(self.session.frontier.next_alarm())
+            self._set_alarm(self._frontier.next_alarm())
         return None
 
     def _set_alarm(self, seconds: float | None) -> None:
         if self._alarm:
             self._alarm.cancel()
         if seconds is not None:
-            self._alarm = asyncio.get_event_loop().call_later(seconds + 0.001, self.wake)
-
-    def wake(self) -> None:
-        """The engine would sleep until its next heartbeat, and has no public way to wake it."""
-        if slot := self.crawler.engine._slot:
-            slot.nextcall.schedule()
+            self._alarm = asyncio.get_event_loop().call_later(seconds + 0.001, self._frontier.wake)

@@ -79,7 +79,7 @@ STORE_COPY = True
 # What a person sees
 LOG_LEVEL = "WARNING"
 LOG_VERSIONS: list[str] = []
-LOG_FORMATTER = "crawler_project.run.logs.QuietLogFormatter"
+LOG_FORMATTER = "crawler_project.logs.QuietLogFormatter"
 PROGRESS_INTERVAL = 10.0
 FEED_EXPORT_ENCODING = "utf-8"
 

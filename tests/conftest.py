@@ -1,8 +1,10 @@
 import shutil
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import settings
 
+from crawler_project.store.folder import Folder
 from tests.support.forked import kill_all
 from tests.support.product import Crawl, missing
 from tests.support.site import Site
@@ -49,6 +51,23 @@ def postgres():
     server = Postgres()
     yield server
     server.close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def open_store(request, tmp_path):
+    """Each call opens the same crawl anew."""
+    from crawler_project.store.workers import SharedStore
+
+    url = request.param == "postgres" and request.getfixturevalue("postgres").new_database()
+    with ExitStack() as opened:
+
+        def open_store():
+            if url:
+                return opened.enter_context(closing(SharedStore(url, "test", create=True)))
+            with closing(Folder(tmp_path / "out")) as folder:
+                return opened.enter_context(closing(folder.open()))
+
+        yield open_store
 
 
 @pytest.fixture(scope="session")

@@ -18,12 +18,13 @@ with atheris.instrument_imports(include=["crawler_project"]):
     from crawler_project.errors import UsageError
     from crawler_project.exports.markdown import to_markdown
     from crawler_project.frontier import pace, traps
-    from crawler_project.frontier.admission import Admission, Scope
+    from crawler_project.frontier.admission import Admission
+    from crawler_project.job import seeds
     from crawler_project.model import Node
     from crawler_project.orders.topic.lesson import read_lesson
     from crawler_project.search import analysis, query, snippets
-    from crawler_project.urls import seeds
     from crawler_project.urls.filenames import page_file
+    from crawler_project.urls.scope import Scope
 
 URL = "http://h/a/b?c=1"
 EXAMPLES = [

@@ -102,6 +102,7 @@ def test_a_wheel_works_from_any_folder(source, site, tmp_path):
     site.add_page("/", text="findable")
     assert "no seed" in dowser("crawl", "bfs", status=2)
     imported = dowser("crawl", "bfs", "-a", f"seed={site.url}", "-s", "DOWNLOAD_DELAY=0")
+    assert " selectolax\n" in imported
     for heavy in "numpy", "tantivy", "flask", "matplotlib", "psycopg", "onnxruntime", "rjieba":
         assert f" {heavy}\n" not in imported
     assert site.url in dowser("search", next((tmp_path / "output").iterdir()), "findable")

@@ -12,10 +12,10 @@ from packaging.utils import canonicalize_name
 
 import crawler_project
 from crawler_project import commands, settings
+from crawler_project.job.job import COMMON_ARGUMENTS
+from crawler_project.model import METADATA
 from crawler_project.orders import RANKED
 from crawler_project.reasons import Reason
-from crawler_project.run.job import COMMON_ARGUMENTS
-from crawler_project.store.pages import METADATA
 from tests.support.product import ROOT, Crawl
 
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
-from crawler_project.errors import DowserError
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError
 from crawler_project.terminal.printing import say
 from crawler_project.urls.address import hide_passwords
 
@@ -63,6 +63,6 @@ class CrawlCommand:
         except DowserError as error:
             self.exitcode = report(error)
         except KeyboardInterrupt:
-            self.exitcode = 130
+            self.exitcode = INTERRUPTED_STATUS
         except BrokenPipeError:  # as into `head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,7 +3,7 @@ from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand, folder_path
 from crawler_project.errors import UsageError
-from crawler_project.run.options import checked_settings
+from crawler_project.job.options import checked_settings
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 

@@ -6,10 +6,9 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
 from crawler_project.commands.base import report
-from crawler_project.errors import DowserError, UsageError
-from crawler_project.run.arguments import suggestion
-from crawler_project.run.conclusion import INTERRUPTED_STATUS
-from crawler_project.run.options import checked_settings
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
+from crawler_project.job.arguments import suggestion
+from crawler_project.job.options import checked_settings
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +53,11 @@ class Command(crawl.Command):
             self.exitcode = INTERRUPTED_STATUS
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+        from crawler_project.run.conclusion import Conclusion
+        from crawler_project.run.parts import part
+        from crawler_project.run.supervisor import Supervisor
+        from crawler_project.spiders.base import DowserSpider
+
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):
             raise UsageError("Dowser needs Scrapy's default asyncio reactor.")
@@ -67,8 +71,8 @@ class Command(crawl.Command):
         process.start()
         if task.done() and not task.cancelled() and (failure := task.exception()):
             raise failure
-        if session := getattr(crawler.spider, "session", None):
-            if session.conclusion and session.conclusion.error:
-                raise session.conclusion.error
-            ended = session.conclusion
-            self.exitcode = ended.exit_status if ended else INTERRUPTED_STATUS
+        if isinstance(crawler.spider, DowserSpider):
+            conclusion = part(crawler, Supervisor).conclusion or Conclusion()
+            if conclusion.error:
+                raise conclusion.error
+            self.exitcode = conclusion.exit_status

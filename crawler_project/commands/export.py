@@ -4,8 +4,9 @@ from contextlib import closing
 from importlib import import_module
 
 from crawler_project.commands.base import CrawlCommand, folder_path
+from crawler_project.errors import disk_errors
 from crawler_project.exports import FORMATS
-from crawler_project.store.folder import Folder, disk_errors
+from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import plural, say
 
 

@@ -3,8 +3,8 @@ from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand
 from crawler_project.errors import UsageError
+from crawler_project.job.job import is_store_url
 from crawler_project.reports.status import read_status
-from crawler_project.run.job import is_store_url
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 from crawler_project.terminal.summary import summary
@@ -23,10 +23,10 @@ class Command(CrawlCommand):
         if not is_store_url(options.store):
             raise UsageError("STORE must be a URL such as postgresql://user@host/database.")
         from crawler_project.store.mirror import copy_crawl
-        from crawler_project.store.postgres import PostgresDatabase
+        from crawler_project.store.workers import SharedStore
 
         folder = Folder(options.out)
-        with closing(PostgresDatabase(options.store, options.name)) as db:
-            copy_crawl(db, folder)
+        with closing(SharedStore(options.store, options.name)) as shared:
+            copy_crawl(shared, folder)
         with closing(folder.read()) as store:
             say(summary(read_status(store), folder.path))

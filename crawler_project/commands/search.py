@@ -3,8 +3,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import CrawlCommand
-from crawler_project.content.plain_text import terminal_text
-from crawler_project.store.folder import json_line
+from crawler_project.content.plain_text import json_line, terminal_text
 from crawler_project.terminal.printing import plural, say
 
 if TYPE_CHECKING:

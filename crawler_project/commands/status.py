@@ -3,9 +3,10 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand, folder_path
+from crawler_project.content.plain_text import json_line
+from crawler_project.job.job import is_store_url
 from crawler_project.reports.status import read_status
-from crawler_project.run.job import is_store_url
-from crawler_project.store.folder import Folder, json_line
+from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.terminal.printing import say
 from crawler_project.terminal.summary import summary, title
@@ -23,9 +24,9 @@ class Command(CrawlCommand):
     def execute(self, options: Namespace) -> None:
         folder = None
         if is_store_url(options.out):
-            from crawler_project.store.postgres import PostgresDatabase
+            from crawler_project.store.workers import SharedStore
 
-            store = Store(PostgresDatabase(options.out, options.name))
+            store: Store = SharedStore(options.out, options.name)
         else:
             folder = Folder(folder_path(options.out))
             store = folder.read()

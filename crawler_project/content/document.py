@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content import media
-from crawler_project.content.charsets import choose_charset, decode
+from crawler_project.content.charsets import choose_charset, decode, python_codec
 from crawler_project.content.markup_limits import MAX_BYTES, PageLimits, affordable
 from crawler_project.content.robots import TOKEN, header_directives, meta_directives
 from crawler_project.model import Headers, Link, LinkKind, header
@@ -31,9 +31,14 @@ _resolve_in_folder = lru_cache(maxsize=20_000)(normalise)
 
 class Document:
     def __init__(
-        self, url: str, headers: Headers, body: bytes, limits: PageLimits = _DEFAULT_LIMITS
+        self,
+        url: str,
+        headers: Headers,
+        body: bytes,
+        limits: PageLimits = _DEFAULT_LIMITS,
+        status: int = 200,
     ) -> None:
-        self.url, self.headers, self.body = url, headers, body
+        self.url, self.status, self.headers, self.body = url, status, headers, body
         self.limit: Reason | None = None  # set when it is read only in part
         self._limits = limits
         label = header(headers, "content-type") or ""
@@ -91,7 +96,12 @@ class Document:
         return self.url
 
     def resolve(self, href: str) -> str | None:
-        return normalise(href, self.base, self.charset or "utf-8")
+        return normalise(href, self.base, self._query_codec)
+
+    @cached_property
+    def _query_codec(self) -> str:
+        """GBK is read as GB18030, but not written as it."""
+        return "gbk" if self.charset == "gbk" else python_codec(self.charset or "utf-8")
 
     @cached_property
     def canonical(self) -> str | None:
@@ -104,7 +114,7 @@ class Document:
         """Each target once, in the page's order, with the first anchor text that it has."""
         found: dict[str, Link] = {}
         settled: set[str] = set()  # hrefs whose repeats can add nothing
-        charset, limit = self.charset or "utf-8", self._limits.links
+        codec, limit = self._query_codec, self._limits.links
         path = self.base.partition("?")[0]
         folder = path[: path.rindex("/") + 1]
         for node in self.tree.css("[href],[src]"):  # twice as quick as naming the tags
@@ -114,7 +124,7 @@ class Document:
                 continue
             # Only a link with no path of its own depends on more than the base's folder.
             if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:
-                url = _resolve_in_folder(href, folder, charset)
+                url = _resolve_in_folder(href, folder, codec)
             else:
                 url = self.resolve(href)
             if url is None or url == self.url:

@@ -60,3 +60,7 @@ def is_text(kind: str) -> bool:
 def is_plain_text(kind: str) -> bool:
     """Text that is meant to be read as it stands."""
     return kind.startswith("text/") and not is_markup(kind) and kind not in _CODE_FOR_BROWSERS
+
+
+def has_text(kind: str) -> bool:
+    return kind in HTML or kind == PDF or is_plain_text(kind)

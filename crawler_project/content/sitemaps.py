@@ -15,7 +15,10 @@ from crawler_project.content.compression import CorruptError, TooLargeError, dec
 from crawler_project.urls.address import normalise
 
 MAX_URLS, MAX_BYTES = 50_000, 50 << 20  # the protocol's limits
-_ROOT = re.compile(r"(?:\s|<[?!][^<>]*>)*+<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_ROOT = re.compile(
+    r"(?:\s|<!DOCTYPE[^<>]*\[[^\]]*\]\s*>|<[?!][^<>]*>)*+"
+    r"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]"
+)
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 _DATES = ("lastmod", "updated", "pubDate", "date", "published")
 

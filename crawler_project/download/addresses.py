@@ -71,9 +71,6 @@ class AddressBook(AbstractResolver):
         self._known[hostname] = location
         return location
 
-    def is_private(self, hostname: str) -> bool:
-        return hostname in self._known and self._known[hostname].private
-
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
     ) -> list[ResolveResult]:

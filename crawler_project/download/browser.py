@@ -12,10 +12,10 @@ from scrapy.http import Response
 
 from crawler_project.download.renderer import RESOURCE_SLOT, STILL_QUEUED, Renderer
 from crawler_project.errors import DowserError, MissingExtraError
-from crawler_project.middlewares.answers import redirect_target
 from crawler_project.reasons import Reason
-from crawler_project.run import meta
-from crawler_project.run.endings import Failed, Postponed, Redirected
+from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import Failed, PutBack, Redirected
 from crawler_project.urls.address import normalise
 
 try:
@@ -53,8 +53,9 @@ class _Tab:
 
 
 class BrowserRenderer(Renderer):
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, health: Health) -> None:
         super().__init__(crawler)
+        self._health = health
         self._handler = ScrapyPlaywrightDownloadHandler(crawler)
         self._path = find_browser(self.settings["BROWSER_PATH"])
         config = self._handler.config
@@ -66,8 +67,8 @@ class BrowserRenderer(Renderer):
     async def render(self, request: Request, plain: Response) -> str:
         tab = _Tab(request, plain)
         async with self._tabs:
-            if self.session.error or not self.crawler.crawling:
-                raise Postponed
+            if self._health.error or not self.crawler.crawling:
+                raise Ended(PutBack())
             try:
                 async with asyncio.timeout(self.timeout + self.wait) as tab.deadline:
                     response = await self._handler.download_request(self._request_for(tab))
@@ -78,7 +79,7 @@ class BrowserRenderer(Renderer):
                 tab.deadline = None
                 await self._close_tab(tab)
         if tab.moved_to:
-            raise Redirected(tab.moved_to, 302)
+            raise Ended(Redirected(tab.moved_to, 302))
         return str(response.text)
 
     def _request_for(self, tab: _Tab) -> Request:
@@ -137,11 +138,15 @@ class BrowserRenderer(Renderer):
             return None
         headers = {k: v for k, v in wanted.headers.items() if k not in _BROWSERS_OWN}
         url, method, body = normalise(wanted.url), wanted.method, wanted.post_data_buffer
-        trusted = tab.request.meta.get(meta.PRIVATE, False)
+        trusted = fetch_of(tab.request).private
         for _ in range(MAX_HOPS):
             if url is None:
                 break
-            ours = {"verbatim_url": True, "download_slot": RESOURCE_SLOT, meta.TRUSTED: trusted}
+            ours = {
+                "verbatim_url": True,
+                "download_slot": RESOURCE_SLOT,
+                KEY: Fetch(trusted=trusted),
+            }
             request = Request(url, method=method, headers=headers, body=body, meta=ours)
             try:
                 response = await self.crawler.engine.download_async(request)
@@ -149,15 +154,15 @@ class BrowserRenderer(Renderer):
                 break
             if not 300 <= response.status < 400:
                 return response
-            url, method, body, headers = redirect_target(response), "GET", None, {}
-            trusted = request.meta.get(meta.PRIVATE, False)
+            url, method, body, headers = location_of(response), "GET", None, {}
+            trusted = fetch_of(request).private
         return None
 
     def _blame(self, error: Exception) -> Exception:
         cause = (str(error) or "it took longer than RENDER_TIMEOUT").splitlines()[0]
         browser = getattr(self._handler, "browser", None)
         if browser and browser.is_connected() and "closed" not in cause:
-            return Failed(Reason.RENDER, cause)
+            return Ended(Failed(Reason.RENDER, cause))
         return DowserError(f"The browser ({self._path}) is not running: {cause}. {STILL_QUEUED}")
 
     async def _close_tab(self, tab: _Tab) -> None:

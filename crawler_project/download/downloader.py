@@ -5,7 +5,7 @@ from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
 from scrapy.http import Response
 
-from crawler_project.run import meta
+from crawler_project.run.fetch import fetch_of
 
 _SLOT_SIGNALS = (
     signals.request_reached_downloader,
@@ -25,6 +25,6 @@ class PacedDownloader(Downloader):
         return any(list(getAllReceivers(self.crawler, signal)) for signal in _SLOT_SIGNALS)
 
     async def _enqueue_request(self, request: Request) -> Response:
-        if meta.LEASE in request.meta and not self._is_watched:
+        if fetch_of(request).lease and not self._is_watched:
             return await self.handlers.download_request_async(request)
         return await super()._enqueue_request(request)

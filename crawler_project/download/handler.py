@@ -21,18 +21,21 @@ from scrapy.http import Headers, Response
 from yarl import URL
 
 from crawler_project.content import compression
+from crawler_project.download.addresses import AddressBook
+from crawler_project.errors import disk_errors
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.reasons import Reason
-from crawler_project.run import meta
-from crawler_project.run.component import Component
-from crawler_project.run.endings import Ending, Failed, OverLimit, Postponed
-from crawler_project.store.folder import disk_errors
+from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import Failed, PutBack, Refused
+from crawler_project.run.parts import Component
 from crawler_project.urls.address import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
 MAX_HEADER = 128 << 10
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
 
-_on_sent: ContextVar[Callable[[], None]] = ContextVar("on_sent")
+_on_sent: ContextVar[Callable[[], object]] = ContextVar("on_sent")
 
 
 class _ClientResponse(aiohttp.ClientResponse):
@@ -44,8 +47,11 @@ class _ClientResponse(aiohttp.ClientResponse):
 class HttpHandler(Component):
     lazy = True
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(
+        self, crawler: Crawler, addresses: AddressBook, frontier: Frontier, health: Health
+    ) -> None:
+        self.crawler, self.settings = crawler, crawler.settings
+        self._addresses, self._sent, self._health = addresses, frontier.sent, health
         self._maxsize = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._compress = self.settings.getbool("COMPRESSION_ENABLED")
         self._verify = self.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
@@ -58,7 +64,7 @@ class HttpHandler(Component):
         bind = self.settings["DOWNLOAD_BIND_ADDRESS"]
         connector = aiohttp.TCPConnector(
             limit=0,
-            resolver=self.session.addresses,
+            resolver=self._addresses,
             use_dns_cache=False,
             ssl=self._verify,
             keepalive_timeout=5,
@@ -77,24 +83,20 @@ class HttpHandler(Component):
 
     async def download_request(self, request: Request) -> Response:
         if self._client.closed:
-            raise Postponed
-        if lease := request.meta.get(meta.LEASE):
+            raise Ended(PutBack())
+        if lease := fetch_of(request).lease:
             lease.contacted = True
-        _on_sent.set(lambda: self._sent(request))
+        _on_sent.set(lambda: lease and self._sent(lease))
         try:
             return await self._download(request)
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise Postponed if self._client.closed else _ending(error) from None
+            raise Ended(PutBack() if self._client.closed else _outcome(error)) from None
         except compression.TooLargeError:
-            raise OverLimit(Reason.TOO_LARGE, f"over {self._limit(request):,} bytes") from None
+            raise Ended(
+                Refused(Reason.TOO_LARGE, f"over {self._limit(request):,} bytes", True)
+            ) from None
         except compression.CorruptError as error:
-            raise Failed(Reason.BAD_ENCODING, str(error)) from None
-
-    def _sent(self, request: Request) -> None:
-        if lease := request.meta.get(meta.LEASE):
-            self.session.frontier.sent(lease)
-            if lease.host.pace.gap:
-                self.session.wake()  # to set an alarm for the end of the delay
+            raise Ended(Failed(Reason.BAD_ENCODING, str(error))) from None
 
     def _limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1
@@ -108,7 +110,7 @@ class HttpHandler(Component):
         ]
         if self._compress and b"Accept-Encoding" not in request.headers:
             headers.append(("Accept-Encoding", compression.ACCEPTED))
-        idle = request.meta.get(meta.IDLE_TIMEOUT) or None
+        idle = fetch_of(request).idle_timeout
         total = request.meta.get("download_timeout") or None
         began = time.monotonic()
         async with self._client.request(
@@ -136,7 +138,7 @@ class HttpHandler(Component):
     async def _receive(
         self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
     ) -> None:
-        limit, enough = self._limit(ask), ask.meta.get(meta.TRUNCATE_AT)
+        limit, enough = self._limit(ask), fetch_of(ask).truncate_at
         if not 200 <= answer.status < 300:
             enough = LARGE
         declared = answer.content_length or 0
@@ -174,7 +176,7 @@ class HttpHandler(Component):
             return whole(limit)
 
     async def _hang_up_when_stopping(self) -> None:
-        while self.crawler.crawling and not self.session.error:
+        while self.crawler.crawling and not self._health.error:
             await asyncio.sleep(0.5)
         await asyncio.sleep(GRACE)
         await self._client.close()
@@ -220,7 +222,7 @@ def _proxy(request: Request) -> URL | None:
     return url
 
 
-def _ending(error: Exception) -> Ending:
+def _outcome(error: Exception) -> Failed | Refused:
     match error:
         case aiohttp.ServerTimeoutError():
             return Failed(Reason.TIMEOUT)
@@ -237,5 +239,5 @@ def _ending(error: Exception) -> Ending:
         case aiohttp.ClientResponseError():
             return Failed(Reason.CONNECTION, " ".join(error.message.split()))
         case TimeoutError(errno=None):
-            return OverLimit(Reason.TOO_SLOW)
+            return Refused(Reason.TOO_SLOW, asked=True)
     return Failed(Reason.CONNECTION, hide_passwords(str(error)) or type(error).__name__)

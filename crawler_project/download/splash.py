@@ -11,7 +11,8 @@ from crawler_project.download.renderer import STILL_QUEUED, Renderer
 from crawler_project.download.splash_shims import SplashMiddleware, SplashRequest
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.reasons import Reason
-from crawler_project.run.endings import Ending, Failed, Redirected
+from crawler_project.run.fetch import Ended
+from crawler_project.run.outcomes import Failed, Redirected, Refused
 from crawler_project.urls.address import hide_passwords, normalise
 
 SLOTS = 8  # more would only wait in Splash, with their time running
@@ -27,18 +28,20 @@ class SplashRenderer(Renderer):
         if normalise(self._where) is None:
             raise UsageError(f"SPLASH_URL={self._where!r} is not an http or https URL.")
         self._splash = SplashMiddleware.from_crawler(crawler)
-        self._http = HttpHandler(crawler)  # Splash is no crawled host, so no middleware applies
+        self._http = HttpHandler.from_crawler(crawler)  # no middleware applies to Splash itself
         self._slots = asyncio.Semaphore(SLOTS)
 
     async def render(self, request: Request, plain: Response) -> str:
         async with self._slots:
             answer = await self._ask(request)
         if "html" not in answer:
-            raise Failed(Reason.RENDER, f"Splash: {answer.get('info') or answer['description']}")
+            raise Ended(
+                Failed(Reason.RENDER, f"Splash: {answer.get('info') or answer['description']}")
+            )
         for entry in answer.get("history", [])[-1:]:
             last = normalise(entry["response"]["url"])
             if last and last != request.url and normalise(answer["url"]) != request.url:
-                raise Redirected(last, 302)  # a script has moved on to another page
+                raise Ended(Redirected(last, 302))  # a script has moved on to another page
         return str(answer["html"])
 
     async def _ask(self, request: Request) -> dict[str, Any]:
@@ -55,10 +58,11 @@ class SplashRenderer(Renderer):
                 self._splash.process_request(ask, self.crawler.spider)
             )
             answer = json.loads(response.body)
-        except Ending as error:
-            if error.reason == Reason.TOO_LARGE:
-                raise
-            raise self._missing(f"does not answer ({error})") from None
+        except Ended as error:
+            match error.outcome:
+                case Failed(reason, detail) | Refused(reason, detail) if reason != Reason.TOO_LARGE:
+                    raise self._missing(f"does not answer ({detail or reason})") from None
+            raise
         except ValueError:
             answer = None
         is_splash = isinstance(answer, dict) and answer.keys() & {"html", "description"}

@@ -6,14 +6,14 @@ from typing import Any
 
 from crawler_project.content.plain_text import spreadsheet_cell
 from crawler_project.exports.source import Source, whole_file
-from crawler_project.store.pages import METADATA
+from crawler_project.model import METADATA
 
 MAX_CELL = 32_000  # Excel's limit
 
 
 def export(source: Source, path: Path) -> int:
-    own_fields = source.store.db.stream("SELECT fields FROM pages WHERE held = 0")
-    columns = [*METADATA, *{name: None for (text,) in own_fields for name in json.loads(text)}]
+    own = {name: None for page in source.store.pages.saved() for name in page.record.fields}
+    columns = [*METADATA, *own]
     count = 0
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     with whole_file(path) as file, TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:

@@ -6,7 +6,6 @@ from xml.sax.saxutils import escape, quoteattr
 from crawler_project.exports.source import Source, whole_file
 from crawler_project.model import State
 from crawler_project.orders.ranking import pagerank
-from crawler_project.store import graph
 from crawler_project.store.store import Store
 
 _NODE_KEYS = {
@@ -23,8 +22,7 @@ _NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 def export(source: Source, path: Path) -> int:
     """The nodes are today's pages, and those that a focused crawl passed through."""
     store = source.store
-    kept = f"coalesce(was, state) IN ({State.SAVED}, {State.PASSED}, {State.HELD})"
-    urls: dict[int, str] = dict(store.db.run(f"SELECT id, url FROM urls WHERE {kept}"))
+    urls = {node.id: node.url for node in store.urls.fetched()}
     with whole_file(path) as file:
         for part in _header(), _nodes(store, urls), _edges(store, urls), ["</graph></graphml>"]:
             file.writelines(f"{_NOT_XML.sub('', line)}\n".encode() for line in part)
@@ -42,22 +40,21 @@ def _header() -> Iterator[str]:
 
 
 def _nodes(store: Store, urls: dict[int, str]) -> Iterator[str]:
-    within = ((page, [i for i in ids if i in urls]) for page, ids in graph.out_links(store.db))
+    within = ((page, [i for i in ids if i in urls]) for page, ids in store.links.graph())
     ranks = pagerank(((page, ids) for page, ids in within if page in urls), urls)
-    rows = store.db.stream(
-        "SELECT u.id, held, url, title, depth, u.score, relevance "
-        "FROM urls u LEFT JOIN pages p ON p.id = u.id WHERE turn IS NOT NULL"
-    )
-    for id_, held, *values in rows:
-        if id_ in urls:
-            data = dict(zip(_NODE_KEYS, [*values, ranks[id_]], strict=True))
-            data["saved"] = "true" if held == 0 else "false"
-            yield f"<node id={quoteattr(urls[id_])}>{_data(data)}</node>"
+    for node in store.urls.fetched():
+        if node.id in urls:
+            page = store.pages.get(node.id, held=node.standing == State.HELD)
+            title, relevance = (page.record.title, page.record.relevance) if page else (None, None)
+            values = node.url, title, node.depth, node.score, relevance, ranks[node.id]
+            saved = {"saved": "true" if node.standing == State.SAVED else "false"}
+            data = _data({**dict(zip(_NODE_KEYS, values, strict=True)), **saved})
+            yield f"<node id={quoteattr(node.url)}>{data}</node>"
 
 
 def _edges(store: Store, urls: dict[int, str]) -> Iterator[str]:
-    ends = graph.redirects(store.db)
-    for row in store.pages.links():
+    ends = store.links.redirects()
+    for row in store.links.all():
         anchors = {ends.get(i, i): text for i, text in zip(row.targets, row.anchors, strict=False)}
         for target, anchor in anchors.items():
             if target in urls and row.page in urls and target != row.page:

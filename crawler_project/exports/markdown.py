@@ -5,10 +5,10 @@ from typing import Any
 from markdownify import MarkdownConverter
 
 from crawler_project.content.document import Document
+from crawler_project.content.plain_text import json_line
 from crawler_project.content.text import UnreadableError, content_of, main_content
 from crawler_project.errors import UsageError
 from crawler_project.exports.source import Source
-from crawler_project.store.folder import json_line
 from crawler_project.urls.filenames import path_for
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")

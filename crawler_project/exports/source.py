@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import IO
 
 from crawler_project.errors import UsageError
+from crawler_project.model import StoredPage
 from crawler_project.store.folder import Folder
-from crawler_project.store.pages import StoredPage
 from crawler_project.store.store import Store
 
 

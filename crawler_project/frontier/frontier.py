@@ -8,16 +8,14 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from crawler_project.frontier import boosts
 from crawler_project.frontier.leases import Host, Lease
 from crawler_project.frontier.pace import TRANSIT, Pace
 from crawler_project.frontier.scoring import Scorer
+from crawler_project.frontier.traps import TrapGuard
 from crawler_project.model import Node, State
-from crawler_project.store.refresh import budget_used
 from crawler_project.store.store import Store
 
 SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
-_HEAD = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT 1"
 
 
 @dataclass
@@ -35,12 +33,12 @@ class Frontier:
         store: Store,
         scorer: Scorer,
         limits: Limits,
-        refuse: Callable[[Node], bool] = lambda node: False,
+        traps: TrapGuard,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`refuse` gets a last look at each URL, and says whether it took it off the queue."""
         self._store, self._scorer, self.limits = store, scorer, limits
-        self._refuse, self.clock = refuse, clock
+        self.traps, self.clock = traps, clock
+        self.wake: Callable[[], None] = lambda: None  # called when `next_alarm` may have moved
         self._by_levels = scorer.depth_priority > 0 and not scorer.order.rescores
         self._serial = count()
         self.hosts: dict[int, Host] = {}
@@ -53,42 +51,29 @@ class Frontier:
 
     def adopt(self, ids: Collection[int]) -> None:
         """Takes charge of hosts."""
-        db, among = self._store.db, self._store.db.among(ids)
-        sql = "SELECT id, name, ready_at FROM hosts WHERE id IN ?"
-        for id_, name, ready_at in db.run(sql, (among,)):
-            self.hosts[id_] = host = Host(id_, name, self.limits.pace(name))
-            host.pace.wait_until(self.clock() + ready_at - db.now())
+        for row in self._store.hosts.by_ids(ids):
+            self.hosts[row.id] = host = Host(row.id, row.name, self.limits.pace(row.name))
+            host.pace.wait_until(self.clock() + row.wait)
         self.recount(ids)
-
-    def requeue_interrupted(self, hosts: Collection[int]) -> None:
-        """What was in flight at these hosts when their owner stopped goes first."""
-        if hosts:
-            with self._store.edit():
-                self._store.update_urls(
-                    f"SET state = 0, boost = {boosts.INTERRUPTED} WHERE state = 1 AND host IN ?",
-                    self._store.db.among(hosts),
-                )
 
     def adopt_all(self) -> None:
         """For a store with no other worker."""
-        db = self._store.db
-        self.requeue_interrupted(
-            [id_ for (id_,) in db.run("SELECT host FROM urls WHERE state = 1")]
-        )
-        self.adopt([id_ for (id_,) in db.run("SELECT DISTINCT host FROM urls WHERE state = 0")])
+        with self._store.edit():
+            self._store.urls.put_back(hosts := self._store.hosts.with_work())
+        self.adopt(hosts)
 
     def recount(self, ids: Collection[int]) -> None:
         """Looks at these hosts afresh, after changes that this frontier did not see."""
-        sql = "SELECT host, count(*) FROM urls WHERE state = 0 AND host IN ? GROUP BY host"
-        counts = dict(self._store.db.run(sql, (self._store.db.among(ids),)))
+        counts = self._store.hosts.queue_lengths(ids)
         for id_ in ids:
-            self._store.nodes.queue_changes.pop(id_, None)
+            self._store.urls.queue_changes.pop(id_, None)
             self.hosts[id_].queued = counts.get(id_, 0)
             self._dirty.add(self.hosts[id_])
         self.out_of_budget = False
 
     def host_named(self, name: str) -> Host | None:
-        host = self.hosts.get(self._store.db.one("SELECT id FROM hosts WHERE name = ?", (name,)))
+        row = self._store.hosts.named(name)
+        host = self.hosts.get(row.id) if row else None
         return host if host and not host.problem else None
 
     def drop(self, host: Host) -> None:
@@ -121,46 +106,47 @@ class Frontier:
                 self._announce(host)
                 host.parked.remove(choice)
                 return self._dispatch(choice, host)
-            if node := self._take(choice.url, host):
-                lease = Lease(node, host)
+            if lease := self._take(choice.url, host):
                 host.leases.add(lease)
                 self.leases.add(lease)
                 return self._dispatch(lease, host)
         return None
 
-    def _take(self, url: str, host: Host) -> Node | None:
+    def _take(self, url: str, host: Host) -> Lease | None:
         with self._store.edit():
-            if (budget := self.limits.max_pages) is not None:
-                active = len(self.leases)
-                if self._store.db.shared:
-                    active = self._store.db.one("SELECT count(*) FROM urls WHERE state = 1")
-                if budget_used(self._store) + active >= budget:
-                    self.out_of_budget = True
-                    return None
-            node = self._store.nodes.find(url)
-            if node is None or node.state != State.QUEUED or self._refuse(node):
-                self._store.nodes.flush()
+            node = self._store.urls.find(url)
+            if node is None or node.state != State.QUEUED:
                 return None
-            self._store.nodes.activate(node)
+            if refusal := self.traps.refusal(node):
+                self._store.record(node, State.REFUSED, *refusal)
+                self._store.urls.flush()
+                return None
+            if (turn := self._store.take(node, self.limits.max_pages)) is None:
+                self.out_of_budget = True
+                return None
             if host.problem:  # its rest is over
                 host.problem = None
                 self.save_pace(host)
             self._announce(host)
-            return node
+            return Lease(node, host, turn)
 
     def _announce(self, host: Host) -> None:
         """Stores that a request is about to go, so that whoever comes next keeps the delay."""
         if host.pace.gap:
             self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
-        elif self._store.db.shared:
+        elif self._store.shared:
             self.save_pace(host)  # any write shows whether this worker still has the host
 
     def save_pace(self, host: Host, not_before: float = 0.0) -> None:
-        db = self._store.db
         wait = max(host.pace.ready_at if not host.problem else 0.0, not_before) - self.clock()
         with self._store.edit():
-            sql = "UPDATE hosts SET ready_at = ?, problem = ? WHERE id = ?"
-            db.run(sql, (db.now() + wait, host.problem, host.id))
+            self._store.hosts.pace(host.id, wait, host.problem)
+
+    def rest(self, host: Host, problem: str) -> None:
+        """The host counts as down, and is left alone for a while."""
+        host.problem = problem[:300]
+        host.pace.rest(self.clock())
+        self.save_pace(host)
 
     def _dispatch(self, lease: Lease, gate: Host) -> Lease:
         lease.gate, lease.sent_at, lease.contacted = gate, None, False
@@ -176,6 +162,8 @@ class Frontier:
             lease.sent_at = self.clock()
             gate.pace.wait_until(lease.sent_at + gate.pace.gap + TRANSIT * bool(gate.pace.gap))
             self._dirty.add(gate)
+            if gate.pace.gap:
+                self.wake()
 
     def park(self, lease: Lease, parcel: Any, wait: float = 0.0, at: Host | None = None) -> None:
         """Keeps the lease's next request until `wait` is over and its host may be asked."""
@@ -216,8 +204,8 @@ class Frontier:
         self._dirty.add(gate)
 
     def _absorb_changes(self) -> None:
-        changes = self._store.nodes.queue_changes
-        if not self._store.db.shared and (
+        changes = self._store.urls.queue_changes
+        if not self._store.shared and (
             new := [id_ for id_, gained in changes.items() if gained > 0 and id_ not in self.hosts]
         ):
             self.adopt(new)
@@ -264,11 +252,9 @@ class Frontier:
         hasty = host.pace.in_flight >= self._scorer.order.choices_at_once()
         if host.paused_by or host.leaving or full or hasty:
             return None
-        found = self._store.nodes.select(_HEAD, host.id)
-        if not found:
+        if (head := self._store.urls.next_for(host.id)) is None:
             host.queued = 0
             return None
-        head = found[0]
         for lease in host.leases:
             # An unanswered page might still show a shorter way to it; a sitemap, a better turn.
             if self._by_levels and head.depth > lease.node.depth + 1 and not head.boost:
@@ -288,7 +274,7 @@ class Frontier:
 
     def is_spent(self) -> bool:
         budget = self.limits.max_pages
-        return budget is not None and budget_used(self._store) >= budget
+        return budget is not None and self._store.notes.budget_used >= budget
 
     def pending(self) -> bool:
         """Whether there is work left. Hosts that are down do not keep a crawl waiting."""

@@ -1,22 +1,23 @@
-"""URLs that come from elsewhere than a page's links, and the queue's upkeep between runs."""
+"""URLs that come from elsewhere than a page's links: seeds, sitemaps, redirects and a spider."""
 
 from datetime import datetime
 
 from crawler_project.content.sitemaps import Sitemap
-from crawler_project.frontier import boosts
 from crawler_project.frontier.linker import Linker
-from crawler_project.frontier.scoring import BATCH, Scorer
-from crawler_project.model import SITEMAP_MARK, Node, State, Via
-from crawler_project.reasons import TRANSIENT, Reason
+from crawler_project.model import SITEMAP_MARK, Boost, Node, State, Via
+from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 
 SITEMAP_LEVELS = 4  # robots.txt, an index, an index in it, a sitemap
 EARLY_SITEMAPS = 20  # of one index; the rest are read when the queue runs dry
+MAX_BOUNCES = 2
+_SET_A_COOKIE = "set a cookie"
 
 
 class Intake:
-    def __init__(self, store: Store, linker: Linker, scorer: Scorer) -> None:
-        self._store, self._nodes, self._linker, self._scorer = store, store.nodes, linker, scorer
+    def __init__(self, store: Store, linker: Linker, max_hops: int = 20) -> None:
+        self._store, self._urls, self._linker = store, store.urls, linker
+        self._scorer, self._max_hops = linker.scorer, max_hops
 
     def add_seeds(self, urls: list[str]) -> None:
         with self._store.edit():
@@ -28,64 +29,6 @@ class Intake:
             self._scorer.order.start(node)
             self._scorer.rescore(node)
 
-    def seeds(self) -> list[Node]:
-        self._nodes.flush()
-        return [node for node in self._nodes.select("WHERE via = 0 ORDER BY id") if node.is_page]
-
-    def centre_scope(self) -> None:
-        self._linker.admission.scope.centre_on(self.seeds())
-
-    def retry_failures(self) -> None:
-        """What failed for want of an answer gets its place in the budget back, and goes first."""
-        again = (
-            f"SET state = 0, reason = NULL, detail = NULL, boost = {boosts.INTERRUPTED}, "
-            f"turn = NULL WHERE state IN ({State.REFUSED}, {State.FAILED}) "
-            "AND (via = 0 OR reason IN ?) AND turn IS "
-        )
-        with self._store.edit():
-            transient = self._store.db.among([str(reason) for reason in TRANSIENT])
-            self._store.update_urls(again + "NULL", transient)
-            self._store.count("fetched", -self._store.update_urls(again + "NOT NULL", transient))
-            self._store.update_urls("SET bounces = 0 WHERE bounces > 0")
-            self._store.db.run("UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL")
-
-    def apply_rules(self, guards: list[object]) -> None:
-        """Judges the URLs found so far again if any rule has changed, `guards` included."""
-        with self._store.edit():
-            self.centre_scope()
-            seeds = [seed.id for seed in self.seeds() if seed.target is None]
-            rules = {
-                "admission": [*self._linker.admission.describe(), self._scorer.depth_priority],
-                "seeds": [len(seeds), sum(seeds)],
-                "guards": guards,
-            }
-            before = self._store.meta.get("rules", rules)
-        if before["guards"] != guards or before["admission"] != rules["admission"]:
-            self._readmit("state IN (0, 2)", everything=before["guards"] != guards)
-        elif before["seeds"] != rules["seeds"]:
-            self._readmit(f"state = 2 AND reason = '{Reason.SCOPE}'", everything=False)
-        with self._store.edit():
-            self._store.note("rules", rules)
-
-    def _readmit(self, condition: str, *, everything: bool) -> None:
-        last = 0
-        while True:
-            with self._store.edit():
-                nodes = self._nodes.select(
-                    f"WHERE id > ? AND {condition} ORDER BY id LIMIT {BATCH}", last
-                )
-                for node in nodes:
-                    still_tracked = (
-                        node.reason == Reason.TRACKING
-                        and self._linker.untrack(node.url) != node.url
-                    )
-                    if not still_tracked and (everything or node.reason not in _FOUND_LATER):
-                        self._linker.admit(node)
-                        self._scorer.rescore(node)
-            if not nodes:
-                return
-            last = nodes[-1].id
-
     def add_request(self, url: str, parent: Node | None, priority: int, request: bytes) -> bool:
         """Queues a spider's own request, unless its URL is refused or has had its turn."""
         with self._store.edit():
@@ -93,13 +36,8 @@ class Intake:
             node, _ = self._linker.arrive(url, depth, parent_id, Via.LINK)
             if node.state in (State.QUEUED, State.REFUSED):
                 node.boost = priority
-                self.attach_request(node, request)
+                self._urls.attach(node, request)
             return node.state == State.QUEUED
-
-    def attach_request(self, node: Node, request: bytes) -> None:
-        node.custom = 1
-        self._nodes.changed(node)
-        self._store.db.put("requests", id=node.id, request=request)
 
     def add_sitemaps(self, urls: list[str], parent: Node | None = None) -> None:
         level = parent.hops + 1 if parent else 0
@@ -110,14 +48,14 @@ class Intake:
                 )
                 if is_new:
                     early = position < EARLY_SITEMAPS
-                    node.hops, node.boost = level, boosts.SITEMAP if early else boosts.LAST
-                    self._nodes.changed(node)
+                    node.hops, node.boost = level, Boost.SITEMAP if early else Boost.LAST
+                    self._urls.changed(node)
 
     def add_listed(self, source: Node, sitemap: Sitemap) -> None:
         with self._store.edit():
             self.add_sitemaps(sitemap.sitemaps, source)
             pages = {self._linker.untrack(url): when for url, when in sitemap.pages.items()}
-            known = self._nodes.load(pages)
+            known = self._urls.load(pages)
             for url, changed in pages.items():
                 if url in known:
                     node, _ = self._linker.arrive(url, source.depth + 1, source.id, Via.LINK)
@@ -130,12 +68,37 @@ class Intake:
         """lastmod is often wrong, so it moves a revisit but never cancels it."""
         if page := self._store.pages.get(node.id):
             is_newer = changed >= datetime.fromisoformat(page.record.fetched_at)
-            node.boost = node.boost % 1 + (boosts.CHANGED if is_newer else boosts.LAST)
-            self._nodes.changed(node)
+            node.boost = node.boost % 1 + (Boost.CHANGED if is_newer else Boost.LAST)
+            self._urls.changed(node)
 
+    def add_redirect(self, node: Node, url: str, *, set_cookie: bool) -> Node | Reason:
+        """The target joins its own host's queue, ahead of the rest, if it is still to be had."""
+        if node.hops >= self._max_hops:
+            return Reason.TOO_MANY_REDIRECTS
+        clean = self._linker.untrack(url)
+        url = url if clean == node.address and url != node.address else clean
+        mark = node.url[len(node.address) :]
+        target, _ = self._linker.arrive(url + mark, node.depth, node.parent, node.via)
+        in_loop = self._leads_to(target, node)
+        if in_loop and target.bounces >= MAX_BOUNCES:
+            return Reason.REDIRECT_LOOP
+        if target is not node:
+            self._store.record(node, State.REDIRECTED, None, _SET_A_COOKIE if set_cookie else None)
+            node.target = target.id
+        # Many sites send a visitor round once, to give it a cookie.
+        if (in_loop or target.detail == _SET_A_COOKIE) and target.bounces < MAX_BOUNCES:
+            target.bounces, target.target = target.bounces + 1, None
+            self._urls.move(target, State.QUEUED)
+        if target.state == State.QUEUED:
+            if target is not node:
+                self._scorer.forward(node, target)
+            target.hops, target.boost = node.hops + 1, Boost.REDIRECT
+            self._urls.changed(target)
+        return target
 
-# Refusals made when a URL's turn came, which admission knows nothing of.
-_FOUND_LATER = {
-    *(Reason.ROBOTS, Reason.CRAWL_DELAY, Reason.PRIVATE, Reason.TRAP, Reason.DUPLICATE),
-    *(Reason.TOO_LARGE, Reason.TOO_SLOW, Reason.RETRY_AFTER, Reason.DROPPED, Reason.SLOW_PATTERN),
-}
+    def _leads_to(self, start: Node, goal: Node) -> bool:
+        for _ in range(self._max_hops + 1):
+            if start is goal or start.target is None or start.state != State.REDIRECTED:
+                break
+            (start,) = self._urls.by_ids([start.target])
+        return start is goal

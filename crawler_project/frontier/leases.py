@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler_project.frontier.pace import Pace
-from crawler_project.model import Node
+from crawler_project.model import Node, Turn
 
 
 @dataclass(eq=False, slots=True)
@@ -28,9 +28,11 @@ class Lease:
 
     node: Node
     host: Host
+    turn: Turn
     is_open: bool = True
     gate: Host | None = None  # the host whose slot its request holds now
     sent_at: float | None = None
     contacted: bool = False  # its request got as far as the network
+    private: bool = False  # and to a private address, so its page may lead to others
     parcel: Any = None  # its next request, while it is parked
     not_before: float = 0.0

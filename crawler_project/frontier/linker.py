@@ -20,7 +20,7 @@ class Linker:
     def __init__(
         self, store: Store, scorer: Scorer, admission: Admission, untrack: TrackingFilter
     ) -> None:
-        self._store, self._nodes, self._scorer = store, store.nodes, scorer
+        self._store, self._urls, self.scorer = store, store.urls, scorer
         self.admission, self.untrack = admission, untrack
         # Passing a shorter path on to what lies behind a fetched page can cost much in a
         # depth-first crawl, so it is done only where depth decides something.
@@ -43,24 +43,28 @@ class Linker:
             if clean != link.url:
                 tracked[self.storable(link.url)] = url
             tidied.setdefault(url, link._replace(url=url))
-        known = self._nodes.load(tracked)
+        known = self._urls.load(tracked)
         for url, clean in tracked.items():
             if url not in known and url != clean:
-                node = self._nodes.add(url, page.depth + 1, page.id, Via.LINK)
-                self.refuse(node, Reason.TRACKING, clean)
+                node = self._urls.add(url, page.depth + 1, page.id, Via.LINK)
+                self._urls.move(node, _REFUSED, Reason.TRACKING, clean)
         tidied.pop(page.url, None)
         return list(tidied.values())
 
+    def count_new(self, links: list[Link]) -> int:
+        known = self._urls.load([link.url for link in links])
+        return sum([link.url not in known for link in links])
+
     def follow(self, page: Node, links: list[Link], via: int, *, private: bool) -> None:
-        known = self._nodes.load([link.url for link in links])
-        depth, rescores = page.depth + 1, self._scorer.order.rescores
+        known = self._urls.load([link.url for link in links])
+        depth, rescores = page.depth + 1, self.scorer.order.rescores
         ids, edges, out_degree = [], [], 0
         for link in links:
             route = max(via, _VIA_IMAGE) if link.kind == _IMAGE_LINK else via
             node = known.get(link.url)
             is_new = node is None
             if node is None:
-                node = self._nodes.add(link.url, depth, page.id, route)
+                node = self._urls.add(link.url, depth, page.id, route)
                 self.admit(node)
             elif route < node.via or depth < node.depth:
                 self.reach(node, depth, page.id, route)
@@ -69,30 +73,25 @@ class Linker:
                 out_degree += 1
                 if node.state <= _ACTIVE and (rescores or is_new):
                     edges.append(Edge(link, node))
-        self._store.pages.put_links(page.id, ids, links, followed=via < _BARRED)
-        self._scorer.visit(page, edges, out_degree)
+        self._store.links.put(page.id, ids, links, followed=via < _BARRED)
+        self.scorer.visit(page, edges, out_degree)
         if private:
-            self.trust({known[link.url].host for link in links} - {page.host})
+            self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
 
     def arrive(self, url: str, depth: int, parent: int | None, via: int) -> tuple[Node, bool]:
         """Adds one URL, or notes another way to it. Also says whether it is new."""
-        if node := self._nodes.find(url := self.storable(url)):
+        if node := self._urls.find(url := self.storable(url)):
             self.reach(node, depth, parent, via)
             return node, False
-        node = self._nodes.add(url, depth, parent, via)
+        node = self._urls.add(url, depth, parent, via)
         self.admit(node)
-        self._scorer.rescore(node)
+        self.scorer.rescore(node)
         return node, True
 
     def admit(self, node: Node) -> None:
         reason = self.admission.refusal(node)
         if (node.state, node.reason) != (state := _REFUSED if reason else _QUEUED, reason):
-            self._nodes.move(node, state, reason)
-
-    def refuse(self, node: Node, reason: str, detail: str | None = None) -> None:
-        self._nodes.move(node, State.REFUSED, reason)
-        node.detail = detail
-        self._nodes.changed(node)
+            self._urls.move(node, state, reason)
 
     def reach(self, node: Node, depth: int, parent: int | None, via: int) -> None:
         """Notes a way to a known URL, which may be shorter or better than any before."""
@@ -105,29 +104,23 @@ class Linker:
             node.via = min(int(via), node.via)
             if shorter:
                 node.depth, node.parent = depth, parent
-            self._nodes.changed(node)
+            self._urls.changed(node)
             if node.state == _REFUSED and (node.reason in _ROUTE_REASONS or via == Via.SEED):
                 self.admit(node)
             if node.state == _QUEUED:
-                self._scorer.rescore(node)
+                self.scorer.rescore(node)
             elif node.state > _REFUSED and shorter:
-                self._store.note("listing", None)  # its line in pages.jsonl is out of date
+                self._store.note(listing=None)  # its line in pages.jsonl is out of date
                 ways.extend(self._ways_on_from(node))
 
     def _ways_on_from(self, page: Node) -> list[tuple[Node, int, int | None, int]]:
-        self._nodes.flush()
+        self._urls.flush()
         if page.target is not None:
             return [
-                (n, page.depth, page.parent, page.via) for n in self._nodes.by_ids([page.target])
+                (n, page.depth, page.parent, page.via) for n in self._urls.by_ids([page.target])
             ]
         if not self._exact_depths:
             return []
-        rows = self._store.pages.links("WHERE id = ? AND followed = 1", page.id)
-        ids = [id_ for row in rows for id_ in row.targets]
-        return [(node, page.depth + 1, page.id, node.via) for node in self._nodes.by_ids(ids)]
-
-    def trust(self, hosts: set[int]) -> None:
-        """These hosts may be at private addresses, because a private page leads to them."""
-        if hosts:
-            sql = "UPDATE hosts SET trusted = 1 WHERE trusted = 0 AND id IN ?"
-            self._store.db.run(sql, (self._store.db.among(hosts),))
+        rows = self._store.links.of([page.id])
+        ids = [id_ for row in rows if row.followed for id_ in row.targets]
+        return [(node, page.depth + 1, page.id, node.via) for node in self._urls.by_ids(ids)]

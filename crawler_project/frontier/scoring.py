@@ -6,11 +6,9 @@ from typing import Any
 
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
-from crawler_project.store import graph
 from crawler_project.store.store import Store
 
 BATCH = 5000  # rows in one transaction, so that other workers get their turn
-LESSONS_KEPT = 1000
 
 
 class Scorer:
@@ -21,7 +19,7 @@ class Scorer:
 
     def rescore(self, node: Node) -> None:
         node.score = self.order.score(node) - self.depth_priority * node.depth
-        self._store.nodes.rescored(node)
+        self._store.urls.rescored(node)
 
     def visit(self, page: Node, edges: list[Edge], out_degree: int) -> None:
         self._load_state()
@@ -30,9 +28,7 @@ class Scorer:
             self.rescore(edge.target)
         self._save_state()
         if lesson is not None:
-            serial = self._store.count("lessons")
-            self._store.db.put("lessons", id=serial, lesson=lesson)
-            self._store.db.run("DELETE FROM lessons WHERE id <= ?", (serial - LESSONS_KEPT,))
+            self._store.add_lesson(lesson)
 
     def forward(self, source: Node, target: Node) -> None:
         self._load_state()
@@ -45,23 +41,23 @@ class Scorer:
         self.order.revise(self)
 
     def _load_state(self) -> None:
-        self.order.state = self._store.meta.get("order", {})
+        self.order.state = self._store.notes.order
 
     def _save_state(self) -> None:
         if self.order.state:
-            self._store.note("order", self.order.state)
+            self._store.note(order=self.order.state)
 
     def out_links(self) -> Iterable[tuple[int, Sequence[int]]]:
-        return graph.out_links(self._store.db)
+        return self._store.links.graph()
 
     def waiting(self) -> Sequence[int]:
-        return [id_ for (id_,) in self._store.db.run("SELECT id FROM urls WHERE state = 0")]
+        return self._store.urls.queued()
 
     def reweigh(self, weights: Iterable[Weight]) -> list[int]:
         closed, rest = [], iter(weights)
         while batch := {id_: (weight, memo) for id_, weight, memo in islice(rest, BATCH)}:
             with self._store.edit():
-                for node in self._store.nodes.by_ids(batch):
+                for node in self._store.urls.by_ids(batch):
                     if node.state == State.QUEUED:
                         node.weight, node.memo = batch[node.id]
                         self.rescore(node)
@@ -70,9 +66,8 @@ class Scorer:
         return closed
 
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
-        after = max(after, self._store.meta.get("lessons", 0) - most)
-        return self._store.db.run("SELECT * FROM lessons WHERE id > ? ORDER BY id", (after,))
+        return self._store.lessons(after, most)
 
     def remember(self, state: dict[str, Any]) -> None:
         with self._store.edit():
-            self._store.note("order", self._store.meta.get("order", {}) | state)
+            self._store.note(order=self._store.notes.order | state)

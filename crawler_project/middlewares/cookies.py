@@ -1,18 +1,18 @@
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
+from scrapy.settings import Settings
 
-from crawler_project.run.component import Component
+from crawler_project.run.fetch import fetch_of
+from crawler_project.run.parts import Component
 from crawler_project.urls.address import domain_of, host_of, hostname_of
 
 if TYPE_CHECKING:
     from scrapy.http.cookies import CookieJar
 
 MAX_SITES = 10_000
-_ADDED = "dowser_cookie_added"
 
 
 class CookiesMiddleware(Component):
@@ -21,9 +21,8 @@ class CookiesMiddleware(Component):
     Scrapy's own middleware downloads the Public Suffix List, and costs time on every request.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not self.settings.getbool("COOKIES_ENABLED"):
+    def __init__(self, settings: Settings) -> None:
+        if not settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
         self._jars: dict[tuple[str, str], CookieJar] = {}
 
@@ -34,10 +33,11 @@ class CookiesMiddleware(Component):
             return
         if jar := self._jars.get(_site(request.url)):
             # A request comes by again when it is retried, with the header that it got here.
-            typed = request.meta.setdefault(_ADDED, request.headers.getlist(b"Cookie"))
+            if (fetch := fetch_of(request)).own_cookies is None:
+                fetch.own_cookies = request.headers.getlist(b"Cookie")
             request.headers.pop(b"Cookie", None)
             jar.add_cookie_header(request)
-            if cookies := [*typed, *request.headers.getlist(b"Cookie")]:
+            if cookies := [*fetch.own_cookies, *request.headers.getlist(b"Cookie")]:
                 request.headers[b"Cookie"] = b"; ".join(cookies)
 
     def process_response(self, request: Request, response: Response) -> Response:

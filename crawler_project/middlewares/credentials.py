@@ -1,10 +1,11 @@
-from scrapy import Request
-from scrapy.crawler import Crawler
+from scrapy import Request, Spider
 from scrapy.exceptions import NotConfigured
+from scrapy.settings import Settings
 from w3lib.http import basic_auth_header
 
-from crawler_project.run.component import Component
+from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of, hostname_of
+from crawler_project.urls.seeds import Seeds
 
 _SECRET_HEADERS = (b"Authorization", b"Cookie")
 
@@ -12,10 +13,10 @@ _SECRET_HEADERS = (b"Authorization", b"Cookie")
 class CredentialsMiddleware(Component):
     """Sends a login only where it belongs: to its seed's host, or to HTTPAUTH_DOMAIN."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
+    def __init__(self, settings: Settings, spider: Spider, seeds: Seeds) -> None:
+        self._seeds = seeds
         user, password, self._domain = (
-            getattr(crawler.spider, attribute, None) or self.settings[setting]
+            getattr(spider, attribute, None) or settings[setting]
             for attribute, setting in (
                 ("http_user", "HTTPAUTH_USER"),
                 ("http_pass", "HTTPAUTH_PASS"),
@@ -23,9 +24,10 @@ class CredentialsMiddleware(Component):
             )
         )
         self._login = _basic(user, password) if user or password else None
-        seeds = self.session.job.seeds
-        self._logins = {host_of(seed.url): _basic(*seed.login) for seed in seeds if seed.login}
-        defaults = self.settings.getdict("DEFAULT_REQUEST_HEADERS")
+        self._logins = {
+            host_of(seed.url): _basic(*seed.login) for seed in seeds.given if seed.login
+        }
+        defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
         self._defaults = {
             key: str(value).encode()
             for name, value in defaults.items()
@@ -36,7 +38,7 @@ class CredentialsMiddleware(Component):
 
     def process_request(self, request: Request) -> None:
         host = host_of(request.url)
-        if host not in self.session.seed_hosts:
+        if host not in self._seeds.hosts:
             for name, value in self._defaults.items():
                 if request.headers.get(name) == value:
                     del request.headers[name]
@@ -45,7 +47,7 @@ class CredentialsMiddleware(Component):
 
     def _is_in_domain(self, url: str) -> bool:
         if not self._domain:
-            return host_of(url) in self.session.seed_hosts
+            return host_of(url) in self._seeds.hosts
         ending = f".{self._domain.lower()}"
         return any(f".{name}".endswith(ending) for name in (host_of(url), hostname_of(url)))
 

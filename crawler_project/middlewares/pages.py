@@ -9,64 +9,87 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
 from crawler_project.items import PageItem
+from crawler_project.job.job import Job
 from crawler_project.model import State
-from crawler_project.run import meta
-from crawler_project.run.component import Component
+from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of
+from crawler_project.run.health import Health
+from crawler_project.run.outbox import Outbox, keep_fields
+from crawler_project.run.outcomes import Fetched, PutBack
+from crawler_project.run.parts import Component, part
+from crawler_project.run.reading import read_page
+from crawler_project.run.recorder import Recorder
 from crawler_project.spiders.base import DowserSpider
 
 logger = logging.getLogger(__name__)
 
 
 class PageMiddleware(Component):
-    """A spider middleware: whatever a callback yields or raises, its page is stored, and last.
+    """A spider middleware. It reads each answer before its callback, and records it after.
 
-    So a page is never marked as done before the requests that came from it are in the queue.
+    So a page is never marked as done before the requests that came from it are in the queue,
+    whatever the callback yields or raises.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        assert isinstance(crawler.spider, DowserSpider)
-        self._spider = crawler.spider
+    def __init__(
+        self, crawler: Crawler, job: Job, recorder: Recorder, outbox: Outbox, health: Health
+    ) -> None:
+        self._spider, self._job = part(crawler, DowserSpider), job
+        self._recorder, self._outbox, self._health = recorder, outbox, health
         for signal in signals.item_dropped, signals.item_error:
             crawler.signals.connect(self._item_lost, signal)
+
+    def process_spider_input(self, response: Response) -> None:
+        fetch, job = fetch_of(response), self._job
+        lease, document, fetch.document = fetch.lease, fetch.document, None
+        if lease is None or document is None:
+            return
+        fetch.outcome = PutBack()
+        if lease.is_open and self._health.is_usable:
+            with self._health:
+                fetch.outcome = read_page(
+                    lease, document, job.strategy.judge, sitemaps=job.sitemaps
+                )
+        if not 200 <= response.status < 300:
+            raise Ended(fetch.outcome)
+        if isinstance(page := fetch.outcome, Fetched) and page.state != State.PASSED:
+            try:
+                if document.is_html:
+                    keep_fields(page.page.record, self._spider.extract(response))
+            except Exception:
+                logger.exception("extract() failed on %s, which is saved without it", response.url)
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        lease, item = response.meta.get(meta.LEASE), None
+        fetch, item = fetch_of(response), None
         async for output in result:
             if isinstance(output, PageItem):
                 item = output
                 continue
-            if isinstance(output, Request) and lease:
-                # A callback often passes `response.meta` on, with this fetch's own keys in it.
-                for key in [k for k in output.meta if k.startswith(("dowser_", "retry_times"))]:
-                    del output.meta[key]
-                output.meta[meta.PARENT] = lease.node
+            if isinstance(output, Request) and fetch.lease:
+                # A callback often passes `response.meta` on, with this fetch's own state in it.
+                output.meta.pop("retry_times", None)
+                output.meta[KEY] = Fetch(parent=fetch.lease.node)
             yield output
-        for last in self._conclude(response, item):
+        for last in self._conclude(fetch, item):
             yield last
 
     def process_spider_exception(self, response: Response, exception: Exception) -> Any:
         if isinstance(exception, CloseSpider):
             return None
         logger.error("The spider's callback failed on %s", response.url, exc_info=exception)
-        return self._conclude(response, None)
+        return self._conclude(fetch_of(response), None)
 
-    def _conclude(self, response: Response, item: PageItem | None) -> list[PageItem]:
-        if meta.LEASE not in response.meta:
-            return []
-        reading, reader = self._spider.reading_of(response), self.session.reader
+    def _conclude(self, fetch: Fetch, item: PageItem | None) -> list[PageItem]:
         # Responses are part of reference cycles, so what is large is let go of now.
-        response.meta.update({meta.READING: None, meta.DOCUMENT: None})
-        if reading is None:
-            return []
-        if reading.visit.state != State.SAVED:
-            reader.commit(reading)
-            return []
-        reader.offer(reading)
-        return [item or reading.item()]
+        outcome, fetch.outcome = fetch.outcome, None
+        if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
+            self._outbox.offer(fetch.lease, outcome)
+            return [item or PageItem(outcome.page.metadata())]
+        if fetch.lease and outcome:
+            self._recorder.record(fetch.lease, outcome)
+        return []
 
     def _item_lost(self, item: Any) -> None:
-        if reading := self.session.reader.pending_for(ItemAdapter(item)):
-            self.session.reader.discard(reading)
+        if outcome := self._outbox.find(ItemAdapter(item)):
+            self._outbox.discard(outcome)

@@ -6,9 +6,11 @@ from scrapy.http import Response
 from crawler_project.content import media
 from crawler_project.download.renderer import load_renderer
 from crawler_project.errors import DowserError
-from crawler_project.run import meta
-from crawler_project.run.component import Component
-from crawler_project.run.endings import Postponed
+from crawler_project.job.job import Job
+from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import PutBack
+from crawler_project.run.parts import Component
 
 
 class RenderMiddleware(Component):
@@ -18,27 +20,27 @@ class RenderMiddleware(Component):
     Only HTML that answered 2xx goes on to the renderer.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        if not self.session.job.render:
+    def __init__(self, crawler: Crawler, job: Job, health: Health) -> None:
+        if not job.render:
             raise NotConfigured
-        self._renderer = load_renderer(self.session.job.render)(crawler)
+        self._health, self._renderer = health, load_renderer(job.render).from_crawler(crawler)
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
         """The second half of a render for which the page is fetched again, at the host's pace."""
-        if (plain := request.meta.get(meta.UNRENDERED)) is None:
+        if (fetch := fetch_of(request)).unrendered is None or fetch.lease is None:
             return None
-        request.meta[meta.LEASE].contacted = True
-        return await self._render(request, plain)
+        fetch.lease.contacted = True
+        return await self._render(request, fetch.unrendered)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        lease = request.meta.get(meta.LEASE)
-        is_page = lease and lease.node.is_page and meta.ON_BEHALF_OF not in request.meta
-        if request.meta.pop(meta.UNRENDERED, None) or not is_page or not _is_html(response):
+        fetch = fetch_of(request)
+        is_page = fetch.lease and fetch.lease.node.is_page and not fetch.on_behalf_of
+        was_rendered, fetch.unrendered = fetch.unrendered is not None, None
+        if was_rendered or not is_page or not _is_html(response):
             return response
         if self._renderer.fetches_again:
-            request.meta[meta.UNRENDERED] = response
+            fetch.unrendered = response
             return request
         return await self._render(request, response)
 
@@ -46,8 +48,8 @@ class RenderMiddleware(Component):
         try:
             html = await self._renderer.render(request, plain)
         except DowserError as error:
-            self.session.abort(error)
-            raise Postponed from None
+            self._health.report(error)
+            raise Ended(PutBack()) from None
         rendered = plain.replace(body=html.encode(errors="replace"))
         rendered.headers[b"Content-Type"] = b"text/html; charset=utf-8"
         return rendered

@@ -1,16 +1,19 @@
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import Settings
 
 from crawler_project.errors import DowserError
-from crawler_project.frontier import boosts
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.pace import retry_after
+from crawler_project.model import Boost
 from crawler_project.reasons import TRANSIENT, Reason, http_reason
-from crawler_project.run import meta
-from crawler_project.run.component import Component
-from crawler_project.run.endings import Ending, Failed, HostDown, OverLimit, Postponed
+from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import Failed, PutBack, Refused
+from crawler_project.run.parts import Component
 from crawler_project.urls.address import origin_of
+from crawler_project.urls.seeds import Seeds
 
 PUSH_BACK = (429, 503)
 MAX_GIVE_UPS = 5  # URLs in a row, before their host counts as down
@@ -19,80 +22,79 @@ MAX_GIVE_UPS = 5  # URLs in a row, before their host counts as down
 class RetryMiddleware(Component):
     """Retries after a pause, and slows the whole host when it says 429 or 503."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._retries = self.settings.getint("RETRY_TIMES") * self.settings.getbool("RETRY_ENABLED")
-        self._statuses = {int(code) for code in self.settings.getlist("RETRY_HTTP_CODES")}
-        self._backoff = self.settings.getfloat("RETRY_BACKOFF")
-        self._max_wait = self.settings.getfloat("RETRY_AFTER_MAX")
+    def __init__(
+        self, settings: Settings, frontier: Frontier, seeds: Seeds, health: Health
+    ) -> None:
+        self._frontier, self._seeds, self._health = frontier, seeds, health
+        self._retries = settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
+        self._statuses = {int(code) for code in settings.getlist("RETRY_HTTP_CODES")}
+        self._backoff = settings.getfloat("RETRY_BACKOFF")
+        self._max_wait = settings.getfloat("RETRY_AFTER_MAX")
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        lease: Lease | None = request.meta.get(meta.LEASE)
-        if lease is None:
+        fetch = fetch_of(request)
+        if (lease := fetch.lease) is None:
             return response
-        is_robots = meta.ON_BEHALF_OF in request.meta
         if response.status in PUSH_BACK and not self._back_off(request, response, lease):
-            if is_robots:
+            if fetch.on_behalf_of:
                 return response
-            raise self._counted(lease, OverLimit(Reason.RETRY_AFTER))
+            _count_give_up(lease, Reason.RETRY_AFTER)
+            raise Ended(Refused(Reason.RETRY_AFTER, asked=True))
         if response.status not in self._statuses:
-            if not is_robots:
+            if not fetch.on_behalf_of:
                 lease.host.pace.answered()
             return response
-        if again := self._retry(request):
-            return again
-        if is_robots or (reason := http_reason(response.status)) not in TRANSIENT:
+        if self._retry(request):
+            return request
+        if fetch.on_behalf_of or (reason := http_reason(response.status)) not in TRANSIENT:
             return response
-        if isinstance(ending := self._counted(lease, Failed(reason)), HostDown):
-            raise ending
-        return self._give_up(request, ending)
+        _count_give_up(lease, reason)
+        fetch.giving_up = Failed(reason)  # the robots middleware finds out who is at fault
+        return request
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, DowserError):
-            self.session.abort(exception)
-            raise Postponed
-        if not (isinstance(exception, Failed) and exception.reason in TRANSIENT):
+            self._health.report(exception)
+            raise Ended(PutBack())
+        fetch, failed = fetch_of(request), getattr(exception, "outcome", None)
+        if not (isinstance(failed, Failed) and failed.reason in TRANSIENT):
             return None
-        if meta.LEASE not in request.meta or meta.GIVING_UP in request.meta:
+        if fetch.lease is None or fetch.giving_up:
             return None
         # A certificate will not mend itself, and a guess at https gives way to http at once.
-        hopeless = exception.reason == Reason.TLS or self._is_a_guess(request)
-        if not hopeless and (again := self._retry(request)):
-            return again
-        return None if meta.ON_BEHALF_OF in request.meta else self._give_up(request, exception)
-
-    def _is_a_guess(self, request: Request) -> bool:
-        return origin_of(request.url) in self.session.guessed_origins
+        hopeless = failed.reason == Reason.TLS or origin_of(request.url) in self._seeds.guessed
+        if not hopeless and self._retry(request):
+            return request
+        if fetch.on_behalf_of:
+            return None
+        fetch.giving_up = failed
+        return request
 
     def _back_off(self, request: Request, response: Response, lease: Lease) -> bool:
         """False if the host asks for a longer wait than is obeyed."""
         asked = retry_after((response.headers.get(b"Retry-After") or b"").decode("latin-1"))
         obeyed = asked is None or asked <= self._max_wait
-        host, frontier = lease.gate or lease.host, self.session.frontier
-        now, again = frontier.clock(), "retry_times" in request.meta
+        host, now, again = (
+            lease.gate or lease.host,
+            self._frontier.clock(),
+            "retry_times" in request.meta,
+        )
         host.pace.push_back(lease.sent_at or now, now, asked if obeyed else None, again=again)
         if lease.is_open:
-            with self.session.guarded():
-                frontier.save_pace(host)
+            with self._health:
+                self._frontier.save_pace(host)
         return obeyed
 
-    def _retry(self, request: Request) -> Request | None:
-        done = request.meta.get("retry_times", 0)
-        if request.meta.get("dont_retry") or done >= request.meta.get(
-            "max_retry_times", self._retries
-        ):
-            return None
-        request.meta.update({"retry_times": done + 1, meta.WAIT: self._backoff * 2**done})
-        return request
+    def _retry(self, request: Request) -> bool:
+        meta, done = request.meta, request.meta.get("retry_times", 0)
+        if meta.get("dont_retry") or done >= meta.get("max_retry_times", self._retries):
+            return False
+        meta["retry_times"], fetch_of(request).wait = done + 1, self._backoff * 2**done
+        return True
 
-    def _counted(self, lease: Lease, ending: Ending) -> Ending:
-        """URLs that failed in an earlier run do not count, so a few bad ones block no host."""
-        lease.host.pace.give_ups += lease.node.boost != boosts.INTERRUPTED
-        if lease.host.pace.give_ups > MAX_GIVE_UPS:
-            return HostDown(ending.reason, "it turns every request away")
-        return ending
 
-    def _give_up(self, request: Request, ending: Ending) -> Request:
-        """The robots middleware now finds out whether the URL or its host is at fault."""
-        request.meta[meta.GIVING_UP] = ending, False
-        return request
+def _count_give_up(lease: Lease, reason: str) -> None:
+    """URLs that failed in an earlier run do not count, so a few bad ones block no host."""
+    lease.host.pace.give_ups += lease.node.boost != Boost.INTERRUPTED
+    if lease.host.pace.give_ups > MAX_GIVE_UPS:
+        raise Ended(PutBack(Failed(reason, "it turns every request away")))

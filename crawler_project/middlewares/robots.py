@@ -4,28 +4,29 @@ from asyncio import sleep
 from dataclasses import dataclass
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import Settings
 
 from crawler_project.content.robots import TOKEN, Robots
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
-from crawler_project.middlewares.answers import redirect_target
 from crawler_project.reasons import Reason, describe, http_reason
-from crawler_project.run import meta
-from crawler_project.run.component import Component
-from crawler_project.run.endings import Ending, Failed, HostDown, OverLimit, Refused
+from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of
+from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
+from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of, origin_of
+from crawler_project.urls.seeds import Seeds
 
 LIFETIME = 24 * 3600  # RFC 9309, 2.4
 RETRY_DEAD_ORIGIN = 60
 MAX_HOPS = 10
 MAX_ORIGINS = 20_000
-_SHARED_META = (meta.LEASE, meta.TRUSTED, "download_slot", "verbatim_url", "proxy")
+_SHARED_META = ("download_slot", "verbatim_url", "proxy")
 
 
 @dataclass(slots=True)
 class _Entry:
-    rules: Robots | Ending  # or why there are none to be had
+    rules: Robots | Failed  # or why there are none to be had
     expires: float
 
 
@@ -37,64 +38,63 @@ class RobotsMiddleware(Component):
     tells a dead URL from a dead host, before a URL is given up.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._obey = self.settings.getbool("ROBOTSTXT_OBEY")
-        self._token = self.settings["ROBOTSTXT_USER_AGENT"] or TOKEN
-        self._max_size = self.settings.getint("ROBOTSTXT_MAXSIZE")
-        self._max_delay = self.settings.getfloat("CRAWL_DELAY_MAX")
+    def __init__(self, settings: Settings, frontier: Frontier, seeds: Seeds) -> None:
+        self._frontier, self._seeds = frontier, seeds
+        self._obey = settings.getbool("ROBOTSTXT_OBEY")
+        self._token = settings["ROBOTSTXT_USER_AGENT"] or TOKEN
+        self._max_size = settings.getint("ROBOTSTXT_MAXSIZE")
+        self._max_delay = settings.getfloat("CRAWL_DELAY_MAX")
         self._entries: dict[str, _Entry] = {}
         self._fetching: dict[str, Lease | None] = {}
         self._answered: set[str] = set()
 
     async def process_request(self, request: Request) -> Request | None:
-        if meta.ON_BEHALF_OF in request.meta:
+        fetch = fetch_of(request)
+        if fetch.on_behalf_of or not (self._obey or fetch.giving_up):
             return None
-        origin, lease = origin_of(request.url), request.meta.get(meta.LEASE)
-        giving_up = request.meta.get(meta.GIVING_UP)
-        if not (self._obey or giving_up):
-            return None
-        entry = self._entries.get(origin)
-        if entry is None or entry.expires < time.monotonic() or (giving_up and not giving_up[1]):
-            return await self._fetch_first(request, origin, lease)
-        if giving_up:
-            raise giving_up[0]
-        if isinstance(entry.rules, Ending):
-            raise Refused(entry.rules.reason, entry.rules.detail)
-        if lease and entry.rules.crawl_delay > self._max_delay:
-            raise Refused(Reason.CRAWL_DELAY, f"it asks for {entry.rules.crawl_delay:g} s")
+        entry = self._entries.get(origin := origin_of(request.url))
+        if not entry or entry.expires < time.monotonic() or (fetch.giving_up and not fetch.probed):
+            return await self._fetch_first(request, origin, fetch)
+        if fetch.giving_up:
+            raise Ended(fetch.giving_up)
+        if isinstance(entry.rules, Failed):
+            raise Ended(Refused(entry.rules.reason, entry.rules.detail))
+        if fetch.lease and not self._keep_delay(fetch.lease, entry.rules):
+            raise Ended(Refused(Reason.CRAWL_DELAY, f"it asks for {entry.rules.crawl_delay:g} s"))
         if not entry.rules.allows(request.url):
-            raise Refused(Reason.ROBOTS)
-        if lease:
-            lease.host.pace.delay = max(lease.host.pace.delay, entry.rules.crawl_delay)
+            raise Ended(Refused(Reason.ROBOTS))
         return None
 
-    async def _fetch_first(self, request: Request, origin: str, lease: Lease | None) -> Request:
+    def _keep_delay(self, lease: Lease, rules: Robots) -> bool:
+        if bearable := rules.crawl_delay <= self._max_delay:
+            lease.host.pace.delay = max(lease.host.pace.delay, rules.crawl_delay)
+        return bearable
+
+    async def _fetch_first(self, request: Request, origin: str, fetch: Fetch) -> Request:
         if origin in self._fetching and getattr(self._fetching[origin], "is_open", True):
-            if lease and self._fetching[origin]:
-                request.meta[meta.WAIT] = math.inf
+            if fetch.lease and self._fetching[origin]:
+                fetch.wait = math.inf
             else:  # one of the two is a side request, which the scheduler knows nothing of
                 await sleep(0.05)
             return request
-        self._fetching[origin] = lease
-        if lease:
-            lease.host.paused_by = lease
-        return self._request_for(f"{origin}/robots.txt", request)
+        self._fetching[origin] = fetch.lease
+        if fetch.lease:
+            fetch.lease.host.paused_by = fetch.lease
+        return self._request_for(f"{origin}/robots.txt", request, 0, trusted=fetch.trusted)
 
-    def _request_for(self, url: str, original: Request, hops: int = 0) -> Request:
-        shared = {key: original.meta[key] for key in _SHARED_META if key in original.meta}
-        ours = {meta.ON_BEHALF_OF: (original, hops), meta.TRUNCATE_AT: self._max_size}
+    def _request_for(self, url: str, original: Request, hops: int, *, trusted: bool) -> Request:
+        meta = {key: original.meta[key] for key in _SHARED_META if key in original.meta}
+        meta[KEY] = fetch = Fetch(fetch_of(original).lease, trusted=trusted)
+        fetch.on_behalf_of, fetch.hops, fetch.truncate_at = original, hops, self._max_size
         headers = {"Accept-Encoding": "identity"}  # so that its start can be read on its own
-        return Request(url, headers=headers, meta=shared | ours, errback=original.errback)
+        return Request(url, headers=headers, meta=meta, errback=original.errback)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if meta.ON_BEHALF_OF not in request.meta:
+        fetch = fetch_of(request)
+        if (original := fetch.on_behalf_of) is None:
             return response
-        original, hops = request.meta[meta.ON_BEHALF_OF]
-        if hops < MAX_HOPS and (target := redirect_target(response)):
-            hop = self._request_for(target, original, hops + 1)
-            hop.meta[meta.TRUSTED] = request.meta.get(meta.PRIVATE, False)
-            return hop
+        if fetch.hops < MAX_HOPS and (target := location_of(response)):
+            return self._request_for(target, original, fetch.hops + 1, trusted=fetch.private)
         if response.status >= 500 or response.status == 429:
             return self._unreachable(original, Failed(http_reason(response.status)))
         body = response.body if 200 <= response.status < 300 else b""
@@ -102,45 +102,45 @@ class RobotsMiddleware(Component):
             body = body[: body.rfind(b"\n", 0, self._max_size) + 1]
         rules = Robots(body, self._token)
         self._answered.add(origin_of(original.url))
-        self.session.guessed_origins.discard(origin_of(original.url))
-        lease = original.meta.get(meta.LEASE)
-        if lease and self._obey and rules.crawl_delay <= self._max_delay:
-            lease.host.pace.delay = max(lease.host.pace.delay, rules.crawl_delay)
+        self._seeds.guessed.discard(origin_of(original.url))
+        if fetch.lease and self._obey:
+            self._keep_delay(fetch.lease, rules)  # from this very request on
         return self._resolve(original, _Entry(rules, time.monotonic() + LIFETIME))
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if meta.ON_BEHALF_OF not in request.meta:
+        if (original := fetch_of(request).on_behalf_of) is None:
             return None
-        original, _ = request.meta[meta.ON_BEHALF_OF]
-        if isinstance(exception, Failed | OverLimit):
-            return self._unreachable(original, exception)
+        match getattr(exception, "outcome", None):
+            case Failed(reason, detail) | Refused(reason, detail, asked=True):
+                return self._unreachable(original, Failed(reason, detail))
         self._resolve(original, None)
         return None
 
-    def _unreachable(self, original: Request, failure: Ending) -> Request:
+    def _unreachable(self, original: Request, failure: Failed) -> Request:
         """While robots.txt cannot be had, nothing else may be fetched (RFC 9309, 2.3.1.4)."""
-        cause = failure.detail or describe(failure.reason)[0]
-        down = HostDown(failure.reason, f"{cause}, when asked for robots.txt")
-        if meta.LEASE in original.meta and not self._is_side_door(origin_of(original.url)):
-            self._resolve(original, None)
-            raise down
-        return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
+        cause, origin = failure.detail or describe(failure.reason)[0], origin_of(original.url)
+        down = Failed(failure.reason, f"{cause}, when asked for robots.txt")
+        if fetch_of(original).lease is None or self._is_side_door(origin):
+            return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
+        self._resolve(original, None)
+        if origin in self._seeds.guessed:
+            raise Ended(Redirected("http" + original.url.removeprefix("https"), 307))
+        raise Ended(PutBack(down))
 
     def _is_side_door(self, origin: str) -> bool:
         """A site may link to itself by a scheme that it does not serve. That is no outage."""
         twins = {f"{scheme}://{host_of(origin + '/')}" for scheme in ("http", "https")} - {origin}
-        working = self._answered | self.session.seed_origins
+        working = self._answered | self._seeds.origins
         return origin not in working and twins <= working
 
     def _resolve(self, original: Request, entry: _Entry | None) -> Request:
-        origin = origin_of(original.url)
+        origin, fetch = origin_of(original.url), fetch_of(original)
         self._entries.pop(origin, None)
         if entry:
             if len(self._entries) >= MAX_ORIGINS:
                 del self._entries[next(iter(self._entries))]
             self._entries[origin] = entry
         if lease := self._fetching.pop(origin, None):
-            self.session.frontier.resume(lease.host)
-        if giving_up := original.meta.get(meta.GIVING_UP):
-            original.meta[meta.GIVING_UP] = giving_up[0], True
+            self._frontier.resume(lease.host)
+        fetch.probed = fetch.giving_up is not None
         return original

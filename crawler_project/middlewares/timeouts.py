@@ -1,18 +1,19 @@
 from scrapy import Request
-from scrapy.crawler import Crawler
+from scrapy.settings import Settings
 
-from crawler_project.run import meta
-from crawler_project.run.component import Component
+from crawler_project.run.fetch import fetch_of
+from crawler_project.run.parts import Component
 
 
 class TimeoutMiddleware(Component):
     """Sets how long a silence may last, doubled at each retry, and how long a whole download."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._idle = self.settings.getfloat("DOWNLOAD_IDLE_TIMEOUT")
-        self._total = self.settings.getfloat("DOWNLOAD_TIMEOUT")
+    def __init__(self, settings: Settings) -> None:
+        self._idle = settings.getfloat("DOWNLOAD_IDLE_TIMEOUT")
+        self._total = settings.getfloat("DOWNLOAD_TIMEOUT")
 
     def process_request(self, request: Request) -> None:
-        request.meta[meta.IDLE_TIMEOUT] = self._idle * 2 ** request.meta.get("retry_times", 0)
+        fetch_of(request).idle_timeout = (
+            self._idle * 2 ** request.meta.get("retry_times", 0) or None
+        )
         request.meta.setdefault("download_timeout", self._total)

@@ -6,11 +6,9 @@ from itertools import accumulate
 from typing import Any
 
 from crawler_project.errors import DowserError
-from crawler_project.model import State
 from crawler_project.orders import load_order, order_paths
 from crawler_project.orders.ranking import pagerank
 from crawler_project.reports.replay import LinkGraph, Replay
-from crawler_project.store.graph import redirects
 from crawler_project.store.store import Store
 
 ACTUAL, IDEAL = "this crawl", "best possible"
@@ -34,15 +32,11 @@ def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
     }
     sequences[ACTUAL] = list(graph.pages)
     values = {"PageRank": pagerank(graph.links.items(), graph.pages)}
-    relevant = store.db.run("SELECT id FROM pages WHERE held = 0 AND relevance IS NOT NULL")
+    relevant = [page.id for page in store.pages.saved() if page.record.relevance is not None]
     if relevant:
-        values["relevant pages"] = {id_: 1 / len(relevant) for (id_,) in relevant}
-    unfetched = store.db.one(
-        "SELECT count(*) FROM urls WHERE (state <= 1 AND turn IS NULL) "
-        "OR reason IN ('depth', 'off-topic')"
-    )
+        values["relevant pages"] = dict.fromkeys(relevant, 1 / len(relevant))
     measures = {name: _curves(sequences, value) for name, value in values.items()}
-    return Comparison(len(graph.pages), unfetched, measures)
+    return Comparison(len(graph.pages), store.census.unexplored(), measures)
 
 
 def _curves(sequences: dict[str, list[int]], value: dict[int, float]) -> Curves:
@@ -54,16 +48,13 @@ def _curves(sequences: dict[str, list[int]], value: dict[int, float]) -> Curves:
 
 
 def _link_graph(store: Store) -> LinkGraph:
-    rows = store.db.run(
-        "SELECT id, url, host, parent FROM urls WHERE coalesce(was, state) IN "
-        f"({State.SAVED}, {State.PASSED}, {State.HELD}) ORDER BY turn"
-    )
-    pages = {id_: (url, host) for id_, url, host, _ in rows}
-    ends, links, kinds = redirects(store.db), {}, {}
-    for row in store.pages.links("WHERE followed = 1"):
-        if row.page in pages:
+    nodes = list(store.urls.fetched())
+    pages = {node.id: (node.url, node.host) for node in nodes}
+    ends, links, kinds = store.links.redirects(), {}, {}
+    for row in store.links.all():
+        if row.followed and row.page in pages:
             targets = (ends.get(id_, id_) for id_ in row.targets)
             pairs = zip(targets, row.kinds, strict=True)
             kept = {id_: kind for id_, kind in pairs if id_ in pages and id_ != row.page}
             links[row.page], kinds[row.page] = list(kept), bytes(kept.values())
-    return LinkGraph(pages, links, kinds, [id_ for id_, *_, parent in rows if parent not in pages])
+    return LinkGraph(pages, links, kinds, [n.id for n in nodes if n.parent not in pages])

@@ -9,12 +9,11 @@ from crawler_project.model import SITEMAP_MARK, LinkKind, Node, State
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.explained import ExplainedScores
 from crawler_project.reasons import describe
-from crawler_project.store.pages import pack, unpack
 from crawler_project.store.store import Store
 from crawler_project.urls.address import hide_passwords, normalise
 from crawler_project.urls.seeds import parse_seed
 
-BACKLINKS_SHOWN, NEAR_MATCHES, NEAR_CANDIDATES = 50, 5, 300
+BACKLINKS_SHOWN, NEAR_MATCHES = 50, 5
 _STATES = {State.ACTIVE: "queued", State.PASSED: "not relevant", State.HELD: "not relevant"}
 
 
@@ -23,7 +22,7 @@ def explain_url(store: Store, text: str) -> dict[str, Any]:
     if node is None:
         shown = hide_passwords(text)
         return {"url": shown, "state": "never seen", "near_matches": _near_matches(store, shown)}
-    state = State(node.state if node.was is None else node.was)
+    state = State(node.standing)
     meaning, remedy = describe(node.reason or "")
     page = store.pages.get(node.id, held=state == State.HELD)
     count, backlinks = _backlinks(store, node)
@@ -34,13 +33,13 @@ def explain_url(store: Store, text: str) -> dict[str, Any]:
         "meaning": meaning or None,
         "detail": node.detail,
         "lifted_by": remedy or None,
-        "host_problem": store.db.one("SELECT problem FROM hosts WHERE id = ?", (node.host,)),
-        "redirects_to": node.target and store.nodes.by_ids([node.target])[0].address,
+        "host_problem": store.hosts.by_ids([node.host])[0].problem,
+        "redirects_to": node.target and store.urls.by_ids([node.target])[0].address,
         "title": page and page.record.title,
         "file": page.record.file if page and state == State.SAVED else None,
         "relevance": page and page.record.relevance,
         "depth": node.depth,
-        "path": _path_to(store, node),
+        "path": [url.partition("#")[0] for url in reversed(store.census.path_from(node))],
         "score": node.score,
         "score_parts": {} if state == State.REFUSED else _score_parts(store, node),
         "backlink_count": count,
@@ -50,68 +49,38 @@ def explain_url(store: Store, text: str) -> dict[str, Any]:
 
 def _find(store: Store, text: str) -> Node | None:
     """It may be typed without a scheme, or as a path on the seed's site."""
-    seed, first = parse_seed(text), store.db.one("SELECT url FROM urls WHERE id = 1")
+    seed, first = parse_seed(text), store.urls.url_of(1)
     forms = [seed.url, seed.url.replace("https", "http", seed.guessed)] if seed else []
     forms += filter(None, [first and normalise(text, first)])
-    candidates = (store.nodes.find(url + mark) for url in forms for mark in ("", SITEMAP_MARK))
+    candidates = (store.urls.find(url + mark) for url in forms for mark in ("", SITEMAP_MARK))
     return next(filter(None, candidates), None)
-
-
-def _path_to(store: Store, node: Node) -> list[str]:
-    path = store.db.run(
-        "WITH RECURSIVE path AS (SELECT id, url, parent, 0 AS step FROM urls WHERE id = ? "
-        "UNION ALL SELECT u.id, u.url, u.parent, step + 1 FROM urls u "
-        "JOIN path p ON u.id = p.parent WHERE step < ?) SELECT url FROM path ORDER BY step",
-        (node.id, node.depth + 10),
-    )
-    return [url.partition("#")[0] for url in reversed(dict.fromkeys(url for (url,) in path))]
 
 
 def _score_parts(store: Store, node: Node) -> dict[str, float]:
     order = _stored_order(store)
     parts = order.explain(node) if order else {"its order's score": node.score}
-    if order and (priority := store.meta.get("depth_priority")):
+    if order and (priority := store.notes.depth_priority):
         parts["depth × DEPTH_PRIORITY"] = -priority * node.depth
     return parts
 
 
 def _backlinks(store: Store, node: Node) -> tuple[int, list[dict[str, Any]]]:
     """Links to a URL that redirects here count too."""
-    aliases = store.db.run("SELECT id FROM urls WHERE target = ? LIMIT 5", (node.id,))
-    ids = [node.id, *(id_ for (id_,) in aliases)]
-    condition = " OR ".join(["instr(targets, ?)"] * len(ids))
-    rows = store.db.stream(
-        f"SELECT id, targets FROM links WHERE {condition}", [pack([i]) for i in ids]
-    )
-    pages = [page for page, blob in rows if not set(ids).isdisjoint(unpack(blob))]
-    shown = []
-    for row in store.pages.links("WHERE id IN ?", store.db.among(pages[:BACKLINKS_SHOWN])):
+    ids = [node.id, *[id_ for id_, end in store.links.redirects().items() if end == node.id][:50]]
+    pages, shown = store.links.pages_linking_to(ids), []
+    for row in store.links.of(pages[:BACKLINKS_SHOWN]):
         position = next(i for i, target in enumerate(row.targets) if target in ids)
-        url = store.db.one("SELECT url FROM urls WHERE id = ?", (row.page,))
+        url = store.urls.url_of(row.page)
         nofollow = row.kinds[position] == LinkKind.UNENDORSED
         shown.append({"url": url, "anchor": row.anchors[position], "nofollow": nofollow})
     return len(pages), shown
 
 
 def _near_matches(store: Store, text: str) -> list[str]:
-    """Its neighbours in alphabetical order, and URLs with the same last word, by likeness."""
     seed = parse_seed(text)
     url = seed.url if seed else text.encode(errors="replace").decode()
     word = url.rstrip("/").rpartition("/")[2].partition(".")[0][:100]
-    searches = [
-        ("url >= ? ORDER BY url", url),
-        ("url < ? ORDER BY url DESC", url),
-        ("url LIKE '%' || ? || '%'", word),
-        ("id > ?", 0),
-    ]
-    candidates = {
-        found
-        for clause, value in searches
-        for (found,) in store.db.run(
-            f"SELECT url FROM urls WHERE {clause} LIMIT {NEAR_CANDIDATES}", (value,)
-        )
-        if "#" not in found
-    }
+    candidates = [found for found in store.census.near(url, word) if "#" not in found]
     matcher = SequenceMatcher(b=unquote(url).lower()[-120:], autojunk=False)
 
     def likeness(candidate: str) -> float:
@@ -126,8 +95,8 @@ def _stored_order(store: Store) -> Order | None:
 
     None for a user's own, since opening a crawl must not run code that the crawl names.
     """
-    name = store.meta.get("order_name")
-    settings = store.meta.get("order_settings", {}) | {"ORDERS": {}}
+    name = store.notes.order_name or ""
+    settings: dict[str, Any] = store.notes.order_settings | {"ORDERS": {}}
     if name == "topic":
         return ExplainedScores(settings)
     return load_order(name, settings) if name in order_paths(settings) else None

@@ -1,25 +1,22 @@
 """Why a run stopped, and whether it did its job."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from crawler_project.errors import DowserError
-from crawler_project.model import Node, State
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError
+from crawler_project.model import FETCHED, Node, State
 from crawler_project.reasons import describe
-from crawler_project.run.job import Job
-from crawler_project.store.refresh import budget_used
+from crawler_project.reports.status import Status, read_status
+from crawler_project.run.backends import Backend
 from crawler_project.store.store import Store
 
 SEEDS_SHOWN = 5
-INTERRUPTED_STATUS = 130
-_ANSWERED = (State.SAVED, State.PASSED, State.HELD, State.READ)
+_ANSWERED = (*FETCHED, State.READ)
 
 
 @dataclass
 class Conclusion:
-    job: Job
-    stopped: str
-    status: dict[str, Any] | None = None
+    stopped: str = "interrupted"
+    status: Status | None = None
     in_folder: bool = False
     error: DowserError | None = None
 
@@ -30,24 +27,36 @@ class Conclusion:
         return INTERRUPTED_STATUS if self.stopped == "interrupted" else 0
 
 
-def conclude(conclusion: Conclusion, store: Store, seeds: list[Node], reason: str) -> None:
-    if reason != "finished":
-        conclusion.stopped = "interrupted" if reason == "shutdown" else reason
-        return
-    budget = conclusion.job.max_pages
-    waiting = store.db.one("SELECT 1 FROM urls WHERE state = 0 LIMIT 1")
-    spent = budget is not None and budget_used(store) >= budget
-    conclusion.stopped = "finished" if not waiting else "budget" if spent else "unreachable"
-    problems = dict(store.db.run("SELECT id, problem FROM hosts WHERE problem IS NOT NULL"))
+def conclude(conclusion: Conclusion, backend: Backend, reason: str) -> None:
+    """`reason` is the engine's."""
+    store = backend.store
+    with store.edit():
+        if conclusion.error:
+            store.note(listing=None)  # a line may be missing
+        if reason == "finished":
+            conclusion.stopped, conclusion.error = _how_it_finished(store)
+        elif reason != "shutdown":
+            conclusion.stopped = reason
+        if complete := conclusion.stopped in ("finished", "budget"):
+            store.end_round()
+        store.note(stopped=conclusion.stopped)
+    conclusion.status = read_status(store)
+    conclusion.in_folder = backend.end(complete=complete or conclusion.stopped == "unreachable")
+
+
+def _how_it_finished(store: Store) -> tuple[str, DowserError | None]:
+    budget, seeds = store.notes.max_pages, store.urls.seeds()
+    spent = budget is not None and store.notes.budget_used >= budget
+    stopped = "finished" if not store.urls.has_queued() else "budget" if spent else "unreachable"
+    problems = {host.id: host.problem for host in store.hosts.all() if host.problem}
     ends = [seed for seed in seeds if seed.state != State.REDIRECTED] or seeds
     causes = [f"  {seed.url}: {_cause(seed, problems)}" for seed in ends[:SEEDS_SHOWN]]
-    if not any(seed.state in _ANSWERED or seed.was in _ANSWERED for seed in seeds) and (
-        store.db.one("SELECT 1 FROM pages LIMIT 1") is None
-    ):
-        conclusion.error = DowserError("\n".join(["No seed answered with a page:", *causes]))
-    elif conclusion.stopped == "unreachable" and all(seed.host in problems for seed in ends):
+    if not any(seed.standing in _ANSWERED for seed in seeds) and not store.pages.newest(1):
+        return stopped, DowserError("\n".join(["No seed answered with a page:", *causes]))
+    if stopped == "unreachable" and all(seed.host in problems for seed in ends):
         advice = "The site stopped answering. Run the same command later to go on:"
-        conclusion.error = DowserError("\n".join([advice, *causes]))
+        return stopped, DowserError("\n".join([advice, *causes]))
+    return stopped, None
 
 
 def _cause(seed: Node, problems: dict[int, str]) -> str:

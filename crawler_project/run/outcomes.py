@@ -1,100 +1,71 @@
-"""Ends each lease: stores how its fetch went, then frees its slot."""
+"""How a URL's turn can end. Each lease comes back as exactly one of these."""
 
-import logging
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
-from scrapy.exceptions import IgnoreRequest
-
-from crawler_project.frontier.leases import Lease
-from crawler_project.model import Node, Via
-from crawler_project.reasons import Reason, describe
-from crawler_project.run import endings
-from crawler_project.urls.address import hostname_of, origin_of
-
-if TYPE_CHECKING:
-    from crawler_project.run.session import Session
-
-logger = logging.getLogger(__name__)
-
-Change = Callable[[Node], object]
+from crawler_project.content.document import Document
+from crawler_project.content.sitemaps import Sitemap
+from crawler_project.model import Link, State, StoredPage, Via
 
 
-class Outcomes:
-    def __init__(self, session: "Session") -> None:
-        self._session, self._ledger = session, session.ledger
+@dataclass(slots=True, eq=False)
+class Fetched:
+    """A page, with the judge's verdict on it."""
 
-    def record(self, lease: Lease, change: Change) -> bool:
-        """Applies `change` to the lease's node in one transaction, if the lease still holds."""
-        session, stored = self._session, False
-        if lease.is_open and session.is_usable:
-            with session.guarded():
-                with session.store.edit():
-                    node = session.store.nodes.find(lease.node.url)
-                    assert node is not None
-                    change(node)
-                stored = True
-        if lease.is_open:
-            session.frontier.end(lease)
-        return stored
+    state: State
+    page: StoredPage
+    body: bytes = field(repr=False)
+    links: list[Link] = field(default_factory=list, repr=False)
+    via: Via = Via.LINK  # what its links count as
+    limit: str | None = None  # why it was read only in part
+    document: Document | None = None  # None for the second judgement of a held page
+    is_revisit: bool = False
 
-    def postpone(self, lease: Lease) -> None:
-        self.record(lease, self._ledger.postponed)
 
-    def settle(
-        self, lease: Lease, ending: BaseException | None, carry: Change | None = None
-    ) -> None:
-        """Records a fetch that ended without a page."""
-        ledger, url = self._ledger, lease.node.address
-        logger.debug("%s: %s %s", url, type(ending).__name__, ending)
-        match ending:
-            case endings.Redirected():
-                self.record(lease, lambda node: self._redirect(node, ending, carry))
-            case endings.HostDown() if origin_of(url) in self._session.guessed_origins:
-                plain = endings.Redirected("http" + url.removeprefix("https"), 307)
-                self.settle(lease, plain, carry)
-            case endings.HostDown():
-                self._rest(lease, ending)
-            case endings.Failed() if lease.node.is_sitemap and url.endswith("/robots.txt"):
-                self.record(lease, lambda node: self.sitemaps_named(node, []))
-            case endings.Failed(reason=reason, detail=detail):
-                self.record(lease, lambda node: ledger.failed(node, reason, detail))
-            case endings.Refused(reason=reason) | endings.OverLimit(reason=reason):
-                counted, detail = isinstance(ending, endings.OverLimit), ending.detail
-                self.record(lease, lambda n: ledger.refused(n, reason, detail, counted=counted))
-            case endings.NotModified():
-                self.record(lease, ledger.unchanged)
-            case endings.Postponed():
-                self.postpone(lease)
-            case IgnoreRequest() | None:
-                self.record(lease, lambda node: ledger.refused(node, Reason.DROPPED))
-            case _:
-                logger.error("Could not fetch %s: %r", url, ending)
-                self.record(lease, lambda node: ledger.failed(node, Reason.ERROR, repr(ending)))
+@dataclass
+class Unchanged:
+    """A revisit found the page as it was saved."""
 
-    def sitemaps_named(self, robots: Node, urls: list[str]) -> None:
-        default = f"{origin_of(robots.url)}/sitemap.xml"
-        self._session.intake.add_sitemaps(urls or [default], robots)
-        self._ledger.read(robots, counted=False)
 
-    def _redirect(self, node: Node, hop: endings.Redirected, carry: Change | None) -> None:
-        is_seed = node.via == Via.SEED
-        private = self._session.addresses.is_private(hostname_of(node.url))
-        target = self._ledger.redirected(node, hop.url, set_cookie=hop.set_cookie, private=private)
-        if target and carry:
-            carry(target)
-        if is_seed:
-            self._session.seed_moved(hop.url)
+@dataclass
+class Redirected:
+    url: str
+    status: int
+    set_cookie: bool = False
+    request: bytes | None = field(default=None, repr=False)  # a spider's own, for the target
 
-    def _rest(self, lease: Lease, why: endings.HostDown) -> None:
-        if not lease.is_open:
-            return
-        host, frontier = lease.host, self._session.frontier
-        cause = why.detail or describe(why.reason)[0]
-        host.problem = f"{why.reason}: {cause}"[:300]
-        host.pace.rest(frontier.clock())
-        with self._session.guarded():
-            frontier.save_pace(host)
-        self.postpone(lease)
-        for waiting in [other for other in host.leases if other.gate is None]:
-            self.postpone(waiting)
+
+@dataclass
+class Listed:
+    """It was a sitemap or a feed, or a robots.txt that names some."""
+
+    sitemap: Sitemap = field(repr=False)
+
+
+@dataclass
+class Answered:
+    """A spider's own request, whose answer is for its callback alone."""
+
+
+@dataclass
+class Failed:
+    """It was asked for, and no good answer came."""
+
+    reason: str
+    detail: str | None = None
+
+
+@dataclass
+class Refused:
+    reason: str
+    detail: str | None = None
+    asked: bool = False  # its answer was past a limit, so the budget counts it
+
+
+@dataclass
+class PutBack:
+    """It stays queued."""
+
+    host_problem: Failed | None = None  # why its host cannot be crawled for now
+
+
+Outcome = Fetched | Unchanged | Redirected | Listed | Answered | Failed | Refused | PutBack

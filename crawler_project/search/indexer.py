@@ -12,12 +12,11 @@ import tantivy
 from filelock import FileLock
 
 from crawler_project.content import media
-from crawler_project.errors import DowserError
+from crawler_project.errors import DowserError, disk_errors
 from crawler_project.search.entries import Entry, Source, read_entries
 from crawler_project.search.manifest import Indexed, Manifest
 from crawler_project.search.schema import SCHEMA, Standing, open_index
-from crawler_project.store import graph
-from crawler_project.store.folder import Folder, disk_errors
+from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
 
@@ -36,7 +35,7 @@ class _Page(NamedTuple):
 
 def crawl_version(folder: Folder) -> tuple[str | None, int]:
     with closing(folder.read()) as store:
-        return store.meta.get("uuid"), store.meta.get("revision", 0)
+        return store.notes.uuid, store.notes.revision
 
 
 def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
@@ -52,7 +51,7 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
             folder.index.unlink(missing_ok=True)
             folder.index.mkdir()
         with closing(folder.read()) as store:
-            if manifest.revision != store.meta.get("revision", 0):
+            if manifest.revision != store.notes.revision:
                 _Update(folder, store, manifest).run(progress)
         return manifest
 
@@ -60,14 +59,10 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
 class _Update:
     def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
         self._folder, self._store, self._manifest = folder, store, manifest
-        rows = store.db.run(
-            "SELECT p.id, url, sha256, canonical, content_type FROM pages p "
-            "JOIN urls u ON u.id = p.id WHERE held = 0 AND noindex = 0 ORDER BY turn"
-        )
         self._pages = {
-            id_: _Page(url, sha256, canonical, kind == media.PDF)
-            for id_, url, sha256, canonical, kind in rows
-            if kind in media.HTML or kind == media.PDF or media.is_plain_text(kind)
+            id_: _Page(url, record.sha256, record.canonical, record.content_type == media.PDF)
+            for id_, url, _, _, record in store.pages.saved()
+            if not record.noindex and media.has_text(record.content_type)
         }
         self._anchors = _anchor_texts(store, set(self._pages))
 
@@ -91,7 +86,7 @@ class _Update:
             for id_, page in manifest.pages.items()
             if page.problem
         }
-        manifest.revision = self._store.meta.get("revision", 0)
+        manifest.revision = self._store.notes.revision
         manifest.save(self._folder.index)
 
     def _known(self, id_: int) -> Indexed | None:
@@ -175,9 +170,9 @@ def _document(entry: Entry, url: str, standing: Standing) -> tantivy.Document:
 
 def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
     """What other pages call each page. A text that many use counts up to three times."""
-    ends = graph.redirects(store.db)
+    ends = store.links.redirects()
     counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    for row in store.pages.links():
+    for row in store.links.all():
         for target, anchor in zip(row.targets, row.anchors, strict=False):
             if anchor and (target := ends.get(target, target)) in wanted:
                 texts = counts[target]
@@ -197,6 +192,6 @@ def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
 def _importance(store: Store, ids: list[int]) -> dict[int, float]:
     from crawler_project.orders.ranking import pagerank
 
-    ranks = pagerank(graph.out_links(store.db), ids)
+    ranks = pagerank(store.links.graph(), ids)
     middle = median(ranks[id_] for id_ in ids) if ids else 1.0
     return {id_: round(ranks[id_] / middle, 3) for id_ in ids}

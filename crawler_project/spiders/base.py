@@ -1,4 +1,3 @@
-import logging
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any, ClassVar, Self
@@ -7,17 +6,20 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler_project.download.addresses import AddressBook
 from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
+from crawler_project.items import PageItem
+from crawler_project.job.arguments import Arguments
+from crawler_project.job.job import COMMON_ARGUMENTS, Job, Strategy, read_job
+from crawler_project.job.options import checked_settings
+from crawler_project.logs import hide_secrets
 from crawler_project.model import State
-from crawler_project.run import meta
-from crawler_project.run.arguments import Arguments
-from crawler_project.run.job import COMMON_ARGUMENTS, Job, Strategy, read_job
-from crawler_project.run.logs import hide_secrets
-from crawler_project.run.options import checked_settings
-from crawler_project.run.reader import Reading, keep_fields
-from crawler_project.run.session import Session
-
-logger = logging.getLogger(__name__)
+from crawler_project.run.fetch import fetch_of
+from crawler_project.run.outcomes import Fetched
+from crawler_project.run.parts import provide
+from crawler_project.run.requests import Requests
+from crawler_project.run.run import Run
+from crawler_project.run.supervisor import Supervisor
 
 SAMPLE_DELAY = 0.02  # the sample site is our own
 
@@ -27,7 +29,6 @@ class DowserSpider(Spider):
 
     arguments: ClassVar[tuple[str, ...]] = ()  # a subclass's own, which become attributes
     strategy_arguments: ClassVar[tuple[str, ...]] = ()
-    session: Session
 
     def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
         raise NotImplementedError
@@ -42,7 +43,6 @@ class DowserSpider(Spider):
         hide_secrets(crawler.settings)
         # An order's matrices are small, and idle threads would spin between two pages.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        checked_settings(crawler.settings)
         Arguments(kwargs, known, cls.name)
         # `name` is an argument here, and must not rename the spider.
         own = {key: value for key, value in kwargs.items() if key != "name"}
@@ -55,7 +55,10 @@ class DowserSpider(Spider):
         if job.render:
             load_renderer(job.render)  # a missing extra is named before anything is written
         _adjust_settings(crawler, job)
-        spider.session = Session(job, checked_settings(crawler.settings))
+        addresses = AddressBook(settings["HOST_RESOLVER"])
+        crawler.spider = spider
+        provide(crawler, addresses, *Run(job, checked_settings(crawler.settings)).parts)
+        provide(crawler, Requests.from_crawler(crawler), Supervisor.from_crawler(crawler))
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -64,28 +67,9 @@ class DowserSpider(Spider):
         yield
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
-        reading = self.reading_of(response)
-        if reading and reading.visit.state == State.SAVED:
-            yield reading.item()
-
-    def reading_of(self, response: Response) -> Reading | None:
-        if meta.READING not in response.meta:
-            response.meta[meta.READING] = None
-            lease, document = response.meta[meta.LEASE], response.meta[meta.DOCUMENT]
-            with self.session.guarded():
-                if lease.is_open and self.session.is_usable:
-                    reading = self.session.reader.read(lease, document, response.status)
-                    response.meta[meta.READING] = reading
-                    if reading and reading.visit.state != State.PASSED and document.is_html:
-                        self._add_fields(reading, response)
-        found: Reading | None = response.meta[meta.READING]
-        return found
-
-    def _add_fields(self, reading: Reading, response: Response) -> None:
-        try:
-            keep_fields(reading.visit.record, self.extract(response))
-        except Exception:
-            logger.exception("extract() failed on %s, which is saved without it", response.url)
+        outcome = fetch_of(response).outcome
+        if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
+            yield PageItem(outcome.page.metadata())
 
 
 def _adjust_settings(crawler: Crawler, job: Job) -> None:

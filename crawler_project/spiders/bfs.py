@@ -3,9 +3,9 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
+from crawler_project.job.arguments import Arguments
+from crawler_project.job.job import Strategy
 from crawler_project.orders.bfs import BreadthFirst
-from crawler_project.run.arguments import Arguments
-from crawler_project.run.job import Strategy
 from crawler_project.spiders.base import DowserSpider
 
 

@@ -3,10 +3,10 @@ from typing import Any
 
 from crawler_project.content.patterns import Pattern
 from crawler_project.errors import UsageError
+from crawler_project.job.arguments import Arguments
+from crawler_project.job.job import Strategy
 from crawler_project.orders.bfs import BreadthFirst
 from crawler_project.orders.judges import PatternJudge
-from crawler_project.run.arguments import Arguments
-from crawler_project.run.job import Strategy
 from crawler_project.spiders.base import DowserSpider
 
 MAX_PAGES, PATTERN_DEPTH = 100, 5

@@ -1,26 +1,21 @@
 """A crawl's folder: its lock, its page files and pages.jsonl."""
 
 import errno
-import json
 import os
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from io import FileIO
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from crawler_project.errors import DowserError, UsageError
-from crawler_project.frontier import boosts
-from crawler_project.model import State
+from crawler_project.content.plain_text import json_line
+from crawler_project.errors import DowserError, UsageError, disk_errors
+from crawler_project.model import Boost, State
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
 
 CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
-_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
-_LINE_BREAKS = re.compile("[\\x7f-\\x9f\\u2028\\u2029]")
 
 
 class Folder:
@@ -54,7 +49,7 @@ class Folder:
                 ) from None
         return Store(SqliteDatabase(self.database, writable=True))
 
-    def release(self) -> None:
+    def close(self) -> None:
         self._stop_appending()
         self._lock.release()
 
@@ -107,33 +102,28 @@ class Folder:
     def begin_listing(self, store: Store) -> None:
         """Makes pages.jsonl agree with the database, unless the last run left it so."""
         size = self.listing.stat().st_size if self.listing.exists() else -1
-        if store.meta.get("listing") != size:
+        if store.notes.listing != size:
             self._requeue_lost_files(store)
             self.rewrite_listing(store)
-        with store.edit():
-            store.note("listing", "open")
+        store.note(listing="open")
 
     def end_listing(self, store: Store) -> None:
-        if store.meta.get("listing") != "open":
+        if store.notes.listing != "open":
             self.rewrite_listing(store)
-        with store.edit():
-            store.note("listing", self.listing.stat().st_size)
+        store.note(listing=self.listing.stat().st_size)
 
     def rewrite_listing(self, store: Store) -> None:
         self._stop_appending()
         self._replace(str(self.listing), (json_line(p.metadata()) for p in store.pages.saved()))
 
     def _requeue_lost_files(self, store: Store) -> None:
-        newest = store.db.run(
-            "SELECT p.id, file, bytes FROM pages p JOIN urls u ON u.id = p.id "
-            f"WHERE state = {State.SAVED} ORDER BY turn DESC LIMIT {CHECKED_AFTER_CRASH}"
-        )
+        newest = store.pages.newest(CHECKED_AFTER_CRASH)
         lost = [id_ for id_, file, size in newest if _size(self.path / file) != size]
         with store.edit():
-            for node in store.nodes.by_ids(lost):
+            for node in store.urls.by_ids(lost):
                 store.pages.remove(node.id)
-                store.nodes.move(node, State.QUEUED)
-                node.turn, node.boost = None, boosts.INTERRUPTED
+                store.urls.move(node, State.QUEUED)
+                node.turn, node.boost = None, Boost.INTERRUPTED
                 store.count("fetched", -1)
 
 
@@ -142,23 +132,3 @@ def _size(path: Path) -> int | None:
         return path.stat().st_size
     except OSError:
         return None
-
-
-def json_line(value: object) -> bytes:
-    """Chinese stays readable, while what a terminal or a line splitter acts on is escaped."""
-    text = _to_json(value)
-    text = _LINE_BREAKS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-    return text.encode(errors="replace") + b"\n"
-
-
-@contextmanager
-def disk_errors(path: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise DowserError(
-                f"The disk is full ({error.strerror}), so {path} could not be written. "
-                "Make room and run the same command again; nothing is lost."
-            ) from None
-        raise DowserError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -7,8 +7,9 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from crawler_project.errors import DowserError, MissingExtraError, UsageError
-from crawler_project.store.database import FORMAT, SCHEMA, Database, StoreLostError, check_format
+from crawler_project.errors import DowserError, MissingExtraError, StoreLostError, UsageError
+from crawler_project.store.database import Database
+from crawler_project.store.schema import FORMAT, SCHEMA, check_format
 from crawler_project.urls.address import hide_passwords
 from crawler_project.urls.filenames import short_hash, slug
 
@@ -124,7 +125,7 @@ class PostgresDatabase(Database):
             cursor.executemany(_dialect(sql), rows)
 
     def among(self, values: Collection[int] | Collection[str]) -> list[Any]:
-        return list(values)
+        return [int(value) if isinstance(value, int) else value for value in values]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import DowserError
-from crawler_project.store.database import FORMAT, SCHEMA, Database, check_format
+from crawler_project.store.database import Database
+from crawler_project.store.schema import FORMAT, SCHEMA, check_format
 
 _DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -1,33 +1,39 @@
-"""One crawl's tables, changed in whole transactions."""
+"""One crawl's tables, and the verbs that change several of them together."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
+from crawler_project.model import FETCHED, KEPT, Boost, Node, Record, State, Turn
+from crawler_project.reasons import Reason
+from crawler_project.store.census import Census
 from crawler_project.store.database import Database
+from crawler_project.store.hosts import Hosts
+from crawler_project.store.links import Links
+from crawler_project.store.notes import CHANGES, Notes, Tally
 from crawler_project.store.pages import Pages
-from crawler_project.store.urls import Nodes
+from crawler_project.store.urls import Urls
+
+LESSONS_KEPT = 1000
 
 
 class Store:
-    """`meta` is the crawl's small facts: its identity, its counts and its order's state."""
+    """Whatever writes, here or in one of its tables, is called inside `edit`."""
 
     def __init__(self, db: Database) -> None:
-        self.db = db
-        self.nodes = Nodes(db)
-        self.pages = Pages(db)
-        self.meta: dict[str, Any] = {}
-        self._written: dict[str, str] = {}
+        self._db, self.shared = db, db.shared
+        self.urls, self.hosts, self.census = Urls(db), Hosts(db), Census(db)
+        self.pages, self.links = Pages(db), Links(db)
         self._editing = False
-        self._stale = True
         self.reload()
 
     def reload(self) -> None:
-        self._written = dict(self.db.run("SELECT key, value FROM meta"))
-        self.meta = {key: json.loads(value) for key, value in self._written.items()}
-        self.nodes.forget()
-        self._stale = self.db.shared
+        rows = self._db.run("SELECT key, value FROM meta")
+        self.notes = Notes(**{key: json.loads(value) for key, value in rows})
+        self._noted: set[str] = set()
+        self.urls.forget()
+        self._stale = self.shared
 
     @contextmanager
     def edit(self) -> Iterator[None]:
@@ -37,37 +43,127 @@ class Store:
             return
         self._editing = True
         try:
-            with self.db.transaction():
+            with self._db.transaction():
                 if self._stale:
                     self.reload()
-                self.nodes.trim()
+                self.urls.trim()
                 yield
-                self.nodes.flush()
+                self.urls.flush()
+                while self._noted:
+                    key = self._noted.pop()
+                    self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
         except BaseException:
             self._stale = True
             raise
         finally:
             self._editing = False
 
-    def note(self, key: str, value: Any) -> None:
-        self.meta[key] = value
-        text = str(value) if type(value) is int else json.dumps(value)
-        if self._written.get(key) != text:
-            self.db.put("meta", key=key, value=text)
-            self._written[key] = text
+    def note(self, **facts: Any) -> None:
+        with self.edit():
+            vars(self.notes).update(facts)
+            self._noted.update(facts)
 
-    def count(self, key: str, step: int = 1) -> int:
-        total: int = self.meta.get(key, 0) + step
-        self.note(key, total)
+    def count(self, name: Literal["fetched", "revision", "shells", "lessons"], by: int = 1) -> int:
+        total: int = getattr(self.notes, name) + by
+        setattr(self.notes, name, total)
+        self._noted.add(name)
         return total
 
-    def update_urls(self, clause: str, *parameters: object) -> int:
-        """Runs `UPDATE urls` past the cache, and returns how many rows changed."""
-        self.nodes.flush()
-        hosts = self.db.run(f"UPDATE urls {clause} RETURNING host", parameters)
-        if hosts:
-            self.nodes.forget()
-        return len(hosts)
+    def take(self, node: Node, budget: int | None) -> Turn | None:
+        """Gives a queued URL a place in the budget, if there is one."""
+        if budget is not None and self.notes.budget_used + self.urls.active() >= budget:
+            return None
+        self.urls.activate(node)
+        page = self.pages.get(node.id) if node.was == State.SAVED else None
+        request = self.urls.request_of(node) if node.custom else None
+        return Turn(node.depth, self.urls.url_of(node.parent), page and page.record, request)
+
+    def record(
+        self,
+        node: Node,
+        state: int,
+        reason: str | None = None,
+        detail: str | None = None,
+        *,
+        counted: bool = False,
+        page: tuple[Record, bytes] | None = None,
+    ) -> None:
+        """Ends a URL's turn. It keeps its page and its links only in a state that has them."""
+        before, is_held = node.standing, state == State.HELD
+        if before in KEPT and (page or state not in KEPT):
+            self.pages.remove(node.id)
+        if before in FETCHED and state not in FETCHED:
+            self.links.remove(node.id)
+        if page and state in KEPT:
+            # Workers have no folder that all can reach.
+            body = page[1] if is_held or self.shared else None
+            self.pages.put(node.id, page[0], body, held=is_held)
+        if before == State.SAVED and (page or state != before):
+            self._tally("changed" if state == before else "gone")
+            self.note(listing=None)
+        elif state == State.SAVED:
+            self._tally("new" if page else "failed" if detail else "unchanged")
+        revision = self.count("revision")
+        if counted:
+            self._tally("fetched")
+            if node.turn is None:
+                node.turn = revision
+                self.count("fetched")
+        self.urls.move(node, state, reason, detail and detail[:300].replace("\0", ""))
+        self.urls.changed(node)
+        node.was, node.target, node.boost = None, None, 0.0
+
+    def _tally(self, name: Tally) -> None:
+        if tally := self.notes.round:
+            tally[name] += 1
+            self._noted.add("refresh")
+
+    def readmit(self, reasons: Collection[str]) -> None:
+        """Seeds, and what ended for these reasons, get their place in the budget back."""
+        again = (
+            f"SET state = 0, reason = NULL, detail = NULL, boost = {Boost.INTERRUPTED}, "
+            f"turn = NULL WHERE state IN ({State.REFUSED}, {State.FAILED}) "
+            "AND (via = 0 OR reason IN ?) AND turn IS "
+        )
+        among = self._db.among([str(reason) for reason in reasons])
+        self.urls.update_all(again + "NULL", among)
+        self.count("fetched", -self.urls.update_all(again + "NOT NULL", among))
+        self.urls.update_all("SET bounces = 0 WHERE bounces > 0")
+        self._db.run("UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL")
+
+    def begin_round(self, ranks: Mapping[int, float]) -> None:
+        """Queues every fetched URL again, the highest rank first, unless that has been done."""
+        if self.notes.round:
+            return
+        self.note(refresh={"running": True, "fetched": 0} | dict.fromkeys(CHANGES, 0))
+        self.urls.update_all(
+            "SET was = state, state = 0, bounces = 0, boost = CASE "
+            f"WHEN state = {State.READ} THEN {Boost.SITEMAP} "
+            f"WHEN state = {State.SAVED} THEN {Boost.REVISIT} ELSE {Boost.LAST} END "
+            f"WHERE state > {State.REFUSED} OR reason = '{Reason.ROBOTS}'"
+        )
+        self._db.run_many(
+            f"UPDATE urls SET boost = boost + ? WHERE id = ? AND was = {State.SAVED}",
+            ((rank * 0.99, id_) for id_, rank in ranks.items()),
+        )
+
+    def end_round(self) -> None:
+        """What the round did not reach stays as it was."""
+        if tally := self.notes.round:
+            self.urls.update_all(
+                "SET state = was, was = NULL, boost = 0, reason = CASE "
+                f"WHEN state = {State.REFUSED} AND was != state THEN NULL ELSE reason END "
+                "WHERE was IS NOT NULL"
+            )
+            self.note(refresh=tally | {"running": False})
+
+    def add_lesson(self, lesson: bytes) -> None:
+        self._db.put("lessons", id=self.count("lessons"), lesson=lesson)
+        self._db.run("DELETE FROM lessons WHERE id <= ?", (self.notes.lessons - LESSONS_KEPT,))
+
+    def lessons(self, after: int, most: int) -> list[tuple[int, bytes]]:
+        after = max(after, self.notes.lessons - most)
+        return self._db.run("SELECT id, lesson FROM lessons WHERE id > ? ORDER BY id", (after,))
 
     def close(self) -> None:
-        self.db.close()
+        self._db.close()

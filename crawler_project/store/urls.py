@@ -1,18 +1,19 @@
-"""The `urls` and `hosts` tables, behind a bounded cache."""
+"""The `urls` table, which is also the queue, behind a bounded cache."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import fields
 from operator import attrgetter
 
-from crawler_project.model import Node, State
+from crawler_project.model import FETCHED, Boost, Node, State
 from crawler_project.store.database import Database
 from crawler_project.urls.address import host_of
 
 CACHE_SIZE = 60_000
 
 _NAMES = [field.name for field in fields(Node)]
-COLUMNS = ", ".join(_NAMES)
+_SELECT = f"SELECT {', '.join(_NAMES)} FROM urls"
+_QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
 
 
 class _Write:
@@ -33,7 +34,7 @@ _RESCORE = _Write(["score", "weight", "memo"])
 _UPDATE = _Write(_NAMES[3:])
 
 
-class Nodes:
+class Urls:
     """Changes are collected, and written by `flush` at the end of the store's transaction."""
 
     def __init__(self, db: Database) -> None:
@@ -56,31 +57,70 @@ class Nodes:
     def load(self, urls: Collection[str]) -> dict[str, Node]:
         """A mapping that has every known one of `urls`, and whatever is added later."""
         if missing := [url for url in urls if url not in self._cache]:
-            self.select("WHERE url IN ?", self._db.among(missing))
+            self._select("WHERE url IN ?", self._db.among(missing))
         return self._cache
 
     def find(self, url: str) -> Node | None:
         return self._cache.get(url) or self.load([url]).get(url)
 
     def by_ids(self, ids: Collection[int]) -> list[Node]:
-        return self.select("WHERE id IN ?", self._db.among(ids))
+        return self._select("WHERE id IN ?", self._db.among(ids))
 
-    def select(self, clause: str, *parameters: object) -> list[Node]:
-        rows = self._db.run(f"SELECT {COLUMNS} FROM urls {clause}", parameters)
-        cache = self._cache
+    def seeds(self) -> list[Node]:
+        self.flush()
+        return [node for node in self._select("WHERE via = 0 ORDER BY id") if node.is_page]
+
+    def next_for(self, host: int) -> Node | None:
+        best = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT 1"
+        return next(iter(self._select(best, host)), None)
+
+    def unfetched(self, after: int, most: int, reason: str | None = None) -> list[Node]:
+        """Queued and refused URLs by id, or only those refused for one reason."""
+        which, values = (
+            ("state = 2 AND reason = ?", [reason]) if reason else ("state IN (0, 2)", [])
+        )
+        return self._select(f"WHERE id > ? AND {which} ORDER BY id LIMIT ?", after, *values, most)
+
+    def fetched(self) -> Iterator[Node]:
+        """The pages whose links are known, in the order in which they were fetched."""
+        sql = f"{_SELECT} WHERE coalesce(was, state) IN ? ORDER BY turn"
+        return (Node(*row) for row in self._db.stream(sql, (self._db.among(FETCHED),)))
+
+    def _select(self, clause: str, *parameters: object) -> list[Node]:
+        rows, cache = self._db.run(f"{_SELECT} {clause}", parameters), self._cache
         return [cache.get(row[1]) or cache.setdefault(row[1], Node(*row)) for row in rows]
+
+    def url_of(self, id_: int | None) -> str | None:
+        return (id_ and self._db.one("SELECT url FROM urls WHERE id = ?", (id_,))) or None
+
+    def queued(self) -> list[int]:
+        return [id_ for (id_,) in self._db.run("SELECT id FROM urls WHERE state = 0")]
+
+    def has_queued(self) -> bool:
+        return bool(self._db.one("SELECT 1 FROM urls WHERE state = 0 LIMIT 1"))
+
+    def active(self) -> int:
+        return int(self._db.one("SELECT count(*) FROM urls WHERE state = 1"))
+
+    def request_of(self, node: Node) -> bytes:
+        return bytes(self._db.one("SELECT request FROM requests WHERE id = ?", (node.id,)))
+
+    def attach(self, node: Node, request: bytes) -> None:
+        node.custom = 1
+        self.changed(node)
+        self._db.put("requests", id=node.id, request=request)
 
     def add(self, url: str, depth: int, parent: int | None, via: int) -> Node:
         """The new node counts as refused until it is moved into the queue."""
         if self._last_id is None:
             self._last_id = self._db.one("SELECT max(id) FROM urls") or 0
         self._last_id += 1
-        host = self.host_id(host_of(url))
+        host = self._host_id(host_of(url))
         node = self._cache[url] = Node(self._last_id, url, host, _REFUSED, depth, parent, via)
         self._added.append(node)
         return node
 
-    def host_id(self, name: str) -> int:
+    def _host_id(self, name: str) -> int:
         if name not in self._host_ids:
             if len(self._host_ids) > CACHE_SIZE:
                 self._host_ids.clear()
@@ -93,12 +133,14 @@ class Nodes:
             )
         return self._host_ids[name]
 
-    def move(self, node: Node, state: int, reason: str | None = None) -> None:
+    def move(
+        self, node: Node, state: int, reason: str | None = None, detail: str | None = None
+    ) -> None:
         """Sets a state, and marks the node as changed unless it is new."""
         if _QUEUED in (state, node.state):
             self.queue_changes[node.host] += (state == _QUEUED) - (node.state == _QUEUED)
-        node.state, node.reason, node.detail = int(state), reason and str(reason), None
-        if not self._is_new(node):
+        node.state, node.reason, node.detail = int(state), reason and str(reason), detail
+        if detail or not self._is_new(node):
             self._changed.add(node)
 
     def activate(self, node: Node) -> None:
@@ -127,5 +169,19 @@ class Nodes:
                 self._db.run_many(write.sql, map(write.values, nodes))
                 nodes.clear()
 
+    def put_back(self, hosts: Collection[int]) -> None:
+        """What was in flight at these hosts when their owner stopped goes first."""
+        if hosts:
+            again = f"SET state = 0, boost = {Boost.INTERRUPTED} WHERE state = 1 AND host IN ?"
+            self.update_all(again, self._db.among(hosts))
 
-_QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
+    def rename_host(self, old: str, new: str) -> None:
+        self.update_all("SET url = replace(url, ?, ?)", f"//{old}/", f"//{new}/")
+        self._db.run("UPDATE hosts SET name = ? WHERE name = ?", (new, old))
+
+    def update_all(self, clause: str, *parameters: object) -> int:
+        """For the store's own verbs: goes past the cache, and says how many rows changed."""
+        self.flush()
+        if changed := len(self._db.run(f"UPDATE urls {clause} RETURNING 1", parameters)):
+            self.forget()
+        return changed

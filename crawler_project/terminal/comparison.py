@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawler_project.errors import MissingExtraError, UsageError
+from crawler_project.errors import MissingExtraError, UsageError, disk_errors
 from crawler_project.reports.comparison import ACTUAL, IDEAL, Comparison
-from crawler_project.store.folder import disk_errors
 from crawler_project.terminal.printing import plural
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from crawler_project.reasons import describe
-from crawler_project.store.refresh import OUTCOMES
+from crawler_project.reports.status import Status
+from crawler_project.store.notes import CHANGES
 from crawler_project.terminal.printing import command, plural, size
 
 HOSTS_SHOWN = 10
@@ -25,7 +25,7 @@ def title(crawl: dict[str, str]) -> str:
     return f"{crawl.get('spider', 'A')} crawl of {crawl.get('seed', 'nothing yet')}{suffix}"
 
 
-def summary(status: dict[str, Any], folder: Path | None, *, with_hosts: bool = False) -> str:
+def summary(status: Status, folder: Path | None, *, with_hosts: bool = False) -> str:
     lines = [_state(status), *_counts(status), *_hosts(status, with_hosts), *_workers(status)]
     if status["script_shells"] and status["script_shells"] * 2 >= status["fetched"]:
         lines.append(
@@ -42,24 +42,28 @@ def summary(status: dict[str, Any], folder: Path | None, *, with_hosts: bool = F
     return "\n".join(lines)
 
 
-def _state(status: dict[str, Any]) -> str:
+def _state(status: Status) -> str:
     if status["running"]:
         return "Running."
-    text = _STOPPED.get(status["stopped"], "Stopped ({stopped}). Run the same command to go on.")
+    text = _STOPPED.get(
+        status["stopped"] or "", "Stopped ({stopped}). Run the same command to go on."
+    )
     return text.format(budget=plural(status["max_pages"] or 0, "page"), stopped=status["stopped"])
 
 
-def _counts(status: dict[str, Any]) -> Iterator[str]:
+def _counts(status: Status) -> Iterator[str]:
     yield f"  saved        {status['saved']:>9,}  ({size(status['bytes'])})"
     yield from _reasons(status["read_in_part"])
     for key in "not_relevant", "redirected":
         if status[key]:
             yield f"  {key.replace('_', ' '):<13}{status[key]:>9,}"
-    for key in "queued", "failed", "refused":
-        yield f"  {key:<13}{status[key]:>9,}"
-        yield from _reasons(status.get(f"{key}_by_reason", {}))
+    yield f"  queued       {status['queued']:>9,}"
+    yield f"  failed       {status['failed']:>9,}"
+    yield from _reasons(status["failed_by_reason"])
+    yield f"  refused      {status['refused']:>9,}"
+    yield from _reasons(status["refused_by_reason"])
     if refresh := status["refresh"]:
-        yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in OUTCOMES)
+        yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
 
 
 def _reasons(counts: dict[str, int]) -> Iterator[str]:
@@ -68,7 +72,7 @@ def _reasons(counts: dict[str, int]) -> Iterator[str]:
         yield f"{count:>24,}  {reason}: {meaning}" + (f" ({remedy})" if remedy else "")
 
 
-def _hosts(status: dict[str, Any], with_counts: bool) -> Iterator[str]:
+def _hosts(status: Status, with_counts: bool) -> Iterator[str]:
     hosts = status["hosts"]
     if with_counts:
         yield f"{'saved':>9}{'queued':>9}{'failed':>9}{'refused':>9}  host"
@@ -83,7 +87,7 @@ def _hosts(status: dict[str, Any], with_counts: bool) -> Iterator[str]:
         yield f"Not answering: {plural(len(down) - HOSTS_SHOWN, 'more host')}"
 
 
-def _workers(status: dict[str, Any]) -> Iterator[str]:
+def _workers(status: Status) -> Iterator[str]:
     if status.get("workers") == []:
         yield "No workers are running."
     for worker in status.get("workers", ()):

@@ -8,19 +8,16 @@ from typing import TYPE_CHECKING
 
 import can_ada
 
-from crawler_project.content.charsets import python_codec
-
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 _PASSWORD = re.compile(r"(?<=://)([^/\s:@]*):[^/\s]*@|(?<=[?&\s]password=)[^&\s]+")
-_QUERY_IS_UTF8 = {"utf-8", "utf-16le", "utf-16be", "replacement"}
 
 
-def normalise(text: str, base: str | None = None, charset: str = "utf-8") -> str | None:
+def normalise(text: str, base: str | None = None, codec: str = "utf-8") -> str | None:
     """The http or https URL that `text` means on a page at `base`, if it means one."""
-    if not text.isascii() and "?" in text and charset not in _QUERY_IS_UTF8:
-        text = _encode_query(text, charset)
+    if not text.isascii() and "?" in text and not codec.startswith("utf"):
+        text = _encode_query(text, codec)
     try:
         url = can_ada.parse(text) if base is None else _parsed(base) + text
     except (ValueError, TypeError):  # TypeError: a lone surrogate
@@ -39,16 +36,13 @@ def _parsed(base: str) -> can_ada.URL:
     return can_ada.parse(base)
 
 
-def _encode_query(text: str, charset: str) -> str:
+def _encode_query(text: str, codec: str) -> str:
     """A link's query is sent in its page's charset, though its path is sent in UTF-8."""
-    codec = python_codec(charset)
 
     def escape(match: re.Match[str]) -> str:
         try:
             data = match[0].encode(codec)
         except UnicodeError:
-            data = None
-        if data is None or (charset == "gbk" and len(data) > 2):
             return f"%26%23{ord(match[0])}%3B"
         return "".join(chr(b) if b > 0x27 and b < 0x7F else f"%{b:02X}" for b in data)
 

@@ -109,7 +109,7 @@ def search() -> str:
     query = request.args.get("q", "")
     if not query.strip():
         with closing(_engine().folder.read()) as store:
-            crawl = store.meta.get("identity", {})
+            crawl = store.notes.identity
         return render_template(
             "home.html", crawl=crawl, size=_engine().size, asked="q" in request.args
         )

@@ -4,7 +4,7 @@ from flask import Response, render_template
 
 from crawler_project.content import media
 from crawler_project.content.document import Document
-from crawler_project.store.pages import StoredPage
+from crawler_project.model import StoredPage
 
 # The policy is the guard. Cleaning the page stops what it does not cover, such as prefetching.
 _POLICY = (

@@ -1,0 +1,79 @@
+"""Judges the URLs found so far again when a rule changes, or a seed moves the scope."""
+
+from crawler_project.frontier.intake import Intake
+from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.scoring import BATCH
+from crawler_project.reasons import Reason
+from crawler_project.store.store import Store
+from crawler_project.urls.address import origin_of
+from crawler_project.urls.seeds import Seeds
+
+# Refusals made when a URL's turn came, which admission knows nothing of.
+_FOUND_LATER = {
+    *(Reason.ROBOTS, Reason.CRAWL_DELAY, Reason.PRIVATE, Reason.TRAP, Reason.DUPLICATE),
+    *(Reason.TOO_LARGE, Reason.TOO_SLOW, Reason.RETRY_AFTER, Reason.DROPPED, Reason.SLOW_PATTERN),
+}
+
+
+class Rules:
+    def __init__(
+        self,
+        store: Store,
+        linker: Linker,
+        seeds: Seeds,
+        guards: list[object],
+        sitemaps: Intake | None,
+    ) -> None:
+        """`guards` are the settings behind those later refusals. `sitemaps` takes each site's."""
+        self._store, self._linker, self._seeds, self._guards = store, linker, seeds, guards
+        self._scope, self._sitemaps = linker.admission.scope, sitemaps
+        self.are_due = False
+
+    def centre_scope(self) -> None:
+        self._scope.centre_on(self._store.urls.seeds())
+
+    def seed_moved(self, url: str) -> None:
+        """New links are judged by the new scope at once, and earlier ones at the next `apply`."""
+        if self._scope.kind == "prefix":  # the old folder must go at once too
+            self.centre_scope()
+        self._scope.widen(url)
+        self._seeds.origins.add(origin_of(url))
+        self.are_due = True
+
+    def apply(self) -> None:
+        with self._store.edit():
+            self._scope.centre_on(seeds := self._store.urls.seeds())
+            ends = [seed for seed in seeds if seed.target is None]
+            rules = {
+                "admission": [
+                    *self._linker.admission.describe(),
+                    self._linker.scorer.depth_priority,
+                ],
+                "seeds": [len(ends), sum(seed.id for seed in ends)],
+                "guards": self._guards,
+            }
+            before = self._store.notes.rules or rules
+        if before["guards"] != self._guards or before["admission"] != rules["admission"]:
+            self._readmit(None, everything=before["guards"] != self._guards)
+        elif before["seeds"] != rules["seeds"]:
+            self._readmit(Reason.SCOPE.value, everything=False)
+        self._store.note(rules=rules)
+        self._seeds.origins, self.are_due = {origin_of(seed.url) for seed in seeds}, False
+        if self._sitemaps:
+            origins = dict.fromkeys(origin_of(seed.url) for seed in ends)
+            self._sitemaps.add_sitemaps([f"{origin}/robots.txt" for origin in origins])
+
+    def _readmit(self, reason: str | None, *, everything: bool) -> None:
+        linker, last = self._linker, 0
+        while True:
+            with self._store.edit():
+                if not (nodes := self._store.urls.unfetched(last, BATCH, reason)):
+                    return
+                for node in nodes:
+                    tracked = (
+                        node.reason == Reason.TRACKING and linker.untrack(node.url) != node.url
+                    )
+                    if not tracked and (everything or node.reason not in _FOUND_LATER):
+                        linker.admit(node)
+                        linker.scorer.rescore(node)
+            last = nodes[-1].id

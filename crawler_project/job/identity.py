@@ -1,0 +1,46 @@
+"""What makes two commands the same crawl."""
+
+import json
+import uuid
+from dataclasses import asdict, dataclass
+
+from crawler_project.errors import UsageError
+from crawler_project.store.store import Store
+from crawler_project.urls.filenames import short_hash, slug
+
+SAMPLE = "the sample site"
+
+
+@dataclass(frozen=True)
+class Identity:
+    spider: str
+    seed: str
+    scope: str = "host"
+    by: str | None = None
+    pattern: str | None = None
+    topic: str | None = None
+    model: str | None = None
+
+    @property
+    def name(self) -> str:
+        site = "sample" if self.seed == SAMPLE else self.seed.split("/")[2].removeprefix("www.")
+        words = [slug(site, 40).replace("_", "-"), slug(self.spider, 20)]
+        if detail := slug(self.by or self.pattern or self.topic or "", 30).strip("_"):
+            words.append(detail)
+        return "-".join([*words, short_hash(json.dumps(asdict(self)), 6)])
+
+    def claim(self, store: Store, where: str, *, any_scheme: bool = False) -> None:
+        """Makes an empty store this crawl's, and refuses one that is another's."""
+        with store.edit():
+            if not store.notes.identity:
+                store.note(identity=asdict(self), uuid=uuid.uuid4().hex, fetched=0)
+            theirs, ours = store.notes.identity, asdict(self)
+        if any_scheme and theirs["seed"].partition("://")[2] == self.seed.partition("://")[2]:
+            ours["seed"] = theirs["seed"]
+        differences = [
+            f"its {key} is {theirs.get(key) or 'not set'}, not {value or 'unset'}"
+            for key, value in ours.items()
+            if theirs.get(key) != value
+        ]
+        if differences:
+            raise UsageError(f"{where} holds another crawl: {'; '.join(differences)}.")

@@ -1,0 +1,63 @@
+"""What travels with a Scrapy request: its state in one `meta` key, and its end in one exception."""
+
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from crawler_project.content.document import Document
+from crawler_project.frontier.leases import Lease
+from crawler_project.model import Headers, Node
+from crawler_project.run.outcomes import Failed, Outcome, Refused
+from crawler_project.run.reading import redirect_target
+
+KEY = "dowser"
+
+
+class Ended(IgnoreRequest):
+    """Carries an outcome out of a middleware, to the request's errback."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Fetch:
+    lease: Lease | None = None  # a side request, such as a rendered page's script, has none
+    parent: Node | None = None  # the page whose callback yielded it
+    wait: float = 0.0  # seconds for which the scheduler is to hold it back
+    idle_timeout: float | None = None
+    trusted: bool = False  # it may go to a private address
+    private: bool = False  # it did
+    own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
+    unrendered: Response | None = None  # while Splash waits for the host's turn
+
+    giving_up: Failed | Refused | None = None  # the outcome, if its host turns out to be up
+    probed: bool = False  # robots.txt has been fetched to find that out
+
+    # On a request for robots.txt
+    on_behalf_of: Request | None = None
+    hops: int = 0
+    truncate_at: int = 0
+
+    document: Document | None = None
+    outcome: Outcome | None = None
+
+
+def fetch_of(message: Request | Response) -> Fetch:
+    fetch: Fetch = message.meta.get(KEY) or message.meta.setdefault(KEY, Fetch())
+    return fetch
+
+
+def header_list(response: Response) -> Headers:
+    return [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in dict.items(response.headers)
+        for value in values
+    ]
+
+
+def location_of(response: Response) -> str | None:
+    return redirect_target(response.url, response.status, header_list(response))

@@ -1,0 +1,78 @@
+"""Pages on their way through the item pipelines, each known by its file."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from crawler_project.frontier.leases import Lease
+from crawler_project.model import METADATA, Record, State
+from crawler_project.orders.judges import Judge
+from crawler_project.reasons import Reason
+from crawler_project.run.outcomes import Fetched
+from crawler_project.run.recorder import Recorder
+from crawler_project.store.pages import Pages
+
+PROMOTED_AT_ONCE = 50
+
+
+class Outbox:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._waiting: dict[str, tuple[Lease | None, Fetched]] = {}
+        self.pages = self.bytes = 0  # saved in this run
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def offer(self, lease: Lease | None, outcome: Fetched) -> None:
+        self._waiting[outcome.page.record.file] = lease, outcome
+
+    def find(self, item: Mapping[str, Any]) -> Fetched | None:
+        file = item.get("file")
+        return self._waiting[file][1] if isinstance(file, str) and file in self._waiting else None
+
+    def save(self, outcome: Fetched, item: Mapping[str, Any]) -> bool:
+        keep_fields(outcome.page.record, item)
+        if stored := self._commit(outcome):
+            self.pages, self.bytes = self.pages + 1, self.bytes + len(outcome.body)
+        return stored
+
+    def discard(self, outcome: Fetched) -> None:
+        """Its item was dropped on the way. The page's links still count."""
+        outcome.state, outcome.limit = State.PASSED, Reason.DROPPED
+        self._commit(outcome)
+
+    def discard_all(self) -> None:
+        for _, outcome in list(self._waiting.values()):
+            self.discard(outcome)
+
+    def _commit(self, outcome: Fetched) -> bool:
+        lease, _ = self._waiting.pop(outcome.page.record.file)
+        return (
+            self._recorder.record(lease, outcome) if lease else self._recorder.record_held(outcome)
+        )
+
+    def second_thoughts(self, pages: Pages, judge: Judge, *, final: bool) -> list[Fetched]:
+        """Offers the held pages that the judge now finds relevant. A few at a time, for memory."""
+        held, offered = {id_: relevance for id_, _, relevance in pages.held()}, list[Fetched]()
+        for id_, verdict in judge.reconsider(held, final).items() if held else ():
+            page = pages.get(id_, held=True)
+            if (
+                page is None
+                or page.record.file in self._waiting
+                or len(offered) >= PROMOTED_AT_ONCE
+            ):
+                continue
+            page.record.relevance = verdict.relevance
+            outcome = Fetched(verdict.state, page, pages.body(id_))
+            if verdict.state == State.SAVED:
+                self.offer(None, outcome)
+                offered.append(outcome)
+            else:
+                self._recorder.record_held(outcome)
+        return offered
+
+
+def keep_fields(record: Record, item: Mapping[str, Any]) -> None:
+    record.fields = {name: item[name] for name in item if name not in METADATA}
+    if isinstance(title := item.get("title"), str):
+        record.title = title

@@ -1,0 +1,148 @@
+"""The one writer of outcomes. A page, its links and its state commit together."""
+
+from crawler_project.content.text import is_script_shell
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.intake import Intake
+from crawler_project.frontier.leases import Lease
+from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.rules import Rules
+from crawler_project.model import FETCHED, Node, State, Via
+from crawler_project.reasons import GONE, Reason, describe
+from crawler_project.run.health import Health
+from crawler_project.run.outcomes import (
+    Answered,
+    Failed,
+    Fetched,
+    Listed,
+    Outcome,
+    PutBack,
+    Redirected,
+    Refused,
+    Unchanged,
+)
+from crawler_project.store.store import Store
+
+HELD_PAGES, HELD_BYTES = 1000, 100 << 20
+
+
+class Recorder:
+    def __init__(
+        self,
+        store: Store,
+        frontier: Frontier,
+        linker: Linker,
+        intake: Intake,
+        rules: Rules,
+        health: Health,
+    ) -> None:
+        self._store, self._frontier, self._health = store, frontier, health
+        self._linker, self._intake, self._rules = linker, intake, rules
+
+    def record(self, lease: Lease, outcome: Outcome) -> bool:
+        """Commits the outcome if the lease still holds, and then frees its slot."""
+        stored = False
+        if lease.is_open and self._health.is_usable:
+            with self._health:
+                with self._store.edit():
+                    node = self._store.urls.find(lease.node.url)
+                    assert node is not None
+                    self._apply(lease, node, outcome)
+                stored = True
+                if isinstance(outcome, Fetched):
+                    self._linker.scorer.revise()
+        if lease.is_open:
+            self._frontier.end(lease)
+        if stored and lease.host.problem:
+            for waiting in [other for other in lease.host.leases if other.gate is None]:
+                self.record(waiting, PutBack())
+        return stored
+
+    def record_held(self, outcome: Fetched) -> bool:
+        """Commits the second judgement of a held page, which has no lease."""
+        if self._health.is_usable:
+            with self._health, self._store.edit():
+                node = self._store.urls.find(outcome.page.url)
+                if node is None or node.state != State.HELD:
+                    return False  # another worker was first
+                self._keep(node, outcome, counted=False)
+        return self._health.is_usable
+
+    def _apply(self, lease: Lease, node: Node, outcome: Outcome) -> None:
+        match outcome:
+            case Fetched():
+                self._page(node, outcome, private=lease.private)
+            case Unchanged():
+                self._store.record(node, State.SAVED, node.reason, counted=True)
+            case Redirected():
+                self._redirect(node, outcome, private=lease.private)
+            case Listed(sitemap):
+                self._intake.add_listed(node, sitemap)
+                self._store.record(node, State.READ)
+            case Answered():
+                self._store.record(node, State.READ, counted=True)
+            case Failed(reason, detail):
+                self._give_up(node, State.FAILED, reason, detail, counted=True)
+            case Refused(reason, detail, asked):
+                self._give_up(node, State.REFUSED, reason, detail, counted=asked)
+            case PutBack(problem):
+                self._store.urls.move(node, State.QUEUED, node.reason)
+                if problem:
+                    cause = problem.detail or describe(problem.reason)[0]
+                    self._frontier.rest(lease.host, f"{problem.reason}: {cause}")
+
+    def _page(self, node: Node, outcome: Fetched, *, private: bool) -> None:
+        document, via = outcome.document, outcome.via
+        assert document is not None
+        if node.depth != outcome.page.depth:
+            self._store.note(listing=None)  # a shorter path turned up meanwhile
+        if is_script_shell(document):
+            self._store.count("shells")
+        links = self._linker.tidy(node, outcome.links)
+        if document.is_html and node.was is None:
+            via = max(
+                via, self._frontier.traps.observe(node, document, self._linker.count_new(links))
+            )
+        self._linker.follow(node, links, int(via), private=private)
+        self._keep(node, outcome, counted=True)
+        if outcome.state == State.HELD:
+            self._make_room()
+
+    def _keep(self, node: Node, outcome: Fetched, *, counted: bool) -> None:
+        page = outcome.page.record, outcome.body
+        self._store.record(node, outcome.state, outcome.limit, counted=counted, page=page)
+
+    def _make_room(self) -> None:
+        """Lets the least relevant held pages go."""
+        self._store.urls.flush()
+        room, dropped = HELD_BYTES, []
+        for position, (id_, size, _) in enumerate(self._store.pages.held()):
+            if position >= HELD_PAGES or size > room:
+                dropped.append(id_)
+            else:
+                room -= size
+        for node in self._store.urls.by_ids(dropped) if dropped else ():
+            self._store.record(node, State.PASSED)
+
+    def _redirect(self, node: Node, hop: Redirected, *, private: bool) -> None:
+        target = self._intake.add_redirect(node, hop.url, set_cookie=hop.set_cookie)
+        if isinstance(target, Reason):
+            self._give_up(node, State.FAILED, target, None, counted=True)
+        elif target.state == State.QUEUED:
+            if hop.request:
+                self._store.urls.attach(target, hop.request)
+            if private:
+                self._store.hosts.trust([target.host])
+        if node.via == Via.SEED:
+            self._rules.seed_moved(hop.url)
+
+    def _give_up(
+        self, node: Node, state: int, reason: str, detail: str | None, *, counted: bool
+    ) -> None:
+        counted = counted and not node.is_sitemap
+        if (
+            node.was in FETCHED and reason not in GONE
+        ):  # a revisit that brings nothing changes nothing
+            detail = f"the last revisit failed: {reason}"
+            self._store.record(node, node.standing, node.reason, detail, counted=counted)
+        else:
+            self._store.record(node, state, reason, detail, counted=counted)

@@ -1,0 +1,103 @@
+"""Builds the parts of one run, and readies the queue. Nothing is handed a `Run`."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from typing import Any
+
+from crawler_project.frontier.frontier import Frontier, Limits
+from crawler_project.frontier.intake import Intake
+from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.pace import Pace
+from crawler_project.frontier.rules import Rules
+from crawler_project.frontier.scoring import Scorer
+from crawler_project.frontier.traps import TrapGuard
+from crawler_project.job.job import Job
+from crawler_project.orders import order_settings
+from crawler_project.reasons import TRANSIENT
+from crawler_project.run.backends import Backend, LocalBackend
+from crawler_project.run.health import Health
+from crawler_project.run.outbox import Outbox
+from crawler_project.run.recorder import Recorder
+from crawler_project.urls.address import TrackingFilter, hostname_of
+from crawler_project.urls.seeds import Seed, Seeds
+
+# A change to one of these gives the URLs that it turned away another chance.
+_GUARD_SETTINGS = (
+    *("ROBOTSTXT_OBEY", "CRAWL_DELAY_MAX", "ALLOW_PRIVATE_ADDRESSES", "TRAP_PATIENCE"),
+    *("TRACKING_PARAMETERS", "DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "PATTERN_TIMEOUT"),
+)
+
+
+class Run:
+    def __init__(self, job: Job, settings: Mapping[str, Any]) -> None:
+        self.job, self._settings = job, settings
+        self.backend = self._open_backend()
+        self.store = self.backend.store
+        with ExitStack() as undo:
+            undo.callback(self.backend.close)
+            if not job.seeds:
+                from crawler_project.job.sample import serve_sample
+
+                site = self.backend.opened.enter_context(closing(serve_sample(self.store)))
+                job.seeds = [Seed(site.url)]
+            self._build()
+            self._prepare()
+            undo.pop_all()
+
+    @property
+    def parts(self) -> list[object]:
+        return [*vars(self).values(), self.store.hosts]
+
+    def _open_backend(self) -> Backend:
+        if not self.job.store:
+            return LocalBackend(self.job)
+        from crawler_project.run.worker import Worker
+
+        return Worker(self.job, self.job.store, copy=self._settings["STORE_COPY"])
+
+    def _build(self) -> None:
+        job, store, settings = self.job, self.store, self._settings
+        self.seeds, self.health = Seeds(job.seeds), Health()
+        self.scorer = Scorer(store, job.strategy.order, settings["DEPTH_PRIORITY"])
+        untrack = TrackingFilter(settings["TRACKING_PARAMETERS"])
+        linker = Linker(store, self.scorer, job.admission, untrack)
+        self.intake = Intake(store, linker, settings["REDIRECT_MAX_TIMES"])
+        guards = [settings[name] for name in _GUARD_SETTINGS]
+        self.rules = Rules(store, linker, self.seeds, guards, self.intake if job.sitemaps else None)
+        limits = Limits(job.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for)
+        self.frontier = Frontier(store, self.scorer, limits, TrapGuard(settings["TRAP_PATIENCE"]))
+        self.recorder = Recorder(store, self.frontier, linker, self.intake, self.rules, self.health)
+        self.outbox = Outbox(self.recorder)
+
+    def _pace_for(self, host: str) -> Pace:
+        slots = self._settings["DOWNLOAD_SLOTS"]
+        own = slots.get(host) or slots.get(hostname_of(f"//{host}/"), {})
+        return Pace(
+            delay=own.get("delay", self._settings["DOWNLOAD_DELAY"]),
+            concurrency=own.get("concurrency", self._settings["CONCURRENT_REQUESTS_PER_DOMAIN"]),
+        )
+
+    def _prepare(self) -> None:
+        job, store, order = self.job, self.store, self.scorer.order
+        store.note(
+            max_pages=job.max_pages,
+            stopped=None,
+            # What `why` needs to take a score apart
+            order_name=order.name
+            if type(order).__module__.startswith("crawler_project.")
+            else None,
+            order_settings=order_settings(self._settings),
+            depth_priority=self.scorer.depth_priority,
+        )
+        if job.refresh and store.notes.fetched and not store.notes.round:
+            from crawler_project.orders.ranking import pagerank
+
+            ranks = pagerank(store.links.graph())
+            with store.edit():
+                store.begin_round(ranks)
+        with store.edit():
+            store.readmit(TRANSIENT)
+        self.intake.add_seeds([seed.url for seed in job.seeds])
+        self.rules.apply()
+        self.backend.begin(self.frontier)
+        self.scorer.revise()

@@ -1,0 +1,120 @@
+"""Keeps time for a run: its tick, the wait for a lost database, and its end."""
+
+import asyncio
+import gc
+import logging
+from collections.abc import Callable
+
+from scrapy.crawler import Crawler
+from scrapy.utils.defer import deferred_from_coro
+
+from crawler_project.errors import DowserError, StoreLostError
+from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.rules import Rules
+from crawler_project.items import PageItem
+from crawler_project.job.job import Job
+from crawler_project.reasons import Reason
+from crawler_project.run.backends import Backend
+from crawler_project.run.conclusion import Conclusion, conclude
+from crawler_project.run.health import Health
+from crawler_project.run.outbox import Outbox
+from crawler_project.run.outcomes import Refused
+from crawler_project.run.parts import Component
+from crawler_project.run.recorder import Recorder
+
+logger = logging.getLogger(__name__)
+
+TICK = 1.0
+
+
+class Supervisor(Component):
+    def __init__(
+        self, crawler: Crawler, job: Job, backend: Backend, health: Health, frontier: Frontier,
+        rules: Rules, recorder: Recorder, outbox: Outbox
+    ) -> None:  # fmt: skip
+        self._crawler, self._job, self._backend, self._health = crawler, job, backend, health
+        self._frontier, self._rules, self._recorder, self._outbox = (
+            frontier,
+            rules,
+            recorder,
+            outbox,
+        )
+        self.conclusion: Conclusion | None = None
+
+    def start(self, has_unsent: Callable[[], bool]) -> None:
+        self._has_unsent = has_unsent
+        self._health.on_trouble, self._frontier.wake = self._trouble, self.wake
+        self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
+        # What exists now lives for the whole run, so the collector need not keep looking at it.
+        gc.freeze()
+        gc.set_threshold(5000, 10, 10)
+
+    def wake(self) -> None:
+        """The engine would sleep until its next heartbeat, and has no public way to wake it."""
+        if slot := self._crawler.engine._slot:
+            slot.nextcall.schedule()
+
+    def _trouble(self, error: DowserError) -> None:
+        if isinstance(error, StoreLostError):
+            if self._health.connected:
+                logger.warning("%s. Waiting to go on.", str(error).rstrip("."))
+            self._health.connected = False
+            self._backend.let_go()
+        elif self.conclusion is None:
+            deferred_from_coro(self._crawler.engine.close_spider_async(reason="error"))
+
+    def _tick(self) -> None:
+        self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
+        if self._health.error:
+            return
+        with self._health:
+            self._backend.tick(self._outbox.pages, connected=self._health.connected)
+            if not self._health.connected:
+                self._health.connected = True
+                logger.warning("Connected to the database again.")
+            if self._rules.are_due:
+                self._rules.apply()
+            elif self._backend.store.shared:  # another worker may have added or moved a seed
+                self._rules.centre_scope()
+            self._end_strays()
+            self._save_held(final=False)
+        self.wake()
+
+    def _end_strays(self) -> None:
+        """A user's middleware or pipeline can swallow a request or an item without a word."""
+        engine = self._crawler.engine
+        is_idle = engine.scraper.slot and engine.scraper.slot.is_idle()
+        if is_idle and not engine.downloader.active and not self._has_unsent():
+            self._outbox.discard_all()
+            for lease in [lease for lease in self._frontier.leases if lease.gate]:
+                self._recorder.record(lease, Refused(Reason.DROPPED))
+
+    def _save_held(self, *, final: bool) -> None:
+        pages, judge = self._backend.store.pages, self._job.strategy.judge
+        for outcome in self._outbox.second_thoughts(pages, judge, final=final):
+            item, scraper = PageItem(outcome.page.metadata()), self._crawler.engine.scraper
+            done = deferred_from_coro(scraper.start_itemproc_async(item, response=None))
+            done.addBoth(lambda _: self.wake())
+
+    def has_work(self) -> bool:
+        if self._health.is_usable:
+            with self._health:
+                if self._rules.are_due:
+                    self._rules.apply()
+                    self.wake()
+                if self._backend.has_work():
+                    return True
+                self._save_held(final=True)
+                return bool(self._outbox)
+        return True  # until the database is back, or the engine has closed
+
+    def stop(self, reason: str) -> None:
+        self._timer.cancel()
+        self.conclusion = conclusion = Conclusion(error=self._health.error)
+        try:
+            if self._health.connected:
+                conclude(conclusion, self._backend, "error" if conclusion.error else reason)
+        except DowserError as error:
+            conclusion.error = self._health.error or error
+        finally:
+            self._backend.close()

@@ -1,0 +1,56 @@
+"""Questions that only reports ask."""
+
+from crawler_project.model import Node, State
+from crawler_project.store.database import Database
+
+NEAR_CANDIDATES = 300
+WORKER_SILENCE = 20  # seconds
+
+
+class Census:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def counts(self, *, revisits: bool) -> list[tuple[int, State, str | None, int]]:
+        """URLs by host, standing and reason. The queue is counted from its index, with no sort."""
+        rest = self._db.run(
+            "SELECT host, coalesce(was, state), reason, count(*) FROM urls "
+            f"{'' if revisits else 'WHERE state > 0'} GROUP BY 1, 2, 3"
+        )
+        queue = "SELECT host, 0, NULL, count(*) FROM urls WHERE state = 0 GROUP BY host"
+        return rest if revisits else rest + self._db.run(queue)
+
+    def unexplored(self) -> int:
+        """URLs that were found within scope, and whose links are not known."""
+        which = "(state <= 1 AND turn IS NULL) OR reason IN ('depth', 'off-topic')"
+        return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
+
+    def workers(self) -> list[tuple[str, int, int]]:
+        """The name of each live one, with its pages and its hosts."""
+        return self._db.run(
+            "SELECT name, pages, (SELECT count(*) FROM hosts WHERE worker = w.id) FROM workers w "
+            "WHERE seen_at > ? ORDER BY name",
+            (self._db.now() - WORKER_SILENCE,),
+        )
+
+    def path_from(self, node: Node) -> list[str]:
+        """Its URL, its parent's, and so on."""
+        path = self._db.run(
+            "WITH RECURSIVE path AS (SELECT id, url, parent, 0 AS step FROM urls WHERE id = ? "
+            "UNION ALL SELECT u.id, u.url, u.parent, step + 1 FROM urls u "
+            "JOIN path p ON u.id = p.parent WHERE step < ?) SELECT url FROM path ORDER BY step",
+            (node.id, node.depth + 10),
+        )
+        return list(dict.fromkeys(url for (url,) in path))
+
+    def near(self, url: str, word: str) -> set[str]:
+        """Its neighbours in alphabetical order, URLs with that word, and the first ones found."""
+        searches = [
+            ("url >= ? ORDER BY url", url),
+            ("url < ? ORDER BY url DESC", url),
+            ("url LIKE '%' || ? || '%'", word),
+            ("id > ?", 0),
+        ]
+        sql = f"SELECT url FROM urls WHERE {{}} LIMIT {NEAR_CANDIDATES}"
+        rows = (row for how, value in searches for row in self._db.run(sql.format(how), (value,)))
+        return {found for (found,) in rows}

@@ -1,0 +1,49 @@
+"""The `hosts` table."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from crawler_project.store.database import Database
+
+
+class HostRow(NamedTuple):
+    id: int
+    name: str
+    wait: float  # seconds until it may be asked
+    problem: str | None
+    trusted: bool  # it may be at a private address, because a private page leads to it
+
+
+class Hosts:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> list[HostRow]:
+        return self._select("")
+
+    def by_ids(self, ids: Collection[int]) -> list[HostRow]:
+        return self._select("WHERE id IN ?", self._db.among(ids))
+
+    def named(self, name: str) -> HostRow | None:
+        return next(iter(self._select("WHERE name = ?", name)), None)
+
+    def _select(self, clause: str, *parameters: object) -> list[HostRow]:
+        sql = f"SELECT id, name, ready_at - ?, problem, trusted FROM hosts {clause}"
+        return [HostRow(*row) for row in self._db.run(sql, (self._db.now(), *parameters))]
+
+    def with_work(self) -> set[int]:
+        sql = "SELECT host FROM urls WHERE state = 0 UNION SELECT host FROM urls WHERE state = 1"
+        return {id_ for (id_,) in self._db.run(sql)}
+
+    def queue_lengths(self, ids: Collection[int]) -> dict[int, int]:
+        sql = "SELECT host, count(*) FROM urls WHERE state = 0 AND host IN ? GROUP BY host"
+        return dict(self._db.run(sql, (self._db.among(ids),)))
+
+    def pace(self, id_: int, wait: float, problem: str | None) -> None:
+        sql = "UPDATE hosts SET ready_at = ?, problem = ? WHERE id = ?"
+        self._db.run(sql, (self._db.now() + wait, problem, id_))
+
+    def trust(self, ids: Collection[int]) -> None:
+        if ids:
+            sql = "UPDATE hosts SET trusted = 1 WHERE trusted = 0 AND id IN ?"
+            self._db.run(sql, (self._db.among(ids),))

@@ -1,0 +1,85 @@
+"""The `links` table: one row a page, with its targets' ids packed in a blob."""
+
+import sys
+from array import array
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from crawler_project.model import Link, State
+from crawler_project.store.database import Database
+
+
+class OutLinks(NamedTuple):
+    page: int
+    followed: bool
+    targets: Sequence[int]
+    kinds: bytes
+    anchors: list[str]
+
+
+class Links:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def put(self, page: int, targets: list[int], links: list[Link], followed: bool) -> None:
+        kinds = bytes([link.kind for link in links])
+        anchors = "\n".join([link.anchor for link in links])
+        row = {"targets": _pack(targets), "kinds": kinds, "anchors": anchors}
+        self._db.put("links", id=page, followed=int(followed), **row)
+
+    def remove(self, page: int) -> None:
+        self._db.run("DELETE FROM links WHERE id = ?", (page,))
+
+    def all(self) -> Iterator[OutLinks]:
+        return self._select("")
+
+    def of(self, pages: Collection[int]) -> Iterator[OutLinks]:
+        return self._select("WHERE id IN ?", self._db.among(pages))
+
+    def _select(self, clause: str, *parameters: object) -> Iterator[OutLinks]:
+        sql = f"SELECT id, followed, targets, kinds, anchors FROM links {clause}"
+        for page, followed, targets, kinds, anchors in self._db.stream(sql, parameters):
+            yield OutLinks(page, bool(followed), _unpack(targets), kinds, anchors.split("\n"))
+
+    def pages_linking_to(self, ids: Collection[int]) -> list[int]:
+        """Of a folder's crawl only."""
+        sql = f"SELECT id, targets FROM links WHERE {' OR '.join(['instr(targets, ?)'] * len(ids))}"
+        rows = self._db.stream(sql, [_pack([id_]) for id_ in ids])
+        return [page for page, blob in rows if not set(ids).isdisjoint(_unpack(blob))]
+
+    def redirects(self) -> dict[int, int]:
+        """Where each URL that stands for another ends up."""
+        hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))
+        ends = {}
+        for start, end in hops.items():
+            seen = {start}
+            while end in hops and end not in seen:
+                seen.add(end)
+                end = hops[end]
+            ends[start] = end
+        return ends
+
+    def graph(self) -> Iterator[tuple[int, Sequence[int]]]:
+        """Each fetched page with its distinct targets after redirects, less the refused ones."""
+        ends, sql = self.redirects(), f"SELECT id FROM urls WHERE state = {State.REFUSED}"
+        refused = {id_ for (id_,) in self._db.run(sql)}
+        for page, blob in self._db.stream("SELECT id, targets FROM links"):
+            targets = set(_unpack(blob))
+            if moved := targets & ends.keys():
+                targets = (targets - moved) | {ends[id_] for id_ in moved}
+            targets.discard(page)
+            yield page, list(targets - refused)
+
+
+def _pack(ids: Sequence[int]) -> bytes:
+    return _little_endian(array("I", ids)).tobytes()
+
+
+def _unpack(blob: bytes) -> "array[int]":
+    return _little_endian(array("I", blob))
+
+
+def _little_endian(ids: "array[int]") -> "array[int]":
+    if sys.byteorder == "big":
+        ids.byteswap()
+    return ids

@@ -1,0 +1,51 @@
+"""A crawl's small facts. Each is a row of the `meta` table."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict
+
+Tally = Literal["fetched", "new", "changed", "unchanged", "gone", "failed"]
+CHANGES: tuple[Tally, ...] = ("new", "changed", "unchanged", "gone", "failed")
+
+
+class Round(TypedDict):
+    """A refresh: one more pass over what has been fetched, with its own budget and tally."""
+
+    running: bool
+    fetched: int
+    new: int
+    changed: int
+    unchanged: int
+    gone: int
+    failed: int
+
+
+@dataclass
+class Notes:
+    identity: dict[str, Any] = field(default_factory=dict)
+    uuid: str | None = None
+    copy_of: str | None = None  # the uuid of the shared crawl that this folder copies
+    sample_port: int = 0
+
+    fetched: int = 0
+    revision: int = 0  # rises with each outcome
+    shells: int = 0  # pages with scripts and nothing else
+    lessons: int = 0
+    order: dict[str, Any] = field(default_factory=dict)  # the order's own state
+    refresh: Round | None = None
+    listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
+
+    # Of the latest run
+    max_pages: int | None = None
+    stopped: str | None = None
+    rules: dict[str, Any] | None = None
+    order_name: str | None = None
+    order_settings: dict[str, Any] = field(default_factory=dict)
+    depth_priority: float = 0
+
+    @property
+    def round(self) -> Round | None:
+        return self.refresh if self.refresh and self.refresh["running"] else None
+
+    @property
+    def budget_used(self) -> int:
+        return self.round["fetched"] if self.round else self.fetched

@@ -1,0 +1,81 @@
+import gzip
+
+import pytest
+
+from crawler_project.content.sitemaps import MAX_URLS, read_sitemap
+
+
+def urlset(*entries):
+    rows = "".join(
+        f"<url><loc>{url}</loc>{''.join(f'<lastmod>{day}</lastmod>' for day in dates)}</url>"
+        for url, *dates in (entry.split() for entry in entries)
+    )
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{rows}</urlset>'
+
+
+def test_sitemaps_named_in_robots_txt(new_site, crawl):
+    site, other = new_site(), new_site()
+    at = site.origin
+    site.add_robots(f"Disallow: /closed\nSitemap: {at}/index.xml\nSitemap: {at}/feed")
+    index = "".join(f"<sitemap><loc>{at}/{name}</loc></sitemap>" for name in ("a.gz", "b.txt"))
+    site.add_file("/index.xml", f"<sitemapindex>{index}</sitemapindex>", "text/xml")
+    packed = gzip.compress(urlset(f"{at}/one", f"{at}/closed", other.url).encode())
+    site.add_file("/a.gz", packed, "application/gzip")
+    site.add_file("/b.txt", f"{at}/two\r\n", "text/plain")
+    site.add_file(
+        "/feed", f"<rss><channel><item><link>{at}/three</link></item></channel></rss>", ""
+    )
+    for path in "/", "/one", "/two", "/three":
+        site.add_page(path)
+    crawl(site, sitemaps=True, max_pages=5)
+    assert set(crawl.pages) == {"/", "/one", "/two", "/three"}
+    assert crawl.status["fetched"] == 4
+    assert "/closed" not in site.asked
+    assert not other.visits
+
+
+def test_a_feed_is_a_seed(site, crawl):
+    entry = '<entry><link rel="edit" href="/no"/><link href="/post"/></entry>'
+    site.add_file("/atom", f'<feed xmlns="http://www.w3.org/2005/Atom">{entry}</feed>', "text/xml")
+    site.add_page("/post")
+    assert set(crawl(f"{site.origin}/atom", max_pages=1).pages) == {"/post"}
+
+
+def test_lastmod_guides_a_refresh(site, crawl):
+    paths = site.add_tree(8)
+    entries = [f"{site.origin}{path} 2001-01-01" for path in paths]
+    site.add_file("/sitemap.xml", urlset(*entries), "text/xml")
+    crawl(site, sitemaps=True)
+    entries[6] = f"{site.origin}/6 2999-01-01T00:00:00Z"
+    site.add_file("/sitemap.xml", urlset(*entries), "text/xml")
+    site.visits.clear()
+    crawl(site, sitemaps=True, refresh=True, max_pages=1)
+    assert site.asked == ["/sitemap.xml", "/6"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (b"\xef\xbb\xbf\n <?xml version='1.0'?>" + urlset("/a?x=1&y=2").encode(), ["/a?x=1&y=2"]),
+        (urlset("/山").encode("utf-16"), ["/%E5%B1%B1"]),
+        (urlset("/a", "/b").encode()[:-30], ["/a"]),
+        (urlset("<![CDATA[/a?x&y]]>").encode(), ["/a?x&y"]),
+        (urlset("javascript:x", "/a not-a-date").encode(), ["/a"]),
+    ],
+)
+def test_untidy_sitemaps(body, expected):
+    assert list(read_sitemap("http://h/s", body).pages) == [f"http://h{path}" for path in expected]
+
+
+def test_a_sitemap_is_held_to_the_protocols_limits():
+    body = urlset(*(f"/{n}" for n in range(MAX_URLS + 5))).encode()
+    assert len(read_sitemap("http://h/s", body).pages) == MAX_URLS
+    assert read_sitemap("http://h/s", gzip.compress(b"<urlset>" + bytes(60 << 20), 1)) is None
+
+
+def test_a_sitemap_cannot_read_a_local_file(tmp_path):
+    (secret := tmp_path / "secret").write_text("hunter2")
+    entity = f'<!DOCTYPE urlset [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+    pages = read_sitemap("http://h/s", (entity + urlset("/a&e;", "/b")).encode()).pages
+    assert "http://h/b" in pages
+    assert "hunter2" not in str(pages)

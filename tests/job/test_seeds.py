@@ -1,0 +1,59 @@
+"""Seeds as people type and save them."""
+
+import pytest
+
+from crawler_project.job.seeds import seeds_from_file, seeds_from_text
+from tests.support.product import free_port, run
+
+A, B = "https://example.org/a", "https://xn--fsqu00a.xn--fiqs8s/"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{A}\n{B}",
+        f"\r\n# my sites\r\n  {A}  # first\r\n\r\n'{B}'\r\n",
+        f'url,note\n"{A}","a, b"\n{B},\n,\n',
+        f"名称;网址\n甲;{A}\n乙;{B}\n",
+        f"1\t{A}\treport.pdf\r2\t{B}\t",
+        "HTTPS://EXAMPLE.ORG/a\n例子.中国",
+        f"{A},first\n{B},second",
+        f"{A} my favourite\n<{B}>",
+    ],
+)
+def test_seed_files_as_people_save_them(text, encoding):
+    seeds, complaints = seeds_from_file(text.encode(encoding), "seeds")
+    assert ([seed.url for seed in seeds], complaints) == ([A, B], [])
+
+
+def test_a_line_that_is_no_url_is_named_by_number():
+    seeds, complaints = seeds_from_file(f"{A}\n\nnot a url\nftp://u:secret@h/".encode(), "s.txt")
+    assert len(seeds) == 1
+    assert [text.split(":")[0] for text in complaints] == ["s.txt, line 3", "s.txt, line 4"]
+    assert "secret" not in complaints[1]
+
+
+def test_a_comma_parts_seeds_only_before_http():
+    assert [seed.url for seed in seeds_from_text(f"{A}?x=1,2,{B}, {A}", "seed")] == [
+        f"{A}?x=1,2",
+        B,
+        A,
+    ]
+    assert seeds_from_file(f"{A}?x=1,2\n{A}?x=3,4".encode(), "s")[0][1].url == f"{A}?x=3,4"
+
+
+def test_a_seed_without_a_scheme_falls_back_to_http(site, crawl, tmp_path):
+    paths = site.add_tree(6)
+    (tmp_path / "seeds.csv").write_text(f"URL\n{site.host}\nnonsense here\n")
+    crawl(None, seeds_file=tmp_path / "seeds.csv")
+    assert "line 3" in crawl.output
+    assert set(crawl.pages) == set(paths)
+    assert crawl.pages["/"]["depth"] == 0
+
+
+def test_an_empty_seed_and_a_dead_one(crawl):
+    assert "seed is empty" in crawl("", status=2).output
+    output = crawl(f"http://127.0.0.1:{free_port()}/", status=1).output
+    assert "Connection refused" in output.splitlines()[-1]
+    assert "not a crawl's folder" in run("search", crawl.out / "pages", "x", status=2)

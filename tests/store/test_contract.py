@@ -1,0 +1,276 @@
+"""Every verb and reader of the store on both databases, and two writers at once on PostgreSQL."""
+
+import inspect
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Barrier
+
+import pytest
+
+from crawler_project.errors import StoreLostError
+from crawler_project.model import Boost, Link, Record, State, Via
+from crawler_project.store import workers
+from crawler_project.store.census import Census
+from crawler_project.store.hosts import Hosts
+from crawler_project.store.links import Links
+from crawler_project.store.pages import Pages
+from crawler_project.store.store import Store
+from crawler_project.store.urls import Urls
+
+shared_only = pytest.mark.parametrize("open_store", ["postgres"], indirect=True)
+
+
+def url(name):
+    """`a1` is page 1 of host a."""
+    return f"http://{name[0]}/{name[1:]}"
+
+
+def name(node):
+    return node and node.url[7:].replace("/", "")
+
+
+def queue(store, *names, via=Via.LINK, parent=None):
+    with store.edit():
+        known = store.urls.load([url(name) for name in names])
+        for new in (url(name) for name in names if url(name) not in known):
+            store.urls.move(store.urls.add(new, 1 if parent else 0, parent, via), State.QUEUED)
+    return [store.urls.find(url(name)) for name in names]
+
+
+def take(store, name, budget=None):
+    with store.edit():
+        return store.take(store.urls.find(url(name)), budget)
+
+
+def record(store, name, state=State.SAVED, reason=None, detail=None, body=b"body", links=()):
+    page = Record(200, "山", "text/html", "utf-8", len(body or ""), "", name, "", 0.5, 0.25)
+    with store.edit():
+        node = store.urls.find(url(name))
+        if links:
+            ids = [store.urls.find(url(link)).id for link in links]
+            store.links.put(node.id, ids, [Link(url(link), link) for link in links], True)
+        store.record(node, state, reason, detail, counted=True, page=body and (page, body))
+    return node
+
+
+def test_this_suite_calls_all_that_the_store_offers():
+    kinds = Store, Urls, Hosts, Pages, Links, Census, workers.SharedStore
+    offered = {n for kind in kinds for n, f in vars(kind).items() if inspect.isfunction(f)}
+    within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
+    called = set(re.findall(r"\.(\w+)\(", Path(__file__).read_text()))
+    assert {name for name in offered - within - called if name[0] != "_"} == set()
+
+
+def test_add_and_find(open_store):
+    store = open_store()
+    (seed,) = queue(store, "a0", via=Via.SEED)
+    child, other = queue(store, "a1", "b1", parent=seed.id)
+    store = open_store()
+    assert [name(node) for node in store.urls.seeds()] == ["a0"]
+    assert seed.host == child.host != other.host
+    assert (store.urls.url_of(child.id), store.urls.find(url("a9"))) == (url("a1"), None)
+    assert sorted(map(name, store.urls.by_ids([seed.id, other.id]))) == ["a0", "b1"]
+    assert store.urls.has_queued()
+    assert sorted(store.urls.queued()) == [seed.id, child.id, other.id]
+    assert store.hosts.queue_lengths(store.hosts.with_work()) == {seed.host: 2, other.host: 1}
+    assert store.census.path_from(child) == [url("a1"), url("a0")]
+    assert store.census.near(url("a2"), "1") == {url("a0"), url("a1"), url("b1")}
+    assert store.census.unexplored() == 3
+
+
+def test_the_next_url_goes_by_boost_then_score_then_age(open_store):
+    host = queue(store := open_store(), "a0", "a1", "a2", "a3", "b0")[0].host
+    with store.edit():
+        scored, boosted = store.urls.find(url("a2")), store.urls.find(url("a3"))
+        scored.score, boosted.boost = 5, 1
+        store.urls.rescored(scored)
+        store.urls.changed(boosted)
+    order = []
+    while node := store.urls.next_for(host):
+        order.append(name(node))
+        take(store, name(node))
+    assert order == ["a3", "a2", "a0", "a1"]
+
+
+def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
+    (seed,) = queue(store := open_store(), "a0")
+    queue(store, "a1", "a2", parent=seed.id)
+    with store.edit():
+        store.urls.attach(store.urls.find(url("a1")), b"request")
+    record(store, "a0")
+    assert take(store, "a1", 2) == (1, url("a0"), None, b"request")
+    assert (take(store, "a2", 2), store.urls.active()) == (None, 1)
+    with store.edit():
+        store.urls.put_back([seed.host])
+    assert store.urls.next_for(seed.host).boost == Boost.INTERRUPTED
+    assert take(store, "a2", 2)
+
+
+def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_store):
+    queue(store := open_store(), "a0", "a1", "a2", "a3", "a4")
+    first = record(store, "a0", links=["a1", "a2", "a3"])
+    held = record(store, "a1", State.HELD, body=b"held")
+    refused = record(store, "a2", State.REFUSED, "robots", "x\0" * 400, body=None)
+    with store.edit():
+        moved, end = store.urls.find(url("a3")), store.urls.find(url("a4"))
+        store.record(moved, State.REDIRECTED)
+        moved.target = end.id
+    store = open_store()
+    assert [page.record.title for page in store.pages.saved()] == ["山"]
+    assert (store.pages.size(), store.pages.newest(5)) == (4, [(first.id, "a0", 4)])
+    assert (store.pages.held(), store.pages.body(held.id)) == ([(held.id, 4, 0.25)], b"held")
+    assert [name(node) for node in store.urls.fetched()] == ["a0", "a1"]
+    assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
+    assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]
+    assert [row.anchors for row in store.links.of([first.id])] == [["a1", "a2", "a3"]]
+    assert store.links.redirects() == {moved.id: end.id}
+    assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [
+        (first.id, [held.id, end.id])
+    ]
+    assert store.shared or store.links.pages_linking_to([refused.id]) == [first.id]
+    assert (first.host, State.REFUSED, "robots", 1) in store.census.counts(revisits=False)
+    record(store, "a0", State.FAILED, "http-404", body=None)
+    assert (store.pages.get(first.id), list(store.links.all()), store.notes.fetched) == (
+        None,
+        [],
+        3,
+    )
+    with store.edit():
+        store.pages.remove(held.id)
+    assert store.pages.get(held.id, held=True) is None
+
+
+def test_readmit_gives_back_the_place_in_the_budget(open_store):
+    queue(store := open_store(), "a0", "a1")
+    record(store, "a0", State.FAILED, "timeout", body=None)
+    node = record(store, "a1", State.FAILED, "http-404", body=None)
+    with store.edit():
+        store.hosts.pace(node.host, 60, "down")
+        store.hosts.trust([node.host])
+    assert store.hosts.named("a")[2:] == (pytest.approx(60, abs=10), "down", True)
+    with store.edit():
+        store.readmit(["timeout"])
+    assert (store.notes.fetched, name(store.urls.next_for(node.host))) == (1, "a0")
+    assert [host.problem for host in store.hosts.by_ids([node.host])] == [None]
+
+
+def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open_store):
+    nodes = queue(store := open_store(), *(names := ["a0", "a1", "a2", "a3", "a4"]), "a5")
+    for page in names:
+        record(store, page)
+    with store.edit():
+        store.begin_round({nodes[3].id: 0.5})
+    assert name(store.urls.next_for(nodes[0].host)) == "a3"
+    assert take(store, "a3", 1).saved.file == "a3"
+    record(store, "a3", body=b"new text")
+    record(store, "a0", body=None)
+    record(store, "a1", detail="no answer", body=None)
+    record(store, "a2", State.FAILED, "http-404", body=None)
+    record(store, "a5")
+    with store.edit():
+        store.end_round()
+    store, once = open_store(), dict.fromkeys(["new", "changed", "unchanged", "gone", "failed"], 1)
+    assert store.notes.refresh == {"running": False, "fetched": 5} | once
+    assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.SAVED, 6)
+
+
+def test_notes_lessons_and_a_renamed_host(open_store):
+    queue(store := open_store(), "a0")
+    store.note(stopped="budget", order={"pages": 2})
+    with store.edit():
+        store.count("shells", 3)
+        store.urls.rename_host("a", "b")
+        for lesson in b"1", b"2", b"3":
+            store.add_lesson(lesson)
+    notes = (store := open_store()).notes
+    assert (notes.stopped, notes.order, notes.shells) == ("budget", {"pages": 2}, 3)
+    assert store.lessons(0, 2) == store.lessons(1, 9) == [(2, b"2"), (3, b"3")]
+    assert ([host.name for host in store.hosts.all()], name(store.urls.find(url("b0")))) == (
+        ["b"],
+        "b0",
+    )
+
+
+def test_a_failed_edit_leaves_no_trace(open_store):
+    queue(store := open_store(), "a0")
+    with pytest.raises(ZeroDivisionError), store.edit():
+        queue(store, "a1")
+        record(store, "a0")
+        raise ZeroDivisionError
+    queue(store, "a2")
+    for view in store, open_store():
+        assert ([name(node) for node in view.urls.unfetched(0, 9)], view.notes.fetched) == (
+            ["a0", "a2"],
+            0,
+        )
+
+
+def at_once(open_store, work):
+    stores, barrier = [open_store(), open_store()], Barrier(2)
+
+    def run(number):
+        barrier.wait()
+        return work(stores[number], number)
+
+    with ThreadPoolExecutor(2) as pool:
+        return list(pool.map(run, range(2)))
+
+
+@shared_only
+def test_two_writers_that_add_the_same_urls_get_the_same_rows(open_store):
+    def add(store, _):
+        return [node.id for n in range(30) for node in queue(store, f"a{n}", f"b{n}")]
+
+    first, second = at_once(open_store, add)
+    assert sorted(open_store().urls.queued()) == sorted(first) == sorted(second)
+
+
+@shared_only
+def test_two_writers_share_one_exact_budget(open_store):
+    hosts = [queue(open_store(), *(f"{host}{n}" for n in range(40)))[0].host for host in "ab"]
+
+    def crawl(store, number):
+        done = []
+        while take(store, page := name(store.urls.next_for(hosts[number])), 35):
+            done.append(record(store, page).turn)
+        return done
+
+    first, second = at_once(open_store, crawl)
+    assert len({*first, *second}) == len(first + second) == open_store().notes.fetched == 35
+
+
+@shared_only
+def test_two_writers_begin_one_round(open_store):
+    queue(store := open_store(), "a0")
+    record(store, "a0")
+
+    def begin(store, _):
+        with store.edit():
+            store.begin_round({1: 0.5})
+
+    at_once(open_store, begin)
+    node = open_store().urls.find(url("a0"))
+    assert (node.was, node.boost) == (State.SAVED, pytest.approx(Boost.REVISIT + 0.495))
+
+
+@shared_only
+def test_a_silent_worker_loses_its_hosts_and_can_write_nothing(open_store, monkeypatch):
+    first, second = open_store(), open_store()
+    host = queue(first, "a0")[0].host
+    first.join("first")
+    second.join("second")
+    with first.edit():
+        first.own(first.beat(7).free, mine=True)
+    take(first, "a0")
+    assert second.census.workers() == [("first", 7, 1), ("second", 0, 0)]
+    monkeypatch.setattr(workers, "LEASE_SECONDS", 0)
+    with second.edit():
+        assert second.beat(0).free == [host]
+    with pytest.raises(StoreLostError):
+        record(first, "a0")
+    assert (second.has_work(), name(second.urls.next_for(host))) == (True, "a0")
+    first.reconnect()
+    first.join("again")
+    second.leave()
+    assert [worker[0] for worker in first.census.workers()] == ["again"]
