@@ -18,29 +18,12 @@ if TYPE_CHECKING:
     from crawler_project.spiders.focused import FocusedSpider
     from crawler_project.spiders.ranked import RankedSpider
 
-__all__ = [
-    "BfsSpider",
-    "Crawl",
-    "DfsSpider",
-    "DowserError",
-    "FocusedSpider",
-    "Order",
-    "Page",
-    "RankedSpider",
-    "open_crawl",
-]
-
-_HOMES = {
-    "BfsSpider": "spiders.bfs",
-    "DfsSpider": "spiders.dfs",
-    "FocusedSpider": "spiders.focused",
-    "RankedSpider": "spiders.ranked",
-    "DowserError": "errors",
-    "Order": "orders",
-}
+__all__ = ["Crawl", "DowserError", "Order", "Page", "open_crawl"]
+__all__ += ["BfsSpider", "DfsSpider", "FocusedSpider", "RankedSpider"]
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+    home = f"spiders.{name.removesuffix('Spider').lower()}" if name.endswith("Spider") else "api"
+    return getattr(import_module(f"{__name__}.{'orders' if name == 'Order' else home}"), name)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.content.document import Document
+from crawler_project.errors import DowserError as DowserError
 from crawler_project.model import Headers
 from crawler_project.orders.judges import readable_content
 from crawler_project.store.folder import Folder

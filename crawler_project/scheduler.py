@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from dataclasses import dataclass
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
@@ -18,6 +19,7 @@ from crawler_project.run.supervisor import Supervisor
 from crawler_project.urls.address import host_of
 
 
+@dataclass
 class FrontierScheduler(Component, BaseScheduler):
     """Builds a Request only when a slot is free, so the newest scores count.
 
@@ -25,20 +27,15 @@ class FrontierScheduler(Component, BaseScheduler):
     middleware, such as a retry, waits its turn at the host like any other.
     """
 
-    def __init__(
-        self,
-        frontier: Frontier,
-        requests: Requests,
-        recorder: Recorder,
-        supervisor: Supervisor,
-        health: Health,
-    ) -> None:
-        self._frontier, self._requests, self._recorder = frontier, requests, recorder
-        self._supervisor, self._health = supervisor, health
-        self._leased: deque[Lease] = deque()
-        self._alarm: asyncio.TimerHandle | None = None
+    _frontier: Frontier
+    _requests: Requests
+    _recorder: Recorder
+    _supervisor: Supervisor
+    _health: Health
 
     def open(self, spider: Spider) -> None:
+        self._leased: deque[Lease] = deque()
+        self._alarm: asyncio.TimerHandle | None = None
         self._supervisor.start(lambda: bool(self._leased))
 
     def close(self, reason: str) -> None:

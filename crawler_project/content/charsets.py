@@ -11,6 +11,7 @@ _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_U
 # The web's charsets are supersets of the Python codecs with the same names.
 _SUPERSETS = {"gbk": "gb18030", "big5": "cp950", "shift_jis": "cp932", "euc-kr": "cp949"}
 _SECOND_CHANCE = {"cp950": "big5hkscs", "euc_jp": "euc_jis_2004"}
+_PYTHONS_NAMES = {"cp932": "sjis", "shift_jis": "sjis", "cp949": "euc-kr", "cp874": "tis-620"}
 _DECLARED_MEANS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "windows-1252"}
 
 _ATTRIBUTE = rb"""[\s/]*+([^\s/>][^\s/>=]*+)(?:\s*+=\s*+("[^"]*+"?|'[^']*+'?|[^\s>]*+))?"""
@@ -113,8 +114,7 @@ def _detected(body: bytes) -> str:
     # Legacy text is almost never valid UTF-8, while UTF-8 often has a stray bad byte.
     if text.count("\ufffd") * 10 <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
-    from chardetng_py import EncodingDetector
+    import chardet
 
-    detector = EncodingDetector()  # Firefox's
-    detector.feed(sample, last=False)
-    return _label(detector.guess(tld=None, allow_utf8=True)) or "windows-1252"
+    guess = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or ""
+    return _label(_PYTHONS_NAMES.get(guess.lower(), guess.replace("_", "-"))) or "windows-1252"

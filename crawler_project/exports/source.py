@@ -1,13 +1,13 @@
 """What every export reads from, and how it writes a file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
-from crawler_project.store.folder import Folder
+from crawler_project.store.folder import Folder, replacing
 from crawler_project.store.store import Store
 
 
@@ -36,20 +36,11 @@ class Source:
             raise UsageError(f"--to {path} is part of the crawl itself. Choose another place.")
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
+def whole_file(path: Path) -> AbstractContextManager[IO[bytes]]:
     """An export that fails leaves any earlier one as it was."""
     if path.is_dir():
         raise UsageError(f"--to {path} is a folder, and this format is one file.")
     if path.exists() and not path.is_file():  # such as /dev/stdout
-        with path.open("wb") as file:
-            yield file
-        return
+        return path.open("wb")
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    return replacing(path, path.with_name(f".{path.name}.partial"))

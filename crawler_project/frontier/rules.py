@@ -1,5 +1,7 @@
 """Judges the URLs found so far again when a rule changes, or a seed moves the scope."""
 
+from dataclasses import dataclass
+
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.scoring import BATCH
@@ -15,34 +17,29 @@ _FOUND_LATER = {
 }
 
 
+@dataclass
 class Rules:
-    def __init__(
-        self,
-        store: Store,
-        linker: Linker,
-        seeds: Seeds,
-        guards: list[object],
-        sitemaps: Intake | None,
-    ) -> None:
-        """`guards` are the settings behind those later refusals. `sitemaps` takes each site's."""
-        self._store, self._linker, self._seeds, self._guards = store, linker, seeds, guards
-        self._scope, self._sitemaps = linker.admission.scope, sitemaps
-        self.are_due = False
+    _store: Store
+    _linker: Linker
+    _seeds: Seeds
+    _guards: list[object]  # the settings behind those later refusals
+    _sitemaps: Intake | None  # takes each site's, if they are wanted
+    are_due: bool = False
 
     def centre_scope(self) -> None:
-        self._scope.centre_on(self._store.urls.seeds())
+        self._linker.admission.scope.centre_on(self._store.urls.seeds())
 
     def seed_moved(self, url: str) -> None:
         """New links are judged by the new scope at once, and earlier ones at the next `apply`."""
-        if self._scope.kind == "prefix":  # the old folder must go at once too
+        if self._linker.admission.scope.kind == "prefix":  # the old folder must go at once too
             self.centre_scope()
-        self._scope.widen(url)
+        self._linker.admission.scope.widen(url)
         self._seeds.origins.add(origin_of(url))
         self.are_due = True
 
     def apply(self) -> None:
         with self._store.edit():
-            self._scope.centre_on(seeds := self._store.urls.seeds())
+            self._linker.admission.scope.centre_on(seeds := self._store.urls.seeds())
             ends = [seed for seed in seeds if seed.target is None]
             rules = {
                 "admission": [

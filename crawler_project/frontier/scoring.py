@@ -1,8 +1,9 @@
 """Joins an order to the store."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from itertools import islice
-from typing import Any
 
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
@@ -22,29 +23,27 @@ class Scorer:
         self._store.urls.rescored(node)
 
     def visit(self, page: Node, edges: list[Edge], out_degree: int) -> None:
-        self._load_state()
-        lesson = self.order.visit(page, edges, out_degree)
+        with self._order_state():
+            lesson = self.order.visit(page, edges, out_degree)
         for edge in edges:
             self.rescore(edge.target)
-        self._save_state()
         if lesson is not None:
             self._store.add_lesson(lesson)
 
     def forward(self, source: Node, target: Node) -> None:
-        self._load_state()
-        self.order.forward(source, target)
+        with self._order_state():
+            self.order.forward(source, target)
         self.rescore(target)
-        self._save_state()
 
     def revise(self) -> None:
-        self._load_state()
-        self.order.revise(self)
+        with self._order_state():
+            self.order.revise(self)
 
-    def _load_state(self) -> None:
-        self.order.state = self._store.notes.order
-
-    def _save_state(self) -> None:
-        if self.order.state:
+    @contextmanager
+    def _order_state(self) -> Iterator[None]:
+        before, self.order.state = self._store.notes.order, deepcopy(self._store.notes.order)
+        yield
+        if self.order.state != before:
             self._store.note(order=self.order.state)
 
     def out_links(self) -> Iterable[tuple[int, Sequence[int]]]:
@@ -67,7 +66,3 @@ class Scorer:
 
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         return self._store.lessons(after, most)
-
-    def remember(self, state: dict[str, Any]) -> None:
-        with self._store.edit():
-            self._store.note(order=self._store.notes.order | state)

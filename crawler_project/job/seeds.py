@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from crawler_project.content.charsets import choose_charset, decode
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import Arguments
 from crawler_project.terminal.printing import say
@@ -16,6 +15,7 @@ from crawler_project.urls.seeds import INVISIBLE, Seed, parse_seed
 
 MAX_SEEDS_FILE = 100 << 20
 COMPLAINTS_SHOWN = 20
+_NOT_DATA = re.compile(r"""^["']?#.*|^// .*|\s+#.*|[\s,;|]+$|^[\s,;|"']+$""")
 _BEFORE_URL = r",(?=[\"']?https?://)"
 
 
@@ -58,7 +58,7 @@ def _read_file(path: Path, *, required: bool) -> list[Seed]:
     if not seeds and (required or complaints):
         raise UsageError("\n".join([*complaints, f"seeds_file {path} has no URL in it."]))
     for complaint in complaints:
-        say(f"{complaint}; skipped.", sys.stderr)
+        say(complaint, sys.stderr)
     return seeds
 
 
@@ -75,52 +75,45 @@ def seeds_from_text(text: str, source: str) -> list[Seed]:
 
 
 def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
-    """The seeds, and a complaint about each line that has none and is no header."""
+    """The seeds, and a remark on each line that has none and is no header."""
+    import chardet
+
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{source} is a workbook. Save it as CSV or plain text.")
-    lines = [line.translate(INVISIBLE).strip() for line in re.split(r"\r\n?|\n", _text(data))]
-    rows = [(n, line) for n, line in enumerate(lines, 1) if line.strip(" \t,;|\"'")]
-    rows = [(n, line) for n, line in rows if not re.match(r"[\"']?#|// |sep=.$", line)]
-    delimiter = _delimiter([line for _, line in rows])
-    seeds: list[Seed] = []
-    complaints = []
-    for position, (number, line) in enumerate(rows):
-        found = _seeds_in(line, delimiter)
+    charset = (
+        chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "utf-8"
+    )
+    lines = re.split(r"\r\n?|\n", data.decode(charset, "replace").translate(INVISIBLE))
+    rows = {n: row for n, line in enumerate(lines, 1) if (row := _NOT_DATA.sub("", line.strip()))}
+    seeds, remarks, columns = list[Seed](), list[str](), None
+    for number, row in rows.items():
+        found = _seeds_in(row, columns)
+        if not (found or seeds or "//" in row or len(rows) == 1):  # a title or a header
+            columns = _delimiter(row)
+        elif not found:
+            remarks.append(f"{source}, line {number}: {_not_a_url(row)}; skipped.")
+        elif (
+            "utf" not in charset.lower()
+            and re.search(r"%[89A-F]|xn--", found[0].url)
+            and not row.isascii()
+        ):
+            remarks.append(f"{source}, line {number}: not UTF-8, so read as {charset}: {row[:100]}")
         seeds += found
-        if not found and (position or "//" in line or len(rows) == 1):
-            complaints.append(f"{source}, line {number}: {_not_a_url(line)}")
-    return seeds, complaints
+    return seeds, remarks
 
 
-def _text(data: bytes) -> str:
-    start = data[:200]
-    if not start.startswith((b"\xff\xfe", b"\xfe\xff")) and start.count(0) > len(start) // 4:
-        return decode(data, "utf-16be" if start[::2].count(0) > len(start) // 4 else "utf-16le")
-    return decode(data, choose_charset(data, "", markup=False))
+def _delimiter(row: str) -> str | None:
+    return next((mark for mark in "\t;|," if mark in row), None)
 
 
-def _delimiter(lines: list[str]) -> str | None:
-    """A URL may hold a comma or semicolon, so one parts columns only if most lines have it."""
-    for mark in "\t;,|":
-        with_mark = [line for line in lines if mark in line]
-        # With no row that is plainly a table's, only the look of the cells can tell.
-        plain = any(not parse_seed(line.split(mark)[0]) or line[0] == '"' for line in with_mark)
-        in_query = all("?" in line.split(mark)[0] for line in with_mark)
-        if len(with_mark) > len(lines) / 2 and (plain or (len(with_mark) > 1 and not in_query)):
-            return mark
-    return None
-
-
-def _seeds_in(line: str, delimiter: str | None) -> list[Seed]:
-    line = re.split(r"\s+#", line)[0]
-    if delimiter:
-        cells = next(csv.reader([line[:100_000].replace("\0", "")], delimiter=delimiter))
-    else:
-        gaps = rf"\t|[,;]\s+|[,;]+$|(?<=[/\"])[,;]|\s+(?=https?://)|\s+(?=[^/.]*$)|{_BEFORE_URL}"
-        cells = re.split(gaps, line, flags=re.IGNORECASE)
-    seeds = [seed for seed in map(parse_seed, cells) if seed]
-    typed_in_full = [seed for seed in seeds if not seed.guessed]
-    return typed_in_full if typed_in_full and not delimiter else (typed_in_full or seeds)[:1]
+def _seeds_in(row: str, columns: str | None) -> list[Seed]:
+    """Outside a table, a line that is one URL is that URL, with its commas."""
+    words = re.split(rf"[,;]?\s+(?=https?://|[^/.]*$)|{_BEFORE_URL}", row, flags=re.IGNORECASE)
+    if not (columns or re.search('[\t"]', row)) and all(map(parse_seed, words)):
+        return list(filter(None, map(parse_seed, words)))
+    if mark := columns or _delimiter(row):
+        words = next(csv.reader([row[:100_000]], delimiter=mark, skipinitialspace=True))
+    return sorted(filter(None, map(parse_seed, words)), key=lambda seed: seed.guessed)[:1]
 
 
 def _not_a_url(text: str) -> str:

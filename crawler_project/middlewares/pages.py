@@ -1,6 +1,7 @@
 import logging
 from collections.abc import AsyncIterator
-from typing import Any
+from functools import cache, partial
+from typing import Any, cast
 
 from itemadapter import ItemAdapter
 from scrapy import Request, signals
@@ -8,13 +9,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
+from crawler_project.content.document import Document
+from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
 from crawler_project.job.job import Job
 from crawler_project.model import State
 from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox, keep_fields
-from crawler_project.run.outcomes import Fetched, PutBack
+from crawler_project.run.outcomes import Fetched, Outcome, PutBack
 from crawler_project.run.parts import Component, part
 from crawler_project.run.reading import read_page
 from crawler_project.run.recorder import Recorder
@@ -24,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 class PageMiddleware(Component):
-    """A spider middleware. It reads each answer before its callback, and records it after.
+    """A spider middleware. It has each answer read, and records it after its callback.
 
     So a page is never marked as done before the requests that came from it are in the queue,
     whatever the callback yields or raises.
@@ -39,24 +42,24 @@ class PageMiddleware(Component):
             crawler.signals.connect(self._item_lost, signal)
 
     def process_spider_input(self, response: Response) -> None:
-        fetch, job = fetch_of(response), self._job
+        fetch = fetch_of(response)
         lease, document, fetch.document = fetch.lease, fetch.document, None
-        if lease is None or document is None:
-            return
-        fetch.outcome = PutBack()
+        if lease and document:
+            fetch.outcome = cache(partial(self._read, lease, document, response))
+            if not 200 <= response.status < 300:
+                raise Ended(fetch.outcome())
+
+    def _read(self, lease: Lease, document: Document, response: Response) -> Outcome:
+        outcome, job = cast(Outcome, PutBack()), self._job
         if lease.is_open and self._health.is_usable:
             with self._health:
-                fetch.outcome = read_page(
-                    lease, document, job.strategy.judge, sitemaps=job.sitemaps
-                )
-        if not 200 <= response.status < 300:
-            raise Ended(fetch.outcome)
-        if isinstance(page := fetch.outcome, Fetched) and page.state != State.PASSED:
+                outcome = read_page(lease, document, job.strategy.judge, sitemaps=job.sitemaps)
+        if isinstance(outcome, Fetched) and outcome.state != State.PASSED and document.is_html:
             try:
-                if document.is_html:
-                    keep_fields(page.page.record, self._spider.extract(response))
+                keep_fields(outcome.page.record, self._spider.extract(response))
             except Exception:
                 logger.exception("extract() failed on %s, which is saved without it", response.url)
+        return outcome
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
@@ -82,7 +85,7 @@ class PageMiddleware(Component):
 
     def _conclude(self, fetch: Fetch, item: PageItem | None) -> list[PageItem]:
         # Responses are part of reference cycles, so what is large is let go of now.
-        outcome, fetch.outcome = fetch.outcome, None
+        outcome, fetch.outcome = fetch.outcome and fetch.outcome(), None
         if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
             self._outbox.offer(fetch.lease, outcome)
             return [item or PageItem(outcome.page.metadata())]

@@ -1,5 +1,6 @@
 """What every crawl order is made of."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
@@ -23,9 +24,6 @@ class Graph(Protocol):
 
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         """The newest of what `visit` has returned, in any worker, with serial numbers."""
-
-    def remember(self, state: dict[str, Any]) -> None:
-        """Updates the order's stored `state`."""
 
 
 class Order:
@@ -76,3 +74,11 @@ class Order:
 
     def revise(self, graph: Graph) -> None:
         """Called after each page has been stored."""
+
+
+class ExplainedScores(Order):
+    """An order that keeps a score's main parts in the node's memo."""
+
+    def explain(self, node: Node) -> dict[str, float]:
+        parts: dict[str, float] = json.loads(node.memo or "{}")
+        return parts | {"all else" if parts else "predicted": node.weight - sum(parts.values())}

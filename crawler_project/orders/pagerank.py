@@ -29,7 +29,7 @@ class PageRank(Order):
         waiting = graph.waiting()
         ranks = pagerank(graph.out_links(), waiting)
         interval = max(MIN_INTERVAL, pages * GROWTH, len(ranks) / NODES_PER_PAGE)
-        graph.remember({"due": pages + interval})
+        self.state["due"] = pages + interval
         graph.reweigh((id_, ranks[id_] * len(ranks), None) for id_ in waiting)
 
     def explain(self, node: Node) -> dict[str, float]:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from crawler_project.model import SITEMAP_MARK, LinkKind, Node, State
 from crawler_project.orders import Order, load_order, order_paths
-from crawler_project.orders.explained import ExplainedScores
+from crawler_project.orders.base import ExplainedScores
 from crawler_project.reasons import describe
 from crawler_project.store.store import Store
 from crawler_project.urls.address import hide_passwords, normalise

@@ -4,7 +4,6 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from crawler_project.model import Edge, Link, Node, State
 from crawler_project.orders.base import Order, Weight
@@ -93,6 +92,3 @@ class Replay:
 
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         return ()
-
-    def remember(self, state: dict[str, Any]) -> None:
-        self._order.state |= state

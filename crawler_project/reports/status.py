@@ -21,23 +21,7 @@ _COUNTED_AS = {
 }
 
 
-class Worker(TypedDict):
-    name: str
-    pages: int
-    hosts: int
-
-
-class _Totals(TypedDict):
-    queued: int
-    saved: int
-    failed: int
-    refused: int
-    redirected: int
-    not_relevant: int
-    other: int
-
-
-class Status(_Totals):
+class Status(TypedDict):
     """What `status --json` prints."""
 
     crawl: dict[str, str]
@@ -45,6 +29,13 @@ class Status(_Totals):
     stopped: str | None
     fetched: int
     max_pages: int | None
+    queued: int
+    saved: int
+    failed: int
+    refused: int
+    redirected: int
+    not_relevant: int
+    other: int
     bytes: int
     failed_by_reason: dict[str, int]
     refused_by_reason: dict[str, int]
@@ -52,7 +43,7 @@ class Status(_Totals):
     script_shells: int
     refresh: Round | None
     hosts: dict[str, dict[str, Any]]
-    workers: NotRequired[list[Worker]]
+    workers: NotRequired[list[dict[str, Any]]]
 
 
 def read_status(store: Store, *, running: bool = False) -> Status:
@@ -71,13 +62,13 @@ def read_status(store: Store, *, running: bool = False) -> Status:
         for host in store.hosts.all()
     }
     workers = store.census.workers() if store.shared else []
-    status: Status = {
+    status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
         "running": (running := running or bool(workers)),
         "stopped": None if running else notes.stopped or "killed",
         "fetched": notes.budget_used,
         "max_pages": notes.max_pages,
-        **cast(_Totals, totals),
+        **totals,
         "bytes": store.pages.size(),
         "failed_by_reason": dict(reasons["failed"].most_common()),
         "refused_by_reason": dict(reasons["refused"].most_common()),
@@ -87,5 +78,5 @@ def read_status(store: Store, *, running: bool = False) -> Status:
         "hosts": dict(sorted(hosts.items(), key=lambda h: (-h[1]["saved"], -h[1]["queued"]))),
     }
     if store.shared:
-        status["workers"] = [Worker(name=w[0], pages=w[1], hosts=w[2]) for w in workers]
-    return status
+        status["workers"] = [{"name": w[0], "pages": w[1], "hosts": w[2]} for w in workers]
+    return cast(Status, status)

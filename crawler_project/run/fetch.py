@@ -1,5 +1,6 @@
 """What travels with a Scrapy request: its state in one `meta` key, and its end in one exception."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from scrapy import Request
@@ -43,7 +44,8 @@ class Fetch:
     truncate_at: int = 0
 
     document: Document | None = None
-    outcome: Outcome | None = None
+    # Read on first use, just before it is recorded, so that few parsed pages are in memory.
+    outcome: Callable[[], Outcome] | None = None
 
 
 def fetch_of(message: Request | Response) -> Fetch:

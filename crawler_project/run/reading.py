@@ -12,16 +12,8 @@ from crawler_project.frontier.leases import Lease
 from crawler_project.model import Headers, Node, Record, State, StoredPage, Via, header
 from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason, http_reason
-from crawler_project.run.outcomes import (
-    Answered,
-    Failed,
-    Fetched,
-    Listed,
-    Outcome,
-    Redirected,
-    Refused,
-    Unchanged,
-)
+from crawler_project.run import outcomes
+from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.urls.address import normalise
 from crawler_project.urls.filenames import page_file
 
@@ -40,20 +32,20 @@ def read_page(lease: Lease, answer: Document, judge: Judge, *, sitemaps: bool = 
         urls = (normalise(url, node.address) for url in named or ["/sitemap.xml"])
         return Listed(Sitemap(sitemaps=[url for url in urls if url]))
     if status == 304 and saved:
-        return Unchanged()
+        return outcomes.Unchanged()
     if not 200 <= status < 300:
         return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
     if (node.is_sitemap or not answer.is_html) and (listed := _as_sitemap(node, answer, sitemaps)):
         return listed
     if not node.is_page:
-        return Answered()
+        return outcomes.Answered()
     if saved and saved.sha256 == answer.sha256:
-        return Unchanged()
+        return outcomes.Unchanged()
     try:
         return _judged(lease, answer, judge)
     except SlowPatternError as error:
         logger.warning("%s", error)
-        return Refused(Reason.SLOW_PATTERN, asked=True)
+        return outcomes.Refused(Reason.SLOW_PATTERN, asked=True)
 
 
 def redirect_target(url: str, status: int, headers: Headers) -> str | None:

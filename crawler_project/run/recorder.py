@@ -1,5 +1,7 @@
 """The one writer of outcomes. A page, its links and its state commit together."""
 
+from dataclasses import dataclass
+
 from crawler_project.content.text import is_script_shell
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
@@ -8,35 +10,22 @@ from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
 from crawler_project.model import FETCHED, Node, State, Via
 from crawler_project.reasons import GONE, Reason, describe
+from crawler_project.run import outcomes
 from crawler_project.run.health import Health
-from crawler_project.run.outcomes import (
-    Answered,
-    Failed,
-    Fetched,
-    Listed,
-    Outcome,
-    PutBack,
-    Redirected,
-    Refused,
-    Unchanged,
-)
+from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.store import Store
 
 HELD_PAGES, HELD_BYTES = 1000, 100 << 20
 
 
+@dataclass
 class Recorder:
-    def __init__(
-        self,
-        store: Store,
-        frontier: Frontier,
-        linker: Linker,
-        intake: Intake,
-        rules: Rules,
-        health: Health,
-    ) -> None:
-        self._store, self._frontier, self._health = store, frontier, health
-        self._linker, self._intake, self._rules = linker, intake, rules
+    _store: Store
+    _frontier: Frontier
+    _linker: Linker
+    _intake: Intake
+    _rules: Rules
+    _health: Health
 
     def record(self, lease: Lease, outcome: Outcome) -> bool:
         """Commits the outcome if the lease still holds, and then frees its slot."""
@@ -54,7 +43,7 @@ class Recorder:
             self._frontier.end(lease)
         if stored and lease.host.problem:
             for waiting in [other for other in lease.host.leases if other.gate is None]:
-                self.record(waiting, PutBack())
+                self.record(waiting, outcomes.PutBack())
         return stored
 
     def record_held(self, outcome: Fetched) -> bool:
@@ -71,20 +60,20 @@ class Recorder:
         match outcome:
             case Fetched():
                 self._page(node, outcome, private=lease.private)
-            case Unchanged():
+            case outcomes.Unchanged():
                 self._store.record(node, State.SAVED, node.reason, counted=True)
             case Redirected():
                 self._redirect(node, outcome, private=lease.private)
             case Listed(sitemap):
                 self._intake.add_listed(node, sitemap)
                 self._store.record(node, State.READ)
-            case Answered():
+            case outcomes.Answered():
                 self._store.record(node, State.READ, counted=True)
             case Failed(reason, detail):
                 self._give_up(node, State.FAILED, reason, detail, counted=True)
-            case Refused(reason, detail, asked):
+            case outcomes.Refused(reason, detail, asked):
                 self._give_up(node, State.REFUSED, reason, detail, counted=asked)
-            case PutBack(problem):
+            case outcomes.PutBack(problem):
                 self._store.urls.move(node, State.QUEUED, node.reason)
                 if problem:
                     cause = problem.detail or describe(problem.reason)[0]

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
@@ -27,19 +28,17 @@ logger = logging.getLogger(__name__)
 TICK = 1.0
 
 
+@dataclass
 class Supervisor(Component):
-    def __init__(
-        self, crawler: Crawler, job: Job, backend: Backend, health: Health, frontier: Frontier,
-        rules: Rules, recorder: Recorder, outbox: Outbox
-    ) -> None:  # fmt: skip
-        self._crawler, self._job, self._backend, self._health = crawler, job, backend, health
-        self._frontier, self._rules, self._recorder, self._outbox = (
-            frontier,
-            rules,
-            recorder,
-            outbox,
-        )
-        self.conclusion: Conclusion | None = None
+    _crawler: Crawler
+    _job: Job
+    _backend: Backend
+    _health: Health
+    _frontier: Frontier
+    _rules: Rules
+    _recorder: Recorder
+    _outbox: Outbox
+    conclusion: Conclusion | None = field(default=None, init=False)
 
     def start(self, has_unsent: Callable[[], bool]) -> None:
         self._has_unsent = has_unsent

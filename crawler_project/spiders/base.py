@@ -67,7 +67,7 @@ class DowserSpider(Spider):
         yield
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
-        outcome = fetch_of(response).outcome
+        outcome = (read := fetch_of(response).outcome) and read()
         if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
             yield PageItem(outcome.page.metadata())
 

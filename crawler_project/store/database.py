@@ -1,39 +1,31 @@
 """The little that the store needs of a database. SQLite and PostgreSQL share all its SQL."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 
-class Database(ABC):
+class Database(Protocol):
     """Parameters are written `?`, and `IN ?` takes a value made by `among`."""
 
     shared: bool  # whether other processes write to it too
 
-    @abstractmethod
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]: ...
 
-    @abstractmethod
     def stream(self, sql: str, parameters: Sequence[Any] = ()) -> Iterator[Any]:
         """Like `run`, in flat memory."""
 
-    @abstractmethod
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
-    @abstractmethod
     def among(self, values: Collection[int] | Collection[str]) -> Any: ...
 
-    @abstractmethod
     def transaction(self) -> AbstractContextManager[None]:
         """Writers take turns, so one may read, decide and write without a race."""
 
-    @abstractmethod
     def now(self) -> float:
         """Seconds since 1970, by a clock that all writers agree on."""
 
-    @abstractmethod
     def close(self) -> None: ...
 
     def one(self, sql: str, parameters: Sequence[Any] = ()) -> Any:

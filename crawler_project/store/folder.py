@@ -2,10 +2,11 @@
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
@@ -24,6 +25,7 @@ class Folder:
         self.database = path / "crawl.db"
         self.listing = path / "pages.jsonl"
         self.index = path / "index"
+        self._partial = f"{path}/.partial"
         self._lock = FileLock(path / ".lock", thread_local=False)
         self._appending: FileIO | None = None
 
@@ -61,7 +63,8 @@ class Folder:
             return isinstance(error, Timeout)
 
     def write_page(self, file: str, body: bytes) -> None:
-        self._replace(f"{self.path}/{file}", [body])
+        with disk_errors(path := f"{self.path}/{file}"), replacing(path, self._partial) as stream:
+            stream.write(body)
 
     def page_path(self, file: str) -> Path:
         """Where a stored name leads, which is never outside `pages/`."""
@@ -69,22 +72,6 @@ class Folder:
         if not path.is_relative_to((self.path / "pages").resolve()):
             raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
         return path
-
-    def _replace(self, target: str, chunks: Iterable[bytes]) -> None:
-        """A file appears whole or not at all."""
-        partial = f"{self.path}/.partial"
-        with disk_errors(target):
-            try:
-                with open(partial, "wb", buffering=1 << 16) as file:
-                    file.writelines(chunks)
-            except OSError:
-                Path(partial).unlink(missing_ok=True)  # on a full disk, the room is needed
-                raise
-            try:
-                os.replace(partial, target)
-            except FileNotFoundError:
-                os.makedirs(os.path.dirname(target), exist_ok=True)
-                os.replace(partial, target)
 
     def append_line(self, metadata: dict[str, Any]) -> None:
         with disk_errors(self.listing):
@@ -114,7 +101,8 @@ class Folder:
 
     def rewrite_listing(self, store: Store) -> None:
         self._stop_appending()
-        self._replace(str(self.listing), (json_line(p.metadata()) for p in store.pages.saved()))
+        with disk_errors(self.listing), replacing(self.listing, self._partial) as stream:
+            stream.writelines(json_line(page.metadata()) for page in store.pages.saved())
 
     def _requeue_lost_files(self, store: Store) -> None:
         newest = store.pages.newest(CHECKED_AFTER_CRASH)
@@ -125,6 +113,22 @@ class Folder:
                 store.urls.move(node, State.QUEUED)
                 node.turn, node.boost = None, Boost.INTERRUPTED
                 store.count("fetched", -1)
+
+
+@contextmanager
+def replacing(target: Path | str, partial: Path | str) -> Iterator[IO[bytes]]:
+    """A file appears whole or not at all."""
+    try:
+        with open(partial, "wb", buffering=1 << 16) as file:
+            yield file
+    except BaseException:
+        Path(partial).unlink(missing_ok=True)  # on a full disk, the room is needed
+        raise
+    try:
+        os.replace(partial, target)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.replace(partial, target)
 
 
 def _size(path: Path) -> int | None:

@@ -1,7 +1,6 @@
 """The `links` table: one row a page, with its targets' ids packed in a blob."""
 
-import sys
-from array import array
+import struct
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -72,14 +71,8 @@ class Links:
 
 
 def _pack(ids: Sequence[int]) -> bytes:
-    return _little_endian(array("I", ids)).tobytes()
+    return struct.pack(f"<{len(ids)}I", *ids)
 
 
-def _unpack(blob: bytes) -> "array[int]":
-    return _little_endian(array("I", blob))
-
-
-def _little_endian(ids: "array[int]") -> "array[int]":
-    if sys.byteorder == "big":
-        ids.byteswap()
-    return ids
+def _unpack(blob: bytes) -> Sequence[int]:
+    return struct.unpack(f"<{len(blob) // 4}I", blob)

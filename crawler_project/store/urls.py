@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import fields
 from operator import attrgetter
+from typing import Any
 
 from crawler_project.model import FETCHED, Boost, Node, State
 from crawler_project.store.database import Database
@@ -16,22 +17,15 @@ _SELECT = f"SELECT {', '.join(_NAMES)} FROM urls"
 _QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
 
 
-class _Write:
-    """One statement, and how to get its parameters from a node."""
-
-    def __init__(self, names: list[str], *, insert: bool = False) -> None:
-        self.values = attrgetter(*names) if insert else attrgetter(*names, "id")
-        self.sql = (
-            f"INSERT INTO urls ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
-            if insert
-            else f"UPDATE urls SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
-        )
+def _update(*names: str) -> tuple[str, "attrgetter[Any]"]:
+    sql = f"UPDATE urls SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
+    return sql, attrgetter(*names, "id")
 
 
 # Most writes are new URLs and new scores, and those name only the columns that they need.
-_INSERT = _Write("id url host state depth parent via score weight memo reason".split(), insert=True)
-_RESCORE = _Write(["score", "weight", "memo"])
-_UPDATE = _Write(_NAMES[3:])
+_NEW = "id url host state depth parent via score weight memo reason".split()
+_INSERT = f"INSERT INTO urls ({', '.join(_NEW)}) VALUES (?{', ?' * 10})", attrgetter(*_NEW)
+_RESCORE, _UPDATE = _update("score", "weight", "memo"), _update(*_NAMES[3:])
 
 
 class Urls:
@@ -164,9 +158,9 @@ class Urls:
     def flush(self) -> None:
         self._rescored -= self._changed
         batches = (_INSERT, self._added), (_UPDATE, self._changed), (_RESCORE, self._rescored)
-        for write, nodes in batches:
+        for (sql, values), nodes in batches:
             if nodes:
-                self._db.run_many(write.sql, map(write.values, nodes))
+                self._db.run_many(sql, map(values, nodes))
                 nodes.clear()
 
     def put_back(self, hosts: Collection[int]) -> None:

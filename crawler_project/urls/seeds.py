@@ -41,6 +41,8 @@ def parse_seed(text: str) -> Seed | None:
     full = f"https://{text.lstrip('/')}" if guessed else text
     if (url := normalise(full)) is None:
         return None
+    if re.search(r"[,;|\"]", hostname_of(url)):  # two cells of a table
+        return None
     # Any word is a valid host name, so without a scheme it must look like one.
     if guessed and not (_HOSTNAME.fullmatch(hostname_of(url)) or _ADDRESS.match(text)):
         return None

@@ -17,7 +17,7 @@ from crawler_project.reports.explain import explain_url
 from crawler_project.reports.status import read_status
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
-from crawler_project.web import assets, labels
+from crawler_project.web import labels
 from crawler_project.web.saved_copy import saved_copy
 
 TOP_PAGES, HOSTS_SHOWN = 15, 25
@@ -29,9 +29,8 @@ routes = Blueprint("dowser", __name__)
 
 
 def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
-    app = Flask(__name__, static_folder=None)
+    app = Flask(__name__)
     app.config.update(ENGINE=engine, LOCAL_ONLY=local_only)
-    app.jinja_env.loader = assets.TEMPLATES
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= {"number": "{:,}".format, "readable": _readable}
     app.jinja_env.globals |= {"describe": describe, "max_query": MAX_LENGTH}
@@ -153,9 +152,3 @@ def saved(id_: int) -> Response:
         return saved_copy(page, folder.page_path(page.record.file).read_bytes())
     except OSError:
         abort(404, "The page's file is missing from the crawl's folder.")
-
-
-@routes.get("/static/<any('style.css', 'icon.svg'):name>")
-def static(name: str) -> Response:
-    kind = "text/css" if name.endswith(".css") else "image/svg+xml"
-    return Response(assets.read("static", name), mimetype=kind)

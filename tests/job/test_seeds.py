@@ -18,13 +18,29 @@ A, B = "https://example.org/a", "https://xn--fsqu00a.xn--fiqs8s/"
         f"名称;网址\n甲;{A}\n乙;{B}\n",
         f"1\t{A}\treport.pdf\r2\t{B}\t",
         "HTTPS://EXAMPLE.ORG/a\n例子.中国",
-        f"{A},first\n{B},second",
+        f"{A},my first\n{B},and second",
+        f"url,note\n{A},first\n{B},second",
+        f"My sites\n\nurl;note\n{A};first\n{B};second",
+        f"{A},{B}",
         f"{A} my favourite\n<{B}>",
     ],
 )
 def test_seed_files_as_people_save_them(text, encoding):
     seeds, complaints = seeds_from_file(text.encode(encoding), "seeds")
     assert ([seed.url for seed in seeds], complaints) == ([A, B], [])
+
+
+@pytest.mark.parametrize("header", ["", "url\n", "# cities, by state\n"])
+def test_a_line_that_is_one_url_is_that_url(header):
+    urls = [f"{A}/wiki/{name}" for name in ("Paris,_Texas", "Rome,_Ohio", "a;b", "a,b,c|d")]
+    seeds, remarks = seeds_from_file((header + "\n".join(urls)).encode(), "seeds")
+    assert ([seed.url.replace("%7C", "|") for seed in seeds], remarks) == (urls, [])
+
+
+def test_a_legacy_charset_is_read_and_named():
+    seeds, remarks = seeds_from_file(f"名称,网址\n火山,{A}/火山\n".encode("gbk"), "seeds")
+    assert [seed.url for seed in seeds] == [f"{A}/%E7%81%AB%E5%B1%B1"]
+    assert "read as GB18030" in remarks[0]
 
 
 def test_a_line_that_is_no_url_is_named_by_number():

@@ -9,8 +9,7 @@ import numpy as np
 from crawler_project.content.document import Document
 from crawler_project.errors import UsageError
 from crawler_project.model import Edge, Node, State, Via
-from crawler_project.orders.base import Graph
-from crawler_project.orders.explained import ExplainedScores
+from crawler_project.orders.base import ExplainedScores, Graph
 from crawler_project.orders.judges import Judge, Verdict, is_wanted_image
 from crawler_project.orders.topic import model
 from crawler_project.orders.topic.features import own_features
