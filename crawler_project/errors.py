@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 INTERRUPTED_STATUS = 130
 
@@ -42,3 +43,23 @@ def disk_errors(path: object) -> Iterator[None]:
                 "Make room and run the same command again; nothing is lost."
             ) from None
         raise DowserError(f"Cannot write {path}: {error.strerror or error}.") from None
+
+
+class UserCode:
+    """Inside `with` this, an exception stops the job with the traceback of the code that raised."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, frames: Any) -> None:
+        if isinstance(error, Exception) and not isinstance(error, DowserError):
+            from traceback import format_exception
+
+            *lines, cause = format_exception(type(error), error, frames.tb_next)
+            raise DowserError(
+                f"{self._name} raised an exception.\n{''.join(lines)}{cause}"
+                f"{self._name} must be mended. Then run the same command again; nothing is lost."
+            ) from error

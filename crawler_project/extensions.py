@@ -14,6 +14,8 @@ from scrapy.utils.log import get_scrapy_root_handler
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.job.identity import SAMPLE
 from crawler_project.job.job import Job
+from crawler_project.reports.status import Status
+from crawler_project.run.conclusion import Conclusion
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.parts import Component, part
 from crawler_project.run.supervisor import Supervisor
@@ -23,6 +25,7 @@ from crawler_project.terminal.summary import summary, title
 
 logger = logging.getLogger(__name__)
 
+COMMAND_REPORTS = "DOWSER_COMMAND_REPORTS"  # a setting: whoever started the run tells of its error
 BAR_INTERVAL = 0.2
 _BAR = "{percentage:3.0f}%|{bar}| {desc}"
 
@@ -100,10 +103,14 @@ class Reporter(Component):
     def _closed(self) -> None:
         self._cleanup.close()
         conclusion = part(self._crawler, Supervisor).conclusion
-        if conclusion is None or conclusion.status is None:
-            return
+        if conclusion and conclusion.status:
+            self._summarise(conclusion, conclusion.status)
+        if conclusion and conclusion.error and not self.settings.getbool(COMMAND_REPORTS):
+            logger.error("%s", conclusion.error)
+
+    def _summarise(self, conclusion: Conclusion, status: Status) -> None:
         job = self._job
-        text = summary(conclusion.status, job.out if conclusion.in_folder else None)
+        text = summary(status, job.out if conclusion.in_folder else None)
         if job.store and not conclusion.in_folder:
             pull = command("pull", "STORE_URL", job.out, "--name", job.name)
             text += f"\nThe crawl is in the database. To copy it to a folder: {pull}"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 
 class State(IntEnum):
@@ -50,12 +50,14 @@ class Boost:
     SITEMAP = 1e9 + 2
     REDIRECT = 1e9 + 1  # it continues a fetch that has had its turn
     INTERRUPTED = 1e9
+    SEED = 1e9 - 1
     CHANGED = 2.0  # a revisit that a sitemap says has changed
     REVISIT = 1.0  # plus the page's PageRank
     LAST = -1.0
 
 
 SITEMAP_MARK = "#sitemap"
+ROBOTS_MARK = f"#robots{SITEMAP_MARK}"  # of where a robots.txt redirects
 
 
 @dataclass(slots=True, eq=False)
@@ -83,7 +85,11 @@ class Node:
     bounces: int = 0  # times that a redirect has led back to it
     turn: int | None = None  # its place in the sequence of fetches that the budget counts
     was: int | None = None  # its state before a refresh queued it again
-    custom: int = 0  # whether a spider's own Request is stored for it
+    custom: int = 0  # whether a spider's own Request is stored for it, and what kind:
+
+    KEPT: ClassVar = 1
+    SENT: ClassVar = 2  # it has been erased, and nothing but the spider can ask for it again
+    SECRET: ClassVar = 3  # a form, or one with a login: erased once it has had its turn
 
     @property
     def address(self) -> str:
@@ -101,6 +107,11 @@ class Node:
     @property
     def is_sitemap(self) -> bool:
         return self.url.endswith(SITEMAP_MARK)
+
+    @property
+    def is_robots(self) -> bool:
+        """A robots.txt that is read for the sitemaps that it names."""
+        return self.url.endswith((f"/robots.txt{SITEMAP_MARK}", ROBOTS_MARK))
 
 
 class Edge(NamedTuple):
@@ -156,6 +167,13 @@ class StoredPage(NamedTuple):
         if record.relevance is None:
             del line["relevance"]
         return line | record.fields
+
+
+class OwnRequest(NamedTuple):
+    """A spider's own, pickled."""
+
+    data: bytes
+    secret: bool
 
 
 class Turn(NamedTuple):

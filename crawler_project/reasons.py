@@ -70,6 +70,7 @@ TRANSIENT = frozenset(
     | {Reason.RETRY_AFTER, Reason.RENDER, Reason.ERROR}
     | {http_reason(status) for status in (429, 502, 503, 504)}
 )
+READ_IN_PART = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
 GONE = frozenset({http_reason(404), http_reason(410)})
 
 

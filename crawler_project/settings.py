@@ -2,7 +2,13 @@
 
 from importlib.util import find_spec as _find_spec
 
+import scrapy.utils.url as _url
+from w3lib.url import canonicalize_url as _canonicalize_url
+
 from crawler_project.version import __version__
+
+# Without this, `import scrapy_splash` fails. Scrapy loads the settings before any spider.
+vars(_url).setdefault("canonicalize_url", _canonicalize_url)
 
 BOT_NAME = "dowser"
 SPIDER_MODULES = ["crawler_project.spiders"]
@@ -94,6 +100,7 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler_project.middlewares.timeouts.TimeoutMiddleware": 350,
     "crawler_project.middlewares.credentials.CredentialsMiddleware": 410,
     "crawler_project.middlewares.retries.RetryMiddleware": 550,
+    "crawler_project.middlewares.side_requests.SideRequestMiddleware": 600,
     "crawler_project.middlewares.cookies.CookiesMiddleware": 700,
     "crawler_project.middlewares.addresses.AddressMiddleware": 760,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -110,7 +117,6 @@ DOWNLOADER_MIDDLEWARES = {
 SPIDER_MIDDLEWARES = {
     "crawler_project.middlewares.pages.PageMiddleware": 10,
     "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
     "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
     "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
     "scrapy.spidermiddlewares.depth.DepthMiddleware": None,

@@ -66,7 +66,9 @@ def test_links_lead_somewhere():
             target = (path.parent / file).resolve() if file else path
             assert target.exists(), (path, file)
             if heading:
-                assert f"# {heading.replace('-', ' ')}\n" in PAGES[target].lower(), (path, heading)
+                assert f"# {heading.replace('-', ' ')}\n" in PAGES[target].lower().replace(
+                    "'", ""
+                ), (path, heading)
 
 
 def test_requirements_txt_pins_what_pyproject_asks_for():

@@ -53,6 +53,7 @@ class Command(crawl.Command):
             self.exitcode = INTERRUPTED_STATUS
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+        from crawler_project.extensions import COMMAND_REPORTS
         from crawler_project.run.conclusion import Conclusion
         from crawler_project.run.parts import part
         from crawler_project.run.supervisor import Supervisor
@@ -67,6 +68,7 @@ class Command(crawl.Command):
                 f"The spiders are: {', '.join(sorted(spiders))}."
             )
         crawler = self._create_crawler(name)
+        crawler.settings.set(COMMAND_REPORTS, True)
         task = process.crawl(crawler, **arguments)
         process.start()
         if task.done() and not task.cancelled() and (failure := task.exception()):

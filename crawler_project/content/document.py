@@ -23,6 +23,8 @@ _REFRESH = re.compile(
 )
 # In XHTML these close themselves. The HTML parser would read the rest of the page as their text.
 _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>")
+_LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
+_IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
 _DEFAULT_LIMITS = PageLimits()
 
 # Pages of one folder repeat their relative links, so most are resolved once.
@@ -107,7 +109,11 @@ class Document:
     def canonical(self) -> str | None:
         head = self.tree.head
         node = head.css_first("link[rel~=canonical i][href]") if head else None
-        return self.resolve(node.attrs.get("href") or "") if node else None
+        if node:
+            return self.resolve(node.attrs.get("href") or "")
+        links = ",".join(value for name, value in self.headers if name.lower() == "link")
+        named = (url for url, about in _LINK_HEADER.findall(links) if _IS_CANONICAL.search(about))
+        return next((normalise(url, self.url) for url in named), None)
 
     @cached_property
     def links(self) -> list[Link]:

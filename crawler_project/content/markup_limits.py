@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from crawler_project.reasons import Reason
 
@@ -27,6 +29,10 @@ class PageLimits:
     links: int = 50_000
     nesting: int = 5_000
     tags: int = 600_000
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "PageLimits":
+        return cls(*(int(settings[f"PAGE_MAX_{name}"]) for name in ("LINKS", "NESTING", "TAGS")))
 
 
 def affordable(html: bytes, limits: PageLimits) -> tuple[bytes, Reason | None]:

@@ -34,22 +34,25 @@ class Robots:
 def _standard_lines(body: bytes, token: str) -> Iterable[str]:
     """The lines that concern `token`, in a form that Protego reads as the RFC does."""
     agents: set[str] = set()  # of the group being read
-    has_rules = False
+    paced: set[str] = set()  # those of them that a Crawl-delay here speaks to
+    has_rules = has_delay = False
     for name, value in _fields(body):
         if name == "agent":
             # Only a rule ends a run of user-agent lines, and only a whole token matches.
             agents = set() if has_rules else agents
-            has_rules = False
+            paced = set() if has_rules or has_delay else paced
+            has_rules = has_delay = False
             product = _PRODUCT.match(value.lower())
-            agents |= {product[0]} & {"*", token.lower()} if product else set()
+            paced |= {product[0]} & {"*", token.lower()} if product else set()
+            agents |= paced
             continue
         if name == "sitemap":
             yield f"sitemap: {value}"
             continue
-        has_rules |= name != "delay"
+        has_rules, has_delay = has_rules or name != "delay", has_delay or name == "delay"
         if name == "allow" and value.endswith("/index.html"):
             value += "*"  # or Protego would allow the folder too
-        for agent in agents:
+        for agent in paced if name == "delay" else agents:
             yield f"user-agent: {agent}\n{'crawl-delay' if name == 'delay' else name}: {value}"
 
 

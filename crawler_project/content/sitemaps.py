@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from html.entities import html5
 from io import BytesIO
+from typing import Any
+from urllib.parse import urljoin
 
 from lxml import etree
 
@@ -20,6 +23,12 @@ _ROOT = re.compile(
     r"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]"
 )
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+_ROOTS = ("urlset", "sitemapindex", "channel", "feed", "RDF")
+_PLACES = ("loc", "link", "guid")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_REFERENCE = re.compile(
+    rb"(?P<kept><!\[CDATA\[.*?(?:\]\]>|\Z)|&#(?:\d+|x[\da-fA-F]+);)|&(?P<name>\w+;)?", re.DOTALL
+)
 _DATES = ("lastmod", "updated", "pubDate", "date", "published")
 
 
@@ -30,7 +39,7 @@ class Sitemap:
 
 
 def root_of(text: str) -> str | None:
-    match = _ROOT.match(re.sub(r"<!--.*?-->", "", text[:4096], flags=re.DOTALL))
+    match = _ROOT.match(re.sub(r"<!--.*?(?:-->|$)", "", text, flags=re.DOTALL))
     return match[1] if match else None
 
 
@@ -42,7 +51,7 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
         return None
     body = body[:MAX_BYTES]
     charset = choose_charset(body, "", markup=True)
-    root = root_of(decode(body[:8192], charset))
+    root = root_of(decode(body[:65_536], charset))
     if root is None:
         return _text_sitemap(body, charset)
     if charset != "utf-8":
@@ -67,21 +76,43 @@ def _text_sitemap(body: bytes, charset: str) -> Sitemap | None:
 
 
 def _entries(xml: bytes) -> Iterator[tuple[str, datetime | None]]:
-    # A bare & in a URL is the commonest fault, and recovery would drop part of the URL.
-    if b"<![CDATA[" not in xml:
-        xml = re.sub(rb"&(?!#?\w+;)", b"&amp;", xml)
+    # After any fault, recovery drops every named entity from the rest. Numeric ones survive.
+    xml = _REFERENCE.sub(_numeric, xml)
     events = etree.iterparse(
         BytesIO(xml), tag=_ENTRIES, encoding="utf-8", recover=True, resolve_entities=False
     )
     for _, entry in events:
         values: dict[str, str] = {}
         for child in entry.iterchildren(etree.Element):
-            if child.get("rel", "alternate") == "alternate":
-                name = child.tag.rpartition("}")[2]
-                values.setdefault(name, (child.get("href") or child.text or "").strip())
-        if location := values.get("loc") or values.get("link"):
+            name, text = (
+                child.tag.rpartition("}")[2],
+                (child.get("href") or child.text or "").strip(),
+            )
+            if name == "guid" and (child.get("isPermaLink") == "false" or "://" not in text):
+                continue
+            if text and child.get("rel", "alternate").rpartition("/")[2] == "alternate":
+                is_page = "html" in child.get("type", "html")
+                value = _based(text, child) if name in _PLACES else text
+                values.setdefault(name if is_page or name != "link" else "file", value)
+        if location := next((values[name] for name in (*_PLACES, "file") if name in values), ""):
             yield location, _moment(next((values[n] for n in _DATES if n in values), ""))
-        entry.clear()
+        if entry.getparent() is not None and entry.getparent().tag.endswith(_ROOTS):
+            entry.clear()
+
+
+def _numeric(match: re.Match[bytes]) -> bytes:
+    if match["kept"]:
+        return match[0]
+    text = html5.get((match["name"] or b"").decode()) or match[0].decode()
+    return b"".join(b"&#%d;" % ord(character) for character in text)
+
+
+def _based(reference: str, element: Any) -> str:
+    """Against each xml:base around it. What is still relative then is relative to the feed."""
+    for around in () if "://" in reference else (element, *element.iterancestors()):
+        with suppress(ValueError):
+            reference = urljoin(around.get(_XML_BASE, ""), reference)
+    return reference
 
 
 def _moment(text: str) -> datetime | None:

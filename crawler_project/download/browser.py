@@ -142,11 +142,8 @@ class BrowserRenderer(Renderer):
         for _ in range(MAX_HOPS):
             if url is None:
                 break
-            ours = {
-                "verbatim_url": True,
-                "download_slot": RESOURCE_SLOT,
-                KEY: Fetch(trusted=trusted),
-            }
+            ours = {"download_slot": RESOURCE_SLOT, KEY: Fetch(trusted=trusted)}
+            ours |= dict.fromkeys(["verbatim_url", "dont_redirect", "dont_retry"], True)
             request = Request(url, method=method, headers=headers, body=body, meta=ours)
             try:
                 response = await self.crawler.engine.download_async(request)

@@ -25,6 +25,12 @@ class PacedDownloader(Downloader):
         return any(list(getAllReceivers(self.crawler, signal)) for signal in _SLOT_SIGNALS)
 
     async def _enqueue_request(self, request: Request) -> Response:
-        if fetch_of(request).lease and not self._is_watched:
+        if lease := fetch_of(request).lease:
+            lease.contacted = True  # a handler of the user's own does not say when it has sent
+        if lease and not self._is_watched:
             return await self.handlers.download_request_async(request)
         return await super()._enqueue_request(request)
+
+    def _get_slot_key(self, request: Request, spider: object) -> str:
+        """Scrapy has removed this, and scrapy-splash 0.11 still calls it."""
+        return self.get_slot_key(request)

@@ -7,9 +7,8 @@ import sys
 import time
 from base64 import b64decode
 from collections.abc import Callable
-from contextlib import suppress
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, partial
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
@@ -22,8 +21,11 @@ from yarl import URL
 
 from crawler_project.content import compression
 from crawler_project.download.addresses import AddressBook
+from crawler_project.download.leniency import MAX_HEAD, LenientProtocol
+from crawler_project.download.tls import tls_context
 from crawler_project.errors import disk_errors
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.limits import allow_many_sockets
 from crawler_project.reasons import Reason
 from crawler_project.run.fetch import Ended, fetch_of
 from crawler_project.run.health import Health
@@ -32,7 +34,6 @@ from crawler_project.run.parts import Component
 from crawler_project.urls.address import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
-MAX_HEADER = 128 << 10
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
 
 _on_sent: ContextVar[Callable[[], object]] = ContextVar("on_sent")
@@ -54,38 +55,41 @@ class HttpHandler(Component):
         self._addresses, self._sent, self._health = addresses, frontier.sent, health
         self._maxsize = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._compress = self.settings.getbool("COMPRESSION_ENABLED")
-        self._verify = self.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         self._large_body = asyncio.Lock()
         self._watchdog = asyncio.ensure_future(self._hang_up_when_stopping())
 
     @cached_property
     def _client(self) -> aiohttp.ClientSession:
-        _allow_many_sockets()
+        allow_many_sockets()
         bind = self.settings["DOWNLOAD_BIND_ADDRESS"]
         connector = aiohttp.TCPConnector(
             limit=0,
             resolver=self._addresses,
             use_dns_cache=False,
-            ssl=self._verify,
             keepalive_timeout=5,
             local_addr=(bind, 0) if isinstance(bind, str) else bind,
         )
+        vars(connector)["_factory"] = partial(LenientProtocol, loop=asyncio.get_running_loop())
         return aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             response_class=_ClientResponse,
             auto_decompress=False,
             skip_auto_headers=("Accept-Encoding", "Content-Type", "User-Agent"),
-            max_line_size=MAX_HEADER,
-            max_field_size=MAX_HEADER,
+            max_line_size=MAX_HEAD,
+            max_field_size=MAX_HEAD,
+            max_headers=10_000,
             read_bufsize=1 << 18,
         )
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return tls_context(self.settings)
 
     async def download_request(self, request: Request) -> Response:
         if self._client.closed:
             raise Ended(PutBack())
-        if lease := fetch_of(request).lease:
-            lease.contacted = True
+        lease = fetch_of(request).lease
         _on_sent.set(lambda: lease and self._sent(lease))
         try:
             return await self._download(request)
@@ -120,6 +124,7 @@ class HttpHandler(Component):
             data=request.body or None,
             proxy=_proxy(request),
             allow_redirects=False,
+            ssl=self._tls if request.url.startswith("https") else True,
             timeout=aiohttp.ClientTimeout(total, None, idle, idle, ceil_threshold=float("inf")),
         ) as answer:
             request.meta["download_latency"] = time.monotonic() - began
@@ -184,16 +189,6 @@ class HttpHandler(Component):
     async def close(self) -> None:
         self._watchdog.cancel()
         await self._client.close()
-
-
-def _allow_many_sockets() -> None:
-    """A broad crawl keeps a connection to each of many hosts, and the usual limit is low."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
 
 
 def _headers(answer: aiohttp.ClientResponse) -> Headers:

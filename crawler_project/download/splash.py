@@ -1,5 +1,6 @@
 import asyncio
 import json
+import warnings
 from typing import Any
 
 from scrapy import Request
@@ -8,12 +9,14 @@ from scrapy.http import Response
 
 from crawler_project.download.handler import HttpHandler
 from crawler_project.download.renderer import STILL_QUEUED, Renderer
-from crawler_project.download.splash_shims import SplashMiddleware, SplashRequest
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.reasons import Reason
 from crawler_project.run.fetch import Ended
 from crawler_project.run.outcomes import Failed, Redirected, Refused
 from crawler_project.urls.address import hide_passwords, normalise
+
+with warnings.catch_warnings(action="ignore"):
+    from scrapy_splash import SplashMiddleware, SplashRequest
 
 SLOTS = 8  # more would only wait in Splash, with their time running
 _PASSED_ON = (b"User-Agent", b"Accept-Language", b"Authorization", b"Cookie")

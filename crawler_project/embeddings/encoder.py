@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler_project.errors import DowserError, MissingExtraError
-from crawler_project.settings import EMBEDDINGS_MODEL
 
 try:
     import onnxruntime
@@ -20,6 +19,7 @@ except ImportError:
 
 logger = logging.getLogger(__name__)
 
+EMBEDDINGS_MODEL = "Xenova/all-MiniLM-L6-v2"
 WEIGHTS, VOCABULARY = "onnx/model_quantized.onnx", "tokenizer.json"
 MAX_TOKENS, BATCH = 128, 32
 

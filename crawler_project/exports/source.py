@@ -7,7 +7,7 @@ from typing import IO
 
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
-from crawler_project.store.folder import Folder, replacing
+from crawler_project.store.folder import DamagedFileError, Folder, replacing
 from crawler_project.store.store import Store
 
 
@@ -19,9 +19,9 @@ class Source:
     def bodies(self) -> Iterator[tuple[StoredPage, bytes]]:
         for page in self.store.pages.saved():
             try:
-                body = self.folder.page_path(page.record.file).read_bytes()
-            except OSError as error:
-                self.skipped.append(f"{page.url}: {error.strerror}")
+                body = self.folder.body_of(page.record)
+            except DamagedFileError as error:
+                self.skipped.append(f"{page.url}: {error}")
             else:
                 yield page, body
 

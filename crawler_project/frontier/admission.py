@@ -30,10 +30,8 @@ class Admission:
         url = node.address
         if 0 < self.max_length < len(url):
             return Reason.URL_TOO_LONG
-        if node.via == Via.SEED:
+        if node.via == Via.SEED or node.is_sitemap:  # a site may keep its sitemaps anywhere
             return None
-        if node.is_sitemap:
-            return None if self.scope.has_host(url) else Reason.SCOPE
         if url not in self.scope:
             return Reason.SCOPE
         return self._by_address(url, node.via) or self._by_route(node)

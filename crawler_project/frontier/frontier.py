@@ -53,7 +53,8 @@ class Frontier:
         """Takes charge of hosts."""
         for row in self._store.hosts.by_ids(ids):
             self.hosts[row.id] = host = Host(row.id, row.name, self.limits.pace(row.name))
-            host.pace.wait_until(self.clock() + row.wait)
+            host.problem, host.pace.asked_until = row.problem, self.clock() + row.wait
+            host.pace.wait_until(host.pace.asked_until)
         self.recount(ids)
 
     def adopt_all(self) -> None:
@@ -138,7 +139,10 @@ class Frontier:
             self.save_pace(host)  # any write shows whether this worker still has the host
 
     def save_pace(self, host: Host, not_before: float = 0.0) -> None:
-        wait = max(host.pace.ready_at if not host.problem else 0.0, not_before) - self.clock()
+        wait = (
+            max(host.pace.ready_at if not host.problem else host.pace.asked_until, not_before)
+            - self.clock()
+        )
         with self._store.edit():
             self._store.hosts.pace(host.id, wait, host.problem)
 
@@ -164,6 +168,17 @@ class Frontier:
             self._dirty.add(gate)
             if gate.pace.gap:
                 self.wake()
+
+    def borrow_turn(self, name: str) -> float:
+        """For a request with no lease: 0 if it may go now, or else how long to wait."""
+        if (host := self.host_named(name)) is None or not host.pace.gap:
+            return 0.0
+        if (wait := host.pace.ready_at - self.clock()) > 0 or host.pace.unsent:
+            return max(wait - TRANSIT, 0.005)
+        host.pace.wait_until(self.clock() + host.pace.gap + 2 * TRANSIT)
+        self._dirty.add(host)
+        self.wake()
+        return 0.0
 
     def park(self, lease: Lease, parcel: Any, wait: float = 0.0, at: Host | None = None) -> None:
         """Keeps the lease's next request until `wait` is over and its host may be asked."""

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from crawler_project.content.sitemaps import Sitemap
 from crawler_project.frontier.linker import Linker
-from crawler_project.model import SITEMAP_MARK, Boost, Node, State, Via
+from crawler_project.model import ROBOTS_MARK, SITEMAP_MARK, Boost, Node, OwnRequest, State, Via
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 
-SITEMAP_LEVELS = 4  # robots.txt, an index, an index in it, a sitemap
+SITEMAP_LEVELS = 8  # robots.txt, an index, an index in it and a sitemap, each with a redirect
 EARLY_SITEMAPS = 20  # of one index; the rest are read when the queue runs dry
 MAX_BOUNCES = 2
 _SET_A_COOKIE = "set a cookie"
@@ -21,22 +21,32 @@ class Intake:
 
     def add_seeds(self, urls: list[str]) -> None:
         with self._store.edit():
+            self._urls.load(urls := [self._linker.untrack(url) for url in urls])
             for url in urls:
-                self._start(*self._linker.arrive(self._linker.untrack(url), 0, None, Via.SEED))
+                node = self._start(*self._linker.arrive(url, 0, None, Via.SEED))
+                is_waiting = node.standing == State.QUEUED and node.boost < Boost.SEED
+                if is_waiting and self._scorer.order.seeds_first:
+                    node.boost = Boost.SEED
+                    self._urls.changed(node)
 
-    def _start(self, node: Node, is_new: bool) -> None:
+    def _start(self, node: Node, is_new: bool) -> Node:
         if is_new and node.state == State.QUEUED:
-            self._scorer.order.start(node)
-            self._scorer.rescore(node)
+            self._scorer.start(node)
+        return node
 
-    def add_request(self, url: str, parent: Node | None, priority: int, request: bytes) -> bool:
+    def add_request(self, url: str, parent: Node | None, priority: int, own: OwnRequest) -> bool:
         """Queues a spider's own request, unless its URL is refused or has had its turn."""
         with self._store.edit():
             depth, parent_id = (parent.depth + 1, parent.id) if parent else (0, None)
             node, _ = self._linker.arrive(url, depth, parent_id, Via.LINK)
-            if node.state in (State.QUEUED, State.REFUSED):
-                node.boost = priority
-                self._urls.attach(node, request)
+            if node.custom == Node.SENT:  # the spider asks for it anew
+                node.custom = node.bounces = 0
+                self._linker.admit(node)
+            if node.state == State.QUEUED or (node.state == State.REFUSED and not own.secret):
+                node.boost = node.boost if node.via == Via.SEED else priority
+                self._urls.attach(node, *own)
+            elif node.state == State.REFUSED:
+                self._urls.erase_request(node)
             return node.state == State.QUEUED
 
     def add_sitemaps(self, urls: list[str], parent: Node | None = None) -> None:
@@ -51,18 +61,18 @@ class Intake:
                     node.hops, node.boost = level, Boost.SITEMAP if early else Boost.LAST
                     self._urls.changed(node)
 
-    def add_listed(self, source: Node, sitemap: Sitemap) -> None:
+    def add_listed(self, source: Node, sitemap: Sitemap, *, private: bool) -> None:
         with self._store.edit():
             self.add_sitemaps(sitemap.sitemaps, source)
             pages = {self._linker.untrack(url): when for url, when in sitemap.pages.items()}
             known = self._urls.load(pages)
             for url, changed in pages.items():
-                if url in known:
-                    node, _ = self._linker.arrive(url, source.depth + 1, source.id, Via.LINK)
-                    if changed and node.was == State.SAVED and node.state == State.QUEUED:
-                        self._guide_revisit(node, changed)
-                else:
-                    self._start(*self._linker.arrive(url, source.depth + 1, source.id, Via.LINK))
+                node = self._start(*self._linker.arrive(url, source.depth + 1, source.id, Via.LINK))
+                if changed and node.was == State.SAVED and node.state == State.QUEUED:
+                    self._guide_revisit(node, changed)
+            if private:
+                listed = [*pages, *(url + SITEMAP_MARK for url in sitemap.sitemaps)]
+                self._store.hosts.trust({known[url].host for url in listed if url in known})
 
     def _guide_revisit(self, node: Node, changed: datetime) -> None:
         """lastmod is often wrong, so it moves a revisit but never cancels it."""
@@ -71,22 +81,33 @@ class Intake:
             node.boost = node.boost % 1 + (Boost.CHANGED if is_newer else Boost.LAST)
             self._urls.changed(node)
 
-    def add_redirect(self, node: Node, url: str, *, set_cookie: bool) -> Node | Reason:
+    def add_redirect(self, node: Node, url: str, status: int, *, set_cookie: bool) -> Node | Reason:
         """The target joins its own host's queue, ahead of the rest, if it is still to be had."""
         if node.hops >= self._max_hops:
             return Reason.TOO_MANY_REDIRECTS
         clean = self._linker.untrack(url)
         url = url if clean == node.address and url != node.address else clean
-        mark = node.url[len(node.address) :]
-        target, _ = self._linker.arrive(url + mark, node.depth, node.parent, node.via)
+        mark, parent = node.url[len(node.address) :], node.parent
+        if node.is_robots and url != node.address:
+            mark, parent = ROBOTS_MARK, parent or node.id
+        target, _ = self._linker.arrive(url + mark, node.depth, parent, node.via)
         in_loop = self._leads_to(target, node)
         if in_loop and target.bounces >= MAX_BOUNCES:
             return Reason.REDIRECT_LOOP
+        is_own = bool(node.custom)
         if target is not node:
-            self._store.record(node, State.REDIRECTED, None, _SET_A_COOKIE if set_cookie else None)
+            self._store.record(
+                node,
+                State.REDIRECTED,
+                None,
+                f"HTTP {status}{f', and {_SET_A_COOKIE}' * set_cookie}",
+            )
             node.target = target.id
+        if is_own and not target.is_page and target.state > State.REFUSED and not in_loop:
+            target.custom = 0
+            self._linker.admit(target)
         # Many sites send a visitor round once, to give it a cookie.
-        if (in_loop or target.detail == _SET_A_COOKIE) and target.bounces < MAX_BOUNCES:
+        if (in_loop or _SET_A_COOKIE in (target.detail or "")) and target.bounces < MAX_BOUNCES:
             target.bounces, target.target = target.bounces + 1, None
             self._urls.move(target, State.QUEUED)
         if target.state == State.QUEUED:
@@ -95,6 +116,17 @@ class Intake:
             target.hops, target.boost = node.hops + 1, Boost.REDIRECT
             self._urls.changed(target)
         return target
+
+    def detour(self, node: Node, url: str) -> bool:
+        """A revisit was sent to a known redirect, as for a cookie. It waits behind that."""
+        door = self._urls.find(url)
+        if not door or door.standing != State.REDIRECTED or node.bounces >= MAX_BOUNCES:
+            return False
+        node.bounces, door.boost = node.bounces + 1, Boost.REDIRECT
+        for waiting in node, door:
+            waiting.was = waiting.standing
+            self._urls.move(waiting, State.QUEUED, waiting.reason)
+        return True
 
     def _leads_to(self, start: Node, goal: Node) -> bool:
         for _ in range(self._max_hops + 1):

@@ -9,7 +9,7 @@ from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 from crawler_project.urls.address import TrackingFilter, host_of
 
-_QUEUED, _ACTIVE, _REFUSED = State.QUEUED.value, State.ACTIVE.value, State.REFUSED.value
+_QUEUED, _REFUSED, _TOO_DEEP = State.QUEUED.value, State.REFUSED.value, Reason.DEPTH.value
 _BARRED = Via.OFF_TOPIC.value  # from here on, a link is noted but not followed
 _IMAGE_LINK, _VIA_IMAGE = LinkKind.IMAGE.value, Via.IMAGE.value
 # Refusals that a better link to the same URL can undo.
@@ -56,6 +56,12 @@ class Linker:
         return sum([link.url not in known for link in links])
 
     def follow(self, page: Node, links: list[Link], via: int, *, private: bool) -> None:
+        self.scorer.visit(page, *self.connect(page, links, via, private=private))
+
+    def connect(
+        self, page: Node, links: list[Link], via: int, *, private: bool
+    ) -> tuple[list[Edge], int]:
+        """Stores a page's links. Returns those that the order is to hear of, and how many count."""
         known = self._urls.load([link.url for link in links])
         depth, rescores = page.depth + 1, self.scorer.order.rescores
         ids, edges, out_degree = [], [], 0
@@ -69,14 +75,15 @@ class Linker:
             elif route < node.via or depth < node.depth:
                 self.reach(node, depth, page.id, route)
             ids.append(node.id)
-            if node.state != _REFUSED and route < _BARRED:
+            # What is too deep gathers its backlinks too, since a shorter path may let it in.
+            if route < _BARRED and (node.state != _REFUSED or node.reason == _TOO_DEEP):
                 out_degree += 1
-                if node.state <= _ACTIVE and (rescores or is_new):
+                if node.state <= _REFUSED and (rescores or is_new):
                     edges.append(Edge(link, node))
         self._store.links.put(page.id, ids, links, followed=via < _BARRED)
-        self.scorer.visit(page, edges, out_degree)
         if private:
             self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
+        return edges, out_degree
 
     def arrive(self, url: str, depth: int, parent: int | None, via: int) -> tuple[Node, bool]:
         """Adds one URL, or notes another way to it. Also says whether it is new."""
@@ -89,8 +96,13 @@ class Linker:
         return node, True
 
     def admit(self, node: Node) -> None:
+        if node.custom == Node.SENT:
+            return
         reason = self.admission.refusal(node)
-        if (node.state, node.reason) != (state := _REFUSED if reason else _QUEUED, reason):
+        if node.state != (state := _REFUSED if reason else _QUEUED) or reason not in (
+            None,
+            node.reason,
+        ):
             self._urls.move(node, state, reason)
 
     def reach(self, node: Node, depth: int, parent: int | None, via: int) -> None:

@@ -6,6 +6,7 @@ from email.utils import parsedate_to_datetime
 
 TRANSIT = 0.05  # a server may see a request this long after it was sent
 FIRST_PENALTY, MAX_PENALTY = 1.0, 30.0
+MAX_ASKED = 7 * 86400.0
 FIRST_REST, MAX_REST = 30.0, 1800.0
 
 
@@ -20,6 +21,7 @@ class Pace:
     give_ups: int = 0  # URLs in a row that it turned away until their retries ran out
     pushed_at: float = 0.0
     rests: int = 0
+    asked_until: float = 0.0  # by its Retry-After
 
     @property
     def gap(self) -> float:
@@ -41,7 +43,8 @@ class Pace:
         if sent_at >= self.pushed_at and not (again and self.penalty):
             self.penalty = min(max(2 * self.penalty, FIRST_PENALTY), MAX_PENALTY)
             self.pushed_at = now
-        self.wait_until(now + max(wait or 0.0, self.penalty))
+        self.asked_until = max(self.asked_until, now + min(wait or 0.0, MAX_ASKED))
+        self.wait_until(max(self.asked_until, now + self.penalty))
 
     def rest(self, now: float) -> None:
         self.wait_until(now + min(FIRST_REST * 2**self.rests, MAX_REST))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.scoring import BATCH
+from crawler_project.model import Edge, Link, State, Via
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 from crawler_project.urls.address import origin_of
@@ -39,21 +40,21 @@ class Rules:
 
     def apply(self) -> None:
         with self._store.edit():
-            self._linker.admission.scope.centre_on(seeds := self._store.urls.seeds())
+            (scope := self._linker.admission.scope).centre_on(seeds := self._store.urls.seeds())
             ends = [seed for seed in seeds if seed.target is None]
             rules = {
                 "admission": [
                     *self._linker.admission.describe(),
                     self._linker.scorer.depth_priority,
                 ],
-                "seeds": [len(ends), sum(seed.id for seed in ends)],
+                "seeds": [len(ends), sum(seed.id for seed in ends), scope.kind, *scope.domains],
                 "guards": self._guards,
             }
             before = self._store.notes.rules or rules
         if before["guards"] != self._guards or before["admission"] != rules["admission"]:
             self._readmit(None, everything=before["guards"] != self._guards)
         elif before["seeds"] != rules["seeds"]:
-            self._readmit(Reason.SCOPE.value, everything=False)
+            self._readmit(None if scope.domains else Reason.SCOPE.value, everything=False)
         self._store.note(rules=rules)
         self._seeds.origins, self.are_due = {origin_of(seed.url) for seed in seeds}, False
         if self._sitemaps:
@@ -61,16 +62,37 @@ class Rules:
             self._sitemaps.add_sitemaps([f"{origin}/robots.txt" for origin in origins])
 
     def _readmit(self, reason: str | None, *, everything: bool) -> None:
-        linker, last = self._linker, 0
-        while True:
+        linker, last, let_in = self._linker, 0, set[int]()
+        while last >= 0:
             with self._store.edit():
-                if not (nodes := self._store.urls.unfetched(last, BATCH, reason)):
-                    return
+                nodes = self._store.urls.unfetched(last, BATCH, reason)
                 for node in nodes:
                     tracked = (
                         node.reason == Reason.TRACKING and linker.untrack(node.url) != node.url
                     )
                     if not tracked and (everything or node.reason not in _FOUND_LATER):
+                        was_credited = node.reason == Reason.DEPTH and (node.weight or node.memo)
+                        was_out = node.state == State.REFUSED and node.via != Via.SEED
                         linker.admit(node)
+                        if was_out and node.state == State.QUEUED and not was_credited:
+                            node.weight, node.memo = 0.0, None
+                            let_in.add(node.id)
                         linker.scorer.rescore(node)
-            last = nodes[-1].id
+            last = nodes[-1].id if nodes else -1
+        if let_in and linker.scorer.order.rescores:
+            self._give_backlinks(let_in)
+
+    def _give_backlinks(self, ids: set[int]) -> None:
+        store = self._store
+        for page in store.links.pages_linking_to(ids):
+            with store.edit():
+                (row,) = store.links.of([page])
+                nodes = {node.id: node for node in store.urls.by_ids([page, *row.targets])}
+                links = zip(map(nodes.get, row.targets), row.anchors, row.kinds, strict=True)
+                edges = [
+                    Edge(Link(target.url, anchor, kind), target)
+                    for target, anchor, kind in links
+                    if target and row.followed and target.state != State.REFUSED
+                ]
+                due = [edge for edge in edges if edge.target.id in ids]
+                self._linker.scorer.catch_up(nodes[page], due, len(edges))

@@ -1,10 +1,14 @@
 """Joins an order to the store."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
 from itertools import islice
+from numbers import Real
 
+from crawler_project.errors import UserCode
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
 from crawler_project.store.store import Store
@@ -17,22 +21,42 @@ class Scorer:
 
     def __init__(self, store: Store, order: Order, depth_priority: float = 0) -> None:
         self._store, self.order, self.depth_priority = store, order, depth_priority
+        self.blame = UserCode(f"The order {type(order).__name__}")
 
-    def rescore(self, node: Node) -> None:
-        node.score = self.order.score(node) - self.depth_priority * node.depth
-        self._store.urls.rescored(node)
+    def rescore(self, *nodes: Node) -> None:
+        with self.blame:
+            for node in nodes:
+                score = self.order.score(node if node.is_page else replace(node, url=node.address))
+                if not (isinstance(score, float | int | Real) and math.isfinite(score)):
+                    raise ValueError(f"score() gave {score!r} for {node.address}, not a number")
+                if not (node.memo is None or isinstance(node.memo, str)):
+                    raise TypeError(f"the memo of {node.address} is {node.memo!r}, not a string")
+                node.score = float(score) - self.depth_priority * node.depth
+                node.weight = float(node.weight)
+                self._store.urls.rescored(node)
+
+    def start(self, node: Node) -> None:
+        if node.is_page:
+            with self._order_state():
+                self.order.start(node)
+        self.rescore(node)
+
+    def catch_up(self, page: Node, edges: list[Edge], out_degree: int) -> None:
+        with self._order_state():
+            self.order.catch_up(page, edges, out_degree)
+        self.rescore(*[edge.target for edge in edges])
 
     def visit(self, page: Node, edges: list[Edge], out_degree: int) -> None:
         with self._order_state():
             lesson = self.order.visit(page, edges, out_degree)
-        for edge in edges:
-            self.rescore(edge.target)
+        self.rescore(*[edge.target for edge in edges])
         if lesson is not None:
             self._store.add_lesson(lesson)
 
     def forward(self, source: Node, target: Node) -> None:
-        with self._order_state():
-            self.order.forward(source, target)
+        if source.is_page:
+            with self._order_state():
+                self.order.forward(source, target)
         self.rescore(target)
 
     def revise(self) -> None:
@@ -42,7 +66,8 @@ class Scorer:
     @contextmanager
     def _order_state(self) -> Iterator[None]:
         before, self.order.state = self._store.notes.order, deepcopy(self._store.notes.order)
-        yield
+        with self.blame:
+            yield
         if self.order.state != before:
             self._store.note(order=self.order.state)
 

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from crawler_project.errors import UsageError
 from crawler_project.store.store import Store
 from crawler_project.urls.filenames import short_hash, slug
+from crawler_project.urls.scope import SCOPES
 
 SAMPLE = "the sample site"
 
@@ -30,13 +31,15 @@ class Identity:
         return "-".join([*words, short_hash(json.dumps(asdict(self)), 6)])
 
     def claim(self, store: Store, where: str, *, any_scheme: bool = False) -> None:
-        """Makes an empty store this crawl's, and refuses one that is another's."""
+        """Makes an empty store this crawl's, and refuses another's. The scope may widen."""
         with store.edit():
             if not store.notes.identity:
                 store.note(identity=asdict(self), uuid=uuid.uuid4().hex, fetched=0)
             theirs, ours = store.notes.identity, asdict(self)
         if any_scheme and theirs["seed"].partition("://")[2] == self.seed.partition("://")[2]:
             ours["seed"] = theirs["seed"]
+        if is_wider := SCOPES.index(self.scope) > SCOPES.index(theirs["scope"]):
+            theirs = theirs | {"scope": self.scope}
         differences = [
             f"its {key} is {theirs.get(key) or 'not set'}, not {value or 'unset'}"
             for key, value in ours.items()
@@ -44,3 +47,5 @@ class Identity:
         ]
         if differences:
             raise UsageError(f"{where} holds another crawl: {'; '.join(differences)}.")
+        if is_wider:
+            store.note(identity=theirs)

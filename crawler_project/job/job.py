@@ -1,7 +1,7 @@
 """What a run has been asked to do."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from crawler_project.errors import UsageError
 from crawler_project.frontier.admission import Admission
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.identity import SAMPLE, Identity
-from crawler_project.job.seeds import is_checkout, project_folder, read_seeds
+from crawler_project.job.seeds import is_checkout, project_folder
 from crawler_project.orders import Order
 from crawler_project.orders.judges import Judge
 from crawler_project.urls.scope import SCOPES, Scope
@@ -50,8 +50,14 @@ class Job:
     name: str
 
 
-def read_job(spider: str, strategy: Strategy, given: Arguments, settings: Mapping[str, Any]) -> Job:
-    seeds = read_seeds(given, settings)
+def read_job(
+    spider: str,
+    strategy: Strategy,
+    given: Arguments,
+    settings: Mapping[str, Any],
+    seeds: list[Seed],
+    domains: Sequence[str],
+) -> Job:
     scope = given.choice("scope", SCOPES, "host") or "host"
     identity = Identity(spider, seeds[0].url if seeds else SAMPLE, scope, **strategy.identity)
     allow, deny = (
@@ -68,7 +74,7 @@ def read_job(spider: str, strategy: Strategy, given: Arguments, settings: Mappin
         out=Path(out).expanduser() if out else _output_dir(settings) / identity.name,
         max_pages=given.limit("max_pages", max_pages, least=1),
         admission=Admission(
-            Scope(scope),
+            Scope("any" if domains and not given.text("scope") else scope, domains),
             given.limit("max_depth", max_depth, least=0),
             allow,
             deny,

@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,10 @@ def is_checkout(folder: Path | None) -> bool:
     return folder is not None and (folder / "crawler_project").is_dir()
 
 
-def read_seeds(given: Arguments, settings: Mapping[str, Any]) -> list[Seed]:
+def read_seeds(
+    given: Arguments, settings: Mapping[str, Any], own: Callable[[], list[Seed]]
+) -> list[Seed]:
+    """`own` gives those of the spider's start(). None at all means the sample site."""
     typed, file = given.text("seed"), given.text("seeds_file")
     seeds = seeds_from_text(typed, "seed") if typed else []
     if file:
@@ -39,7 +42,7 @@ def read_seeds(given: Arguments, settings: Mapping[str, Any]) -> list[Seed]:
     project = project_folder()
     if not seeds and project and (project / "seeds.txt").exists():
         seeds = _read_file(project / "seeds.txt", required=False)
-    if not seeds and not is_checkout(project):
+    if not (seeds := seeds or own()) and not is_checkout(project):
         raise UsageError("There is no seed. Give one, as in -a seed=https://example.org/")
     return seeds
 

@@ -20,6 +20,7 @@ class AddressMiddleware(Component):
         self, settings: Settings, addresses: AddressBook, seeds: Seeds, hosts: Hosts
     ) -> None:
         self._allow_all = settings.getbool("ALLOW_PRIVATE_ADDRESSES")
+        self._splash = host_of(f"{settings['SPLASH_URL']}///")
         self._addresses, self._seeds, self._hosts = addresses, seeds, hosts
 
     async def process_request(self, request: Request) -> None:
@@ -45,6 +46,7 @@ class AddressMiddleware(Component):
     def _is_trusted(self, request: Request) -> bool:
         """A seed's host is, and so is one that a private page leads to."""
         host = host_of(request.url)
-        if host in self._seeds.hosts or fetch_of(request).trusted:
+        to_splash = host == self._splash and "splash" in request.meta
+        if host in self._seeds.hosts or fetch_of(request).trusted or to_splash:
             return True
         return bool((row := self._hosts.named(host)) and row.trusted)

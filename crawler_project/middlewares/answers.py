@@ -1,9 +1,13 @@
+from collections.abc import Mapping
+from typing import Any, cast
+
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.settings import Settings
 
 from crawler_project.content import media
 from crawler_project.content.charsets import python_codec
+from crawler_project.content.compression import decompress
 from crawler_project.content.document import Document
 from crawler_project.content.markup_limits import PageLimits
 from crawler_project.run.fetch import fetch_of, header_list
@@ -14,22 +18,25 @@ class AnswerMiddleware(Component):
     """Passes on a response, typed and decoded as a browser would."""
 
     def __init__(self, settings: Settings) -> None:
-        names = ("PAGE_MAX_LINKS", "PAGE_MAX_NESTING", "PAGE_MAX_TAGS")
-        self._limits = PageLimits(*map(settings.getint, names))
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE") or 1 << 40
+        self._limits = PageLimits.of(cast("Mapping[str, Any]", settings))
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (fetch := fetch_of(request)).lease is None:
             return response
+        if packing := response.headers.pop(b"Content-Encoding", None):  # by another's handler
+            body = decompress(response.body, b",".join(packing).decode("latin-1"), self._max_size)
+            response = response.replace(body=body)
         headers = header_list(response)
         fetch.document = Document(
-            request.url, headers, response.body, self._limits, response.status
+            fetch.lease.node.address, headers, response.body, self._limits, response.status
         )
         return _typed(response, fetch.document)
 
 
 def _typed(response: Response, document: Document) -> Response:
     """With its encoding given, Scrapy's own sniffing never runs for `response.css` and the like."""
-    if document.charset is None:
+    if document.charset is None or not type(response).__module__.startswith("scrapy."):
         return response
     kind = XmlResponse if media.is_markup(document.media_type) else TextResponse
     typed = (HtmlResponse if document.is_html else kind)(

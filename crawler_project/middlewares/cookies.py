@@ -24,14 +24,14 @@ class CookiesMiddleware(Component):
     def __init__(self, settings: Settings) -> None:
         if not settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        self._jars: dict[tuple[str, str], CookieJar] = {}
+        self._jars: dict[tuple[object, ...], CookieJar] = {}
 
     def process_request(self, request: Request) -> None:
         if request.cookies:
             self._keep(request, Response(request.url, headers={"Set-Cookie": _given(request)}))
         if not self._jars or request.meta.get("dont_merge_cookies"):
             return
-        if jar := self._jars.get(_site(request.url)):
+        if jar := self._jars.get(_site(request)):
             # A request comes by again when it is retried, with the header that it got here.
             if (fetch := fetch_of(request)).own_cookies is None:
                 fetch.own_cookies = request.headers.getlist(b"Cookie")
@@ -50,12 +50,12 @@ class CookiesMiddleware(Component):
 
         if len(self._jars) >= MAX_SITES:
             del self._jars[next(iter(self._jars))]
-        self._jars.setdefault(_site(request.url), CookieJar()).extract_cookies(response, request)
+        self._jars.setdefault(_site(request), CookieJar()).extract_cookies(response, request)
 
 
-def _site(url: str) -> tuple[str, str]:
-    hostname = hostname_of(url)
-    return domain_of(hostname), host_of(url).removeprefix(hostname)
+def _site(request: Request) -> tuple[object, ...]:
+    hostname, jar = hostname_of(request.url), request.meta.get("cookiejar")
+    return domain_of(hostname), host_of(request.url).removeprefix(hostname), jar
 
 
 def _given(request: Request) -> list[str]:

@@ -4,7 +4,7 @@ from scrapy.settings import Settings
 from w3lib.http import basic_auth_header
 
 from crawler_project.run.parts import Component
-from crawler_project.urls.address import host_of, hostname_of
+from crawler_project.urls.address import host_of, hostname_of, origin_of
 from crawler_project.urls.seeds import Seeds
 
 _SECRET_HEADERS = (b"Authorization", b"Cookie")
@@ -24,9 +24,8 @@ class CredentialsMiddleware(Component):
             )
         )
         self._login = _basic(user, password) if user or password else None
-        self._logins = {
-            host_of(seed.url): _basic(*seed.login) for seed in seeds.given if seed.login
-        }
+        self._logins = {origin_of(s.url): _basic(*s.login) for s in seeds.given if s.login}
+        self._origins = {origin_of(seed.url) for seed in seeds.given}
         defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
         self._defaults = {
             key: str(value).encode()
@@ -37,19 +36,29 @@ class CredentialsMiddleware(Component):
             raise NotConfigured
 
     def process_request(self, request: Request) -> None:
-        host = host_of(request.url)
-        if host not in self._seeds.hosts:
+        homes = self._homes(request.url)
+        if not homes:
             for name, value in self._defaults.items():
                 if request.headers.get(name) == value:
                     del request.headers[name]
-        if login := self._logins.get(host) or (self._is_in_domain(request.url) and self._login):
+        own = next((self._logins[home] for home in homes if home in self._logins), None)
+        if login := own or (self._login if self._is_in_domain(request.url, homes) else None):
             request.headers.setdefault(b"Authorization", login)
 
-    def _is_in_domain(self, url: str) -> bool:
+    def _homes(self, url: str) -> list[str]:
+        """The seeds' origins whose secrets it may have. What https was given never goes by http."""
+        plain, secure = (f"{scheme}://{host_of(url)}" for scheme in ("http", "https"))
+        may_have_both = url.startswith("https") or secure in self._seeds.guessed
+        return [home for home in [secure] * may_have_both + [plain] if home in self._origins]
+
+    def _is_in_domain(self, url: str, homes: list[str]) -> bool:
         if not self._domain:
-            return host_of(url) in self._seeds.hosts
+            return bool(homes)
         ending = f".{self._domain.lower()}"
-        return any(f".{name}".endswith(ending) for name in (host_of(url), hostname_of(url)))
+        is_safe = homes or url.startswith("https") or all(o[4] != "s" for o in self._origins)
+        return bool(is_safe) and any(
+            f".{n}".endswith(ending) for n in (host_of(url), hostname_of(url))
+        )
 
 
 def _basic(user: str | None, password: str | None) -> bytes:

@@ -1,7 +1,7 @@
 import logging
 from collections.abc import AsyncIterator
 from functools import cache, partial
-from typing import Any, cast
+from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy import Request, signals
@@ -10,16 +10,18 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
 from crawler_project.content.document import Document
+from crawler_project.errors import UserCode
 from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
 from crawler_project.job.job import Job
 from crawler_project.model import State
+from crawler_project.reasons import http_reason
 from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox, keep_fields
-from crawler_project.run.outcomes import Fetched, Outcome, PutBack
+from crawler_project.run.outcomes import Failed, Fetched, Outcome, PutBack, Redirected, Unchanged
 from crawler_project.run.parts import Component, part
-from crawler_project.run.reading import read_page
+from crawler_project.run.reading import REDIRECTS, read_page
 from crawler_project.run.recorder import Recorder
 from crawler_project.spiders.base import DowserSpider
 
@@ -46,20 +48,41 @@ class PageMiddleware(Component):
         lease, document, fetch.document = fetch.lease, fetch.document, None
         if lease and document:
             fetch.outcome = cache(partial(self._read, lease, document, response))
-            if not 200 <= response.status < 300:
-                raise Ended(fetch.outcome())
+            if 300 <= response.status < 400 and isinstance(
+                outcome := fetch.outcome(), Redirected | Unchanged
+            ):
+                raise Ended(outcome)
 
     def _read(self, lease: Lease, document: Document, response: Response) -> Outcome:
-        outcome, job = cast(Outcome, PutBack()), self._job
         if lease.is_open and self._health.is_usable:
             with self._health:
-                outcome = read_page(lease, document, job.strategy.judge, sitemaps=job.sitemaps)
-        if isinstance(outcome, Fetched) and outcome.state != State.PASSED and document.is_html:
-            try:
-                keep_fields(outcome.page.record, self._spider.extract(response))
-            except Exception:
-                logger.exception("extract() failed on %s, which is saved without it", response.url)
-        return outcome
+                judge, sitemaps = self._job.strategy.judge, self._job.sitemaps
+                outcome = read_page(lease, document, judge, sitemaps=sitemaps)
+                if response.status in REDIRECTS and not self._follows(response):
+                    return Failed(http_reason(response.status))
+                if (
+                    isinstance(outcome, Fetched)
+                    and outcome.state != State.PASSED
+                    and document.is_html
+                ):
+                    with UserCode(f"{type(self._spider).__name__}.extract"):
+                        keep_fields(outcome.page.record, self._spider.extract(response) or {})
+                return outcome
+        return PutBack()
+
+    def _follows(self, redirect: Response) -> bool:
+        """By the rules of Scrapy's RedirectMiddleware."""
+        meta = redirect.meta
+        handled = [
+            *getattr(self._spider, "handle_httpstatus_list", ()),
+            *meta.get("handle_httpstatus_list", ()),
+        ]
+        kept = (
+            meta.get("dont_redirect")
+            or meta.get("handle_httpstatus_all")
+            or redirect.status in handled
+        )
+        return self._spider.settings.getbool("REDIRECT_ENABLED") and not kept
 
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]

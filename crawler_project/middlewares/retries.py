@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
@@ -8,9 +10,9 @@ from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.pace import retry_after
 from crawler_project.model import Boost
 from crawler_project.reasons import TRANSIENT, Reason, http_reason
-from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.fetch import Ended, fetch_of, outcome_of
 from crawler_project.run.health import Health
-from crawler_project.run.outcomes import Failed, PutBack, Refused
+from crawler_project.run.outcomes import Failed, PutBack
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import origin_of
 from crawler_project.urls.seeds import Seeds
@@ -33,57 +35,62 @@ class RetryMiddleware(Component):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
-        if (lease := fetch.lease) is None:
+        if fetch.probed:
             return response
-        if response.status in PUSH_BACK and not self._back_off(request, response, lease):
-            if fetch.on_behalf_of:
-                return response
-            _count_give_up(lease, Reason.RETRY_AFTER)
-            raise Ended(Refused(Reason.RETRY_AFTER, asked=True))
+        if (lease := fetch.lease) and response.status in PUSH_BACK:
+            self._back_off(request, response, lease)
         if response.status not in self._statuses:
-            if not fetch.on_behalf_of:
+            if lease and not fetch.on_behalf_of:
                 lease.host.pace.answered()
             return response
         if self._retry(request):
             return request
-        if fetch.on_behalf_of or (reason := http_reason(response.status)) not in TRANSIENT:
+        if (
+            not lease
+            or fetch.on_behalf_of
+            or (reason := http_reason(response.status)) not in TRANSIENT
+        ):
             return response
-        _count_give_up(lease, reason)
-        fetch.giving_up = Failed(reason)  # the robots middleware finds out who is at fault
+        # URLs that failed in an earlier run do not count, so a few bad ones block no host.
+        lease.host.pace.give_ups += lease.node.boost != Boost.INTERRUPTED
+        if lease.host.pace.give_ups > MAX_GIVE_UPS:
+            raise Ended(PutBack(Failed(reason, "it turns every request away")))
+        fetch.giving_up = response  # the robots middleware finds out who is at fault
         return request
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, DowserError):
             self._health.report(exception)
             raise Ended(PutBack())
-        fetch, failed = fetch_of(request), getattr(exception, "outcome", None)
-        if not (isinstance(failed, Failed) and failed.reason in TRANSIENT):
-            return None
-        if fetch.lease is None or fetch.giving_up:
+        fetch, failed = fetch_of(request), outcome_of(exception)
+        if not (isinstance(failed, Failed) and failed.reason in TRANSIENT) or fetch.giving_up:
             return None
         # A certificate will not mend itself, and a guess at https gives way to http at once.
         hopeless = failed.reason == Reason.TLS or origin_of(request.url) in self._seeds.guessed
         if not hopeless and self._retry(request):
             return request
-        if fetch.on_behalf_of:
+        if fetch.on_behalf_of or fetch.lease is None:
             return None
         fetch.giving_up = failed
         return request
 
-    def _back_off(self, request: Request, response: Response, lease: Lease) -> bool:
-        """False if the host asks for a longer wait than is obeyed."""
+    def _back_off(self, request: Request, response: Response, lease: Lease) -> None:
         asked = retry_after((response.headers.get(b"Retry-After") or b"").decode("latin-1"))
-        obeyed = asked is None or asked <= self._max_wait
         host, now, again = (
             lease.gate or lease.host,
             self._frontier.clock(),
             "retry_times" in request.meta,
         )
-        host.pace.push_back(lease.sent_at or now, now, asked if obeyed else None, again=again)
+        host.pace.push_back(lease.sent_at or now, now, asked, again=again)
         if lease.is_open:
             with self._health:
                 self._frontier.save_pace(host)
-        return obeyed
+        if asked and asked > self._max_wait:  # too long to wait for
+            until = datetime.now(UTC) + timedelta(seconds=host.pace.asked_until - now)
+            cause = (
+                f"it asks to be left alone until {until:%Y-%m-%d %H:%M} UTC, past RETRY_AFTER_MAX"
+            )
+            raise Ended(PutBack(Failed(Reason.RETRY_AFTER, cause)))
 
     def _retry(self, request: Request) -> bool:
         meta, done = request.meta, request.meta.get("retry_times", 0)
@@ -91,10 +98,3 @@ class RetryMiddleware(Component):
             return False
         meta["retry_times"], fetch_of(request).wait = done + 1, self._backoff * 2**done
         return True
-
-
-def _count_give_up(lease: Lease, reason: str) -> None:
-    """URLs that failed in an earlier run do not count, so a few bad ones block no host."""
-    lease.host.pace.give_ups += lease.node.boost != Boost.INTERRUPTED
-    if lease.host.pace.give_ups > MAX_GIVE_UPS:
-        raise Ended(PutBack(Failed(reason, "it turns every request away")))

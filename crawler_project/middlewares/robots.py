@@ -11,7 +11,7 @@ from crawler_project.content.robots import TOKEN, Robots
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
 from crawler_project.reasons import Reason, describe, http_reason
-from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of
+from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of, outcome_of
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of, origin_of
@@ -48,13 +48,16 @@ class RobotsMiddleware(Component):
         self._fetching: dict[str, Lease | None] = {}
         self._answered: set[str] = set()
 
-    async def process_request(self, request: Request) -> Request | None:
+    async def process_request(self, request: Request) -> Request | Response | None:
         fetch = fetch_of(request)
-        if fetch.on_behalf_of or not (self._obey or fetch.giving_up):
+        exempt = request.meta.get("dont_obey_robotstxt")
+        if fetch.on_behalf_of or not ((self._obey and not exempt) or fetch.giving_up):
             return None
         entry = self._entries.get(origin := origin_of(request.url))
         if not entry or entry.expires < time.monotonic() or (fetch.giving_up and not fetch.probed):
             return await self._fetch_first(request, origin, fetch)
+        if isinstance(fetch.giving_up, Response):
+            return fetch.giving_up
         if fetch.giving_up:
             raise Ended(fetch.giving_up)
         if isinstance(entry.rules, Failed):
@@ -110,7 +113,7 @@ class RobotsMiddleware(Component):
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if (original := fetch_of(request).on_behalf_of) is None:
             return None
-        match getattr(exception, "outcome", None):
+        match outcome_of(exception):
             case Failed(reason, detail) | Refused(reason, detail, asked=True):
                 return self._unreachable(original, Failed(reason, detail))
         self._resolve(original, None)

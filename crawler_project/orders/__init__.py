@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any
 
-from crawler_project.errors import UsageError
+from crawler_project.errors import UsageError, UserCode
 from crawler_project.orders.base import Order
 
 __all__ = ["RANKED", "Order", "load_order", "order_paths", "order_settings"]
@@ -36,4 +36,5 @@ def load_order(name: str, settings: Mapping[str, Any]) -> Order:
         raise UsageError(f"ORDERS: cannot load {paths[name]!r}: {error}") from None
     if not (isinstance(found, type) and issubclass(found, Order)):
         raise UsageError(f"ORDERS: {paths[name]!r} is not a subclass of crawler_project.Order")
-    return found(settings)
+    with UserCode(f"The order {found.__name__}"):
+        return found(settings)

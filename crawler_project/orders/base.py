@@ -35,6 +35,7 @@ class Order:
 
     name = ""  # of a built-in order, by which `why` finds it again
     rescores = True  # whether a link to a URL that is already queued can change its score
+    seeds_first = True
     priority_scale = 1000  # Request.priority is an integer: the score times this
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
@@ -59,6 +60,11 @@ class Order:
         for link, target in edges:
             self.credit(page, link, target)
         return None
+
+    def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
+        """A page that was taken in earlier has links that count only now, as a rule has changed."""
+        for link, target in edges:
+            self.credit(page, link, target)
 
     def forward(self, source: Node, target: Node) -> None:
         """`source` redirects to `target`, which is still to be fetched."""

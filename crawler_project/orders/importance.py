@@ -36,6 +36,8 @@ class Importance(Order):
         for _, target in edges:
             target.weight += vote
 
+    catch_up = visit
+
     def score(self, node: Node) -> float:
         return self._x * node.weight + self._y * self._location(node)
 

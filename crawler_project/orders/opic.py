@@ -23,6 +23,11 @@ class Opic(Order):
         self.state["spent"] = self.state.get("spent", 0.0) + page.weight - share * len(edges)
         page.memo, page.weight = repr(page.weight), 0.0
 
+    def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
+        for _, target in edges:
+            target.weight += (share := float(page.memo or 0) / out_degree)
+            self.state["spent"] = self.state.get("spent", 0.0) - share
+
     def forward(self, source: Node, target: Node) -> None:
         self.visit(source, [Edge(Link(target.url), target)], 1)
 

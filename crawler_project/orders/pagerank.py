@@ -22,6 +22,9 @@ class PageRank(Order):
         for _, target in edges:
             target.weight += DAMPING * page.weight / out_degree
 
+    def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
+        self.state["due"] = 0
+
     def revise(self, graph: Graph) -> None:
         pages = self.state.get("pages", 0)
         if pages < self.state.get("due", MIN_INTERVAL):

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
-from crawler_project.errors import DowserError
+from crawler_project.errors import DowserError, UserCode
+from crawler_project.model import Via
 from crawler_project.orders import load_order, order_paths
 from crawler_project.orders.ranking import pagerank
 from crawler_project.reports.replay import LinkGraph, Replay
@@ -27,9 +28,10 @@ def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
     graph = _link_graph(store)
     if not graph.pages:
         raise DowserError("This crawl has fetched no page yet, so there is nothing to compare.")
-    sequences = {
-        name: Replay(graph, load_order(name, settings)).run() for name in order_paths(settings)
-    }
+    sequences = {}
+    for name in order_paths(settings):
+        with UserCode(f"The order {name}"):
+            sequences[name] = Replay(graph, load_order(name, settings)).run()
     sequences[ACTUAL] = list(graph.pages)
     values = {"PageRank": pagerank(graph.links.items(), graph.pages)}
     relevant = [page.id for page in store.pages.saved() if page.record.relevance is not None]
@@ -57,4 +59,10 @@ def _link_graph(store: Store) -> LinkGraph:
             pairs = zip(targets, row.kinds, strict=True)
             kept = {id_: kind for id_, kind in pairs if id_ in pages and id_ != row.page}
             links[row.page], kinds[row.page] = list(kept), bytes(kept.values())
-    return LinkGraph(pages, links, kinds, [n.id for n in nodes if n.parent not in pages])
+    return LinkGraph(
+        pages,
+        links,
+        kinds,
+        [n.id for n in nodes if n.parent not in pages],
+        {n.id for n in nodes if n.via == Via.SEED},
+    )

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from crawler_project.model import Edge, Link, Node, State
@@ -17,6 +17,7 @@ class LinkGraph:
     links: Mapping[int, Sequence[int]]  # in each page's own order
     kinds: Mapping[int, bytes]
     starts: Sequence[int]  # the seeds, and what sitemaps listed
+    seeds: Container[int]
 
 
 class Replay:
@@ -25,7 +26,7 @@ class Replay:
         self._depth_priority = int(order.name == "bfs")
         self._nodes: dict[int, Node] = {}
         self._found: dict[int, int] = {}  # the order in which they were found
-        self._heaps: defaultdict[int, list[tuple[float, int, int]]] = defaultdict(list)
+        self._heaps: defaultdict[int, list[tuple[bool, float, int, int]]] = defaultdict(list)
         self._queued: Counter[int] = Counter()
         self._by_host = type(order).host_score is not Order.host_score
         self.fetched: list[int] = []
@@ -60,7 +61,8 @@ class Replay:
 
     def _enqueue(self, node: Node) -> None:
         node.score = self._order.score(node) - self._depth_priority * node.depth
-        entry = -node.score, self._found[node.id], node.id
+        is_first = self._order.seeds_first and node.id in self._graph.seeds
+        entry = not is_first, -node.score, self._found[node.id], node.id
         heapq.heappush(self._heaps[node.host * self._by_host], entry)
 
     def _next(self) -> Node | None:
@@ -69,7 +71,7 @@ class Replay:
         host = max(hosts, key=lambda host: self._order.host_score(hosts[host]))
         self._queued[host] -= 1
         while True:
-            score, _, id_ = heapq.heappop(self._heaps[host])
+            _, score, _, id_ = heapq.heappop(self._heaps[host])
             node = self._nodes[id_]
             if node.state == State.QUEUED and node.score == -score:
                 return node

@@ -34,6 +34,10 @@ class Backend:
         """Says whether the folder now holds the crawl."""
         raise NotImplementedError
 
+    def body_of(self, page: StoredPage) -> bytes | None:
+        """None if it is missing or damaged."""
+        return self.store.pages.body(page.id)
+
     def has_body(self, record: Record) -> bool:
         return True
 
@@ -67,7 +71,10 @@ class LocalBackend(Backend):
         frontier.adopt_all()
 
     def has_body(self, record: Record) -> bool:
-        return (self._folder.path / record.file).is_file()
+        return self._folder.whole_body(record) is not None
+
+    def body_of(self, page: StoredPage) -> bytes | None:
+        return self._folder.whole_body(page.record)
 
     def write_body(self, record: Record, body: bytes) -> None:
         self._folder.write_page(record.file, body)

@@ -37,11 +37,11 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str) -> None:
             conclusion.stopped, conclusion.error = _how_it_finished(store)
         elif reason != "shutdown":
             conclusion.stopped = reason
-        if complete := conclusion.stopped in ("finished", "budget"):
+        if complete := reason == "finished":
             store.end_round()
         store.note(stopped=conclusion.stopped)
     conclusion.status = read_status(store)
-    conclusion.in_folder = backend.end(complete=complete or conclusion.stopped == "unreachable")
+    conclusion.in_folder = backend.end(complete=complete)
 
 
 def _how_it_finished(store: Store) -> tuple[str, DowserError | None]:

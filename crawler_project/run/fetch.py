@@ -3,17 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scrapy import Request
+from scrapy import Request, exceptions
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler_project.content.document import Document
 from crawler_project.frontier.leases import Lease
 from crawler_project.model import Headers, Node
-from crawler_project.run.outcomes import Failed, Outcome, Refused
+from crawler_project.reasons import Reason
+from crawler_project.run.outcomes import Failed, Outcome
 from crawler_project.run.reading import redirect_target
 
 KEY = "dowser"
+# What a handler of the user's own raises, and what an errback of theirs expects
+SCRAPYS_ERRORS: dict[str, type[Exception]] = {
+    Reason.DNS: exceptions.CannotResolveHostError,
+    Reason.TIMEOUT: exceptions.DownloadTimeoutError,
+    Reason.CONNECTION: exceptions.DownloadConnectionRefusedError,
+    Reason.CUT_SHORT: exceptions.ResponseDataLossError,
+    Reason.TOO_LARGE: exceptions.DownloadCancelledError,
+}
 
 
 class Ended(IgnoreRequest):
@@ -35,7 +44,7 @@ class Fetch:
     own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
     unrendered: Response | None = None  # while Splash waits for the host's turn
 
-    giving_up: Failed | Refused | None = None  # the outcome, if its host turns out to be up
+    giving_up: Failed | Response | None = None  # how it ends, if its host turns out to be up
     probed: bool = False  # robots.txt has been fetched to find that out
 
     # On a request for robots.txt
@@ -47,10 +56,22 @@ class Fetch:
     # Read on first use, just before it is recorded, so that few parsed pages are in memory.
     outcome: Callable[[], Outcome] | None = None
 
+    def __deepcopy__(self, memo: object) -> "Fetch":
+        return self  # some requests, such as scrapy-splash's, copy their meta in depth
+
 
 def fetch_of(message: Request | Response) -> Fetch:
     fetch: Fetch = message.meta.get(KEY) or message.meta.setdefault(KEY, Fetch())
     return fetch
+
+
+def outcome_of(error: BaseException) -> Outcome | None:
+    if isinstance(error, Ended):
+        return error.outcome
+    reasons = (reason for reason, kind in SCRAPYS_ERRORS.items() if isinstance(error, kind))
+    if isinstance(error, exceptions.DownloadFailedError | OSError):
+        return Failed(Reason.CONNECTION, str(error))
+    return next((Failed(reason, str(error)) for reason in reasons), None)
 
 
 def header_list(response: Response) -> Headers:

@@ -7,7 +7,7 @@ from crawler_project.frontier.leases import Lease
 from crawler_project.model import METADATA, Record, State
 from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason
-from crawler_project.run.outcomes import Fetched
+from crawler_project.run.outcomes import Failed, Fetched
 from crawler_project.run.recorder import Recorder
 from crawler_project.store.pages import Pages
 
@@ -37,9 +37,14 @@ class Outbox:
         return stored
 
     def discard(self, outcome: Fetched) -> None:
-        """Its item was dropped on the way. The page's links still count."""
-        outcome.state, outcome.limit = State.PASSED, Reason.DROPPED
-        self._commit(outcome)
+        """Its item was dropped on the way. A new page's links count, and an old page stays."""
+        lease, _ = self._waiting[outcome.page.record.file]
+        if lease and outcome.is_revisit:
+            del self._waiting[outcome.page.record.file]
+            self._recorder.record(lease, Failed(Reason.DROPPED))
+        else:
+            outcome.state, outcome.limit = State.PASSED, Reason.DROPPED
+            self._commit(outcome)
 
     def discard_all(self) -> None:
         for _, outcome in list(self._waiting.values()):

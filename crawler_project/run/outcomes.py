@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from crawler_project.content.document import Document
 from crawler_project.content.sitemaps import Sitemap
-from crawler_project.model import Link, State, StoredPage, Via
+from crawler_project.model import Link, OwnRequest, State, StoredPage, Via
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +31,7 @@ class Redirected:
     url: str
     status: int
     set_cookie: bool = False
-    request: bytes | None = field(default=None, repr=False)  # a spider's own, for the target
+    request: OwnRequest | None = field(default=None, repr=False)  # for the target
 
 
 @dataclass

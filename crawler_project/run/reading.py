@@ -9,7 +9,7 @@ from crawler_project.content.patterns import SlowPatternError
 from crawler_project.content.robots import Robots
 from crawler_project.content.sitemaps import Sitemap, read_sitemap
 from crawler_project.frontier.leases import Lease
-from crawler_project.model import Headers, Node, Record, State, StoredPage, Via, header
+from crawler_project.model import FETCHED, Headers, Node, Record, State, StoredPage, Via, header
 from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
@@ -27,15 +27,21 @@ def read_page(lease: Lease, answer: Document, judge: Judge, *, sitemaps: bool = 
     node, saved, status = lease.node, lease.turn.saved, answer.status
     if status in REDIRECTS and (target := redirect_target(answer.url, status, answer.headers)):
         return Redirected(target, status, header(answer.headers, "set-cookie") is not None)
-    if node.is_sitemap and node.address.endswith("/robots.txt"):
+    if node.is_robots:
         named = Robots(answer.body).sitemaps if 200 <= status < 300 else []
-        urls = (normalise(url, node.address) for url in named or ["/sitemap.xml"])
+        urls = [normalise(url, node.address) for url in named]
+        urls = urls or [normalise("/sitemap.xml", lease.turn.parent or node.address)]
         return Listed(Sitemap(sitemaps=[url for url in urls if url]))
     if status == 304 and saved:
         return outcomes.Unchanged()
     if not 200 <= status < 300:
         return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
-    if (node.is_sitemap or not answer.is_html) and (listed := _as_sitemap(node, answer, sitemaps)):
+    if node.was in FETCHED and status not in (200, 203, saved and saved.status):
+        return Failed(http_reason(status))  # an answer about the page, and not the page
+    if _is_a_part(answer) or (saved and saved.bytes and not answer.body):
+        return Failed(Reason.CUT_SHORT)
+    may_list = node.is_sitemap or not (answer.is_html or node.was in FETCHED)
+    if may_list and (listed := _as_sitemap(node, answer, sitemaps)):
         return listed
     if not node.is_page:
         return outcomes.Answered()
@@ -56,6 +62,11 @@ def redirect_target(url: str, status: int, headers: Headers) -> str | None:
         return normalise(location.encode("latin-1").decode(), url)
     except UnicodeError:  # browsers send such bytes back as they came
         return normalise(re.sub("[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location), url)
+
+
+def _is_a_part(answer: Document) -> bool:
+    span = header(answer.headers, "content-range") if answer.status == 206 else None
+    return span is not None and not span.endswith((f"/{len(answer.body)}", "/*"))
 
 
 def _as_sitemap(node: Node, answer: Document, wanted: bool) -> Listed | Failed | None:

@@ -8,13 +8,14 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
-from crawler_project.model import FETCHED, Node, State, Via
-from crawler_project.reasons import GONE, Reason, describe
+from crawler_project.model import FETCHED, Boost, Node, State, Via
+from crawler_project.reasons import GONE, Reason, describe, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.store import Store
 
+PERMANENT = (301, 308)
 HELD_PAGES, HELD_BYTES = 1000, 100 << 20
 
 
@@ -65,7 +66,7 @@ class Recorder:
             case Redirected():
                 self._redirect(node, outcome, private=lease.private)
             case Listed(sitemap):
-                self._intake.add_listed(node, sitemap)
+                self._intake.add_listed(node, sitemap, private=lease.private)
                 self._store.record(node, State.READ)
             case outcomes.Answered():
                 self._store.record(node, State.READ, counted=True)
@@ -75,6 +76,8 @@ class Recorder:
                 self._give_up(node, State.REFUSED, reason, detail, counted=asked)
             case outcomes.PutBack(problem):
                 self._store.urls.move(node, State.QUEUED, node.reason)
+                if problem and problem.reason == Reason.RETRY_AFTER:
+                    node.boost = Boost.LAST  # in case it is this one URL that always says so
                 if problem:
                     cause = problem.detail or describe(problem.reason)[0]
                     self._frontier.rest(lease.host, f"{problem.reason}: {cause}")
@@ -113,14 +116,20 @@ class Recorder:
             self._store.record(node, State.PASSED)
 
     def _redirect(self, node: Node, hop: Redirected, *, private: bool) -> None:
-        target = self._intake.add_redirect(node, hop.url, set_cookie=hop.set_cookie)
+        if node.was in FETCHED and hop.status not in PERMANENT and hop.url != node.address:
+            if not self._intake.detour(node, hop.url):
+                self._give_up(node, State.FAILED, http_reason(hop.status), None, counted=True)
+            return
+        target = self._intake.add_redirect(node, hop.url, hop.status, set_cookie=hop.set_cookie)
         if isinstance(target, Reason):
             self._give_up(node, State.FAILED, target, None, counted=True)
         elif target.state == State.QUEUED:
             if hop.request:
-                self._store.urls.attach(target, hop.request)
-            if private:
-                self._store.hosts.trust([target.host])
+                self._store.urls.attach(target, *hop.request)
+        elif hop.request and not target.is_page and target.state == State.REFUSED:
+            self._store.urls.erase_request(target)
+        if private and not isinstance(target, Reason):
+            self._store.hosts.trust([target.host])
         if node.via == Via.SEED:
             self._rules.seed_moved(hop.url)
 

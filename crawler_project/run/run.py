@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import Any
 
+from crawler_project.content.markup_limits import PageLimits
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
@@ -13,11 +14,12 @@ from crawler_project.frontier.scoring import Scorer
 from crawler_project.frontier.traps import TrapGuard
 from crawler_project.job.job import Job
 from crawler_project.orders import order_settings
-from crawler_project.reasons import TRANSIENT
+from crawler_project.reasons import TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.recorder import Recorder
+from crawler_project.run.rereading import reread
 from crawler_project.urls.address import TrackingFilter, hostname_of
 from crawler_project.urls.seeds import Seed, Seeds
 
@@ -60,7 +62,7 @@ class Run:
         self.seeds, self.health = Seeds(job.seeds), Health()
         self.scorer = Scorer(store, job.strategy.order, settings["DEPTH_PRIORITY"])
         untrack = TrackingFilter(settings["TRACKING_PARAMETERS"])
-        linker = Linker(store, self.scorer, job.admission, untrack)
+        self._linker = linker = Linker(store, self.scorer, job.admission, untrack)
         self.intake = Intake(store, linker, settings["REDIRECT_MAX_TIMES"])
         guards = [settings[name] for name in _GUARD_SETTINGS]
         self.rules = Rules(store, linker, self.seeds, guards, self.intake if job.sitemaps else None)
@@ -79,7 +81,10 @@ class Run:
 
     def _prepare(self) -> None:
         job, store, order = self.job, self.store, self.scorer.order
+        stopped, hops = store.notes.stopped, self._settings["REDIRECT_MAX_TIMES"]
+        again = TRANSIENT | ({Reason.TOO_MANY_REDIRECTS} if hops != store.notes.max_hops else set())
         store.note(
+            max_hops=hops,
             max_pages=job.max_pages,
             stopped=None,
             # What `why` needs to take a score apart
@@ -89,6 +94,11 @@ class Run:
             order_settings=order_settings(self._settings),
             depth_priority=self.scorer.depth_priority,
         )
+        if stopped == "unreachable":  # format 1 left a round open when a host was down
+            with store.edit():
+                store.end_round()
+        self.rules.centre_scope()
+        reread(store, self._linker, PageLimits.of(self._settings), self.backend.body_of)
         if job.refresh and store.notes.fetched and not store.notes.round:
             from crawler_project.orders.ranking import pagerank
 
@@ -96,8 +106,8 @@ class Run:
             with store.edit():
                 store.begin_round(ranks)
         with store.edit():
-            store.readmit(TRANSIENT)
-        self.intake.add_seeds([seed.url for seed in job.seeds])
+            store.readmit(again, self._settings["RETRY_AFTER_MAX"])
+        self.intake.add_seeds([seed.url + seed.mark for seed in job.seeds])
         self.rules.apply()
         self.backend.begin(self.frontier)
         self.scorer.revise()

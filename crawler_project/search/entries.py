@@ -1,7 +1,10 @@
 """Reads saved pages into what the index holds for each, on every core if there are many."""
 
 import hashlib
+import os
 import signal
+import threading
+import time
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -15,9 +18,9 @@ from urllib.parse import unquote
 
 from crawler_project.content.document import Document
 from crawler_project.content.text import Content, UnreadableError, content_of
-from crawler_project.model import Headers
+from crawler_project.model import Record
 from crawler_project.search.analysis import analyse, names_in_title
-from crawler_project.store.folder import Folder
+from crawler_project.store.folder import DamagedFileError, Folder
 
 BATCH, PARALLEL_FROM = 25, 300  # pages
 PATIENCE = 120  # seconds for one batch
@@ -29,8 +32,7 @@ class Source:
     id: int
     url: str
     folder: Path
-    file: str
-    headers: Headers
+    record: Record
     anchors: str
 
 
@@ -47,11 +49,11 @@ class Entry:
 
 def read_entry(source: Source) -> Entry:
     try:
-        body = Folder(source.folder).page_path(source.file).read_bytes()
-        content = content_of(Document(source.url, source.headers, body)) or Content("", "", "")
-    except OSError as error:
-        return Entry(source.id, problem=f"its file cannot be read: {error.strerror}")
-    except UnreadableError as error:
+        body = Folder(source.folder).body_of(source.record)
+        content = content_of(Document(source.url, source.record.headers, body)) or Content(
+            "", "", ""
+        )
+    except (DamagedFileError, UnreadableError) as error:
         return Entry(source.id, problem=str(error))
     if not (content.text or content.title or source.anchors):
         return Entry(source.id, problem="it has no text")
@@ -110,7 +112,9 @@ class _Pool:
         import loky  # unlike multiprocessing, it does not run the user's script again
 
         self.size: int = min(loky.cpu_count(), 8)
-        self._new = partial(loky.ProcessPoolExecutor, self.size, initializer=_ignore_interrupts)
+        self._new = partial(
+            loky.ProcessPoolExecutor, self.size, initializer=_serve, initargs=[os.getpid()]
+        )
         self._executor: Any = self._new()
 
     def submit(self, batch: list[Source]) -> "Future[list[Entry]]":
@@ -143,5 +147,11 @@ class _Pool:
         self._executor.shutdown(kill_workers=True)
 
 
-def _ignore_interrupts() -> None:
+def _serve(parent: int) -> None:
+    def die_with_it() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    threading.Thread(target=die_with_it, daemon=True).start()

@@ -1,5 +1,7 @@
 """Brings a crawl's index up to date, reading only the pages that have changed."""
 
+import os
+import re
 import shutil
 import zlib
 from collections import Counter, defaultdict
@@ -43,13 +45,13 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
     manifest = Manifest.load(folder.index)
     if manifest and (manifest.crawl, manifest.revision) == version:
         return manifest
-    with disk_errors(folder.index), FileLock(folder.path / ".index-lock"):
+    with disk_errors(folder.index), FileLock(folder.index.with_name(".index-lock")):
         manifest = Manifest.load(folder.index)  # another process may just have done the work
         if manifest is None or manifest.crawl != version[0]:
             manifest = Manifest(crawl=version[0])
             shutil.rmtree(folder.index, ignore_errors=True)
             folder.index.unlink(missing_ok=True)
-            folder.index.mkdir()
+            folder.index.mkdir(parents=True)
         with closing(folder.read()) as store:
             if manifest.revision != store.notes.revision:
                 _Update(folder, store, manifest).run(progress)
@@ -68,6 +70,11 @@ class _Update:
 
     def run(self, progress: Progress | None) -> None:
         manifest = self._manifest
+        manifest.pages = {  # a refresh may have brought a file back
+            id_: page
+            for id_, page in manifest.pages.items()
+            if "its file" not in (page.problem or "")
+        }
         try:
             writer = open_index(self._folder.index).writer(heap_size=100_000_000, num_threads=1)
             for id_ in manifest.pages.keys() - self._pages.keys():
@@ -79,6 +86,8 @@ class _Update:
             writer.commit()
             writer.wait_merging_threads()
         except ValueError as error:
+            if full := re.search(r"os error (27|28|122)|code: (27|28|122)", str(error)):
+                raise OSError(code := int(full[1] or full[2]), os.strerror(code)) from None
             raise DowserError(f"Cannot write the index in {self._folder.index}: {error}") from None
         manifest.importance = _importance(self._store, list(self._pages))
         manifest.unreadable = {
@@ -120,9 +129,8 @@ class _Update:
     def _sources(self, ids: list[int]) -> Iterator[Source]:
         for id_ in ids:
             if page := self._store.pages.get(id_):
-                file, headers = page.record.file, page.record.headers
                 yield Source(
-                    id_, page.url, self._folder.path, file, headers, self._anchors.get(id_, "")
+                    id_, page.url, self._folder.path, page.record, self._anchors.get(id_, "")
                 )
 
     def _standings(self) -> dict[int, Standing]:

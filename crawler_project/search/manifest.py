@@ -42,7 +42,7 @@ class Manifest:
         return manifest if is_whole and manifest.version == VERSION else None
 
     def save(self, folder: Path) -> None:
-        files = [p for p in folder.iterdir() if p.name != _NAME and not p.name.startswith(".")]
+        files = [p for p in folder.iterdir() if _NAME not in p.name and p.suffix != ".lock"]
         self.checksums = {path.name: _checksum(path) for path in files}
         partial = folder / f".{_NAME}"
         partial.write_text(json.dumps(vars(self)), encoding="ascii")

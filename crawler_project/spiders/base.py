@@ -5,13 +5,16 @@ from typing import Any, ClassVar, Self
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
 from crawler_project.download.addresses import AddressBook
 from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
+from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.job import COMMON_ARGUMENTS, Job, Strategy, read_job
 from crawler_project.job.options import checked_settings
+from crawler_project.job.seeds import read_seeds
 from crawler_project.logs import hide_secrets
 from crawler_project.model import State
 from crawler_project.run.fetch import fetch_of
@@ -20,6 +23,7 @@ from crawler_project.run.parts import provide
 from crawler_project.run.requests import Requests
 from crawler_project.run.run import Run
 from crawler_project.run.supervisor import Supervisor
+from crawler_project.spiders.habits import OwnStart, check_habits, supply_defaults
 
 SAMPLE_DELAY = 0.02  # the sample site is our own
 
@@ -50,16 +54,37 @@ class DowserSpider(Spider):
         presets = {key: getattr(spider, key, None) for key in known if key != "name"}
         presets["seed"] = presets["seed"] or spider.start_urls or None
         given = Arguments(presets | kwargs, known, cls.name)
-        settings = checked_settings(crawler.settings)
-        job = read_job(cls.name, spider.strategy(given, settings), given, settings)
+        crawler.spider = spider
+        spider._open(crawler, given)
+        return spider
+
+    def _open(self, crawler: Crawler, given: Arguments) -> None:
+        has_start = type(self).start != DowserSpider.start
+        check_habits(self, crawler.settings, has_start=has_start)
+        settings, start = checked_settings(crawler.settings), OwnStart(self)
+        strategy = self.strategy(given, settings)
+        seeds = read_seeds(given, settings, start.seeds if has_start else list)
+        domains = [name for name in getattr(self, "allowed_domains", None) or () if name]
+        if any("/" in name for name in domains):
+            raise UsageError("allowed_domains takes domains, such as example.org, and not URLs.")
+        job = read_job(self.name, strategy, given, settings, seeds, domains)
         if job.render:
             load_renderer(job.render)  # a missing extra is named before anything is written
         _adjust_settings(crawler, job)
         addresses = AddressBook(settings["HOST_RESOLVER"])
-        crawler.spider = spider
-        provide(crawler, addresses, *Run(job, checked_settings(crawler.settings)).parts)
-        provide(crawler, Requests.from_crawler(crawler), Supervisor.from_crawler(crawler))
-        return spider
+        run = Run(job, checked_settings(crawler.settings))
+        provide(crawler, addresses, *run.parts)
+        provide(
+            crawler, requests := Requests.from_crawler(crawler), Supervisor.from_crawler(crawler)
+        )
+        requests.erase_sent_forms(run.store)
+        for request in start.requests:
+            requests.store(request, as_seed=True)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        supply_defaults(settings)
+        super().update_settings(settings)
 
     async def start(self) -> AsyncIterator[Any]:
         """The seeds are in the frontier already, so that a restart does not repeat them."""

@@ -16,9 +16,7 @@ class BfsSpider(DowserSpider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        settings.set(
-            "DEPTH_PRIORITY", 1, "spider"
-        )  # not custom_settings, which a subclass replaces
+        settings.set("DEPTH_PRIORITY", 1, "spider")  # a subclass would replace custom_settings
         super().update_settings(settings)
 
     def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:

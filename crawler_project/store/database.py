@@ -26,6 +26,10 @@ class Database(Protocol):
     def now(self) -> float:
         """Seconds since 1970, by a clock that all writers agree on."""
 
+    def wipe_journal(self) -> bool:
+        """Leaves no copy of deleted rows, where that can be done. False: try again later."""
+        return True
+
     def close(self) -> None: ...
 
     def one(self, sql: str, parameters: Sequence[Any] = ()) -> Any:

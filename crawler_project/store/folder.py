@@ -1,9 +1,11 @@
 """A crawl's folder: its lock, its page files and pages.jsonl."""
 
 import errno
+import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from io import FileIO
 from pathlib import Path
 from typing import IO, Any
@@ -12,11 +14,17 @@ from filelock import FileLock, Timeout
 
 from crawler_project.content.plain_text import json_line
 from crawler_project.errors import DowserError, UsageError, disk_errors
-from crawler_project.model import Boost, State
+from crawler_project.model import Record
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
+from crawler_project.urls.filenames import short_hash
 
 CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
+
+
+class DamagedFileError(DowserError, OSError):
+    def __init__(self, file: str, problem: str) -> None:
+        super().__init__(f"its file {file} {problem}; a refresh fetches it again")
 
 
 class Folder:
@@ -24,10 +32,19 @@ class Folder:
         self.path = path
         self.database = path / "crawl.db"
         self.listing = path / "pages.jsonl"
-        self.index = path / "index"
         self._partial = f"{path}/.partial"
         self._lock = FileLock(path / ".lock", thread_local=False)
         self._appending: FileIO | None = None
+
+    @cached_property
+    def index(self) -> Path:
+        """In the user's cache, if the folder is read-only."""
+        parts = self.path, *self.path.glob("index"), *self.path.glob(".index-lock")
+        if all(os.access(part, os.W_OK) for part in parts):
+            return self.path / "index"
+        from platformdirs import user_cache_path
+
+        return user_cache_path("dowser") / short_hash(str(self.path.resolve())) / "index"
 
     def read(self) -> Store:
         if not self.database.is_file():
@@ -65,6 +82,20 @@ class Folder:
     def write_page(self, file: str, body: bytes) -> None:
         with disk_errors(path := f"{self.path}/{file}"), replacing(path, self._partial) as stream:
             stream.write(body)
+
+    def body_of(self, record: Record) -> bytes:
+        try:
+            body = self.page_path(record.file).read_bytes()
+        except OSError as error:
+            raise DamagedFileError(record.file, f"cannot be read ({error.strerror})") from None
+        if hashlib.sha256(body).hexdigest() != record.sha256:
+            raise DamagedFileError(record.file, "is damaged")
+        return body
+
+    def whole_body(self, record: Record) -> bytes | None:
+        with suppress(DamagedFileError):
+            return self.body_of(record)
+        return None
 
     def page_path(self, file: str) -> Path:
         """Where a stored name leads, which is never outside `pages/`."""
@@ -109,10 +140,7 @@ class Folder:
         lost = [id_ for id_, file, size in newest if _size(self.path / file) != size]
         with store.edit():
             for node in store.urls.by_ids(lost):
-                store.pages.remove(node.id)
-                store.urls.move(node, State.QUEUED)
-                node.turn, node.boost = None, Boost.INTERRUPTED
-                store.count("fetched", -1)
+                store.fetch_again(node)
 
 
 @contextmanager

@@ -41,10 +41,11 @@ class Links:
             yield OutLinks(page, bool(followed), _unpack(targets), kinds, anchors.split("\n"))
 
     def pages_linking_to(self, ids: Collection[int]) -> list[int]:
-        """Of a folder's crawl only."""
-        sql = f"SELECT id, targets FROM links WHERE {' OR '.join(['instr(targets, ?)'] * len(ids))}"
-        rows = self._db.stream(sql, [_pack([id_]) for id_ in ids])
-        return [page for page, blob in rows if not set(ids).isdisjoint(_unpack(blob))]
+        sql, wanted = "SELECT id, targets FROM links", set(ids)
+        if few := [_pack([id_]) for id_ in ids] if len(ids) < 50 and not self._db.shared else []:
+            sql += f" WHERE {' OR '.join(['instr(targets, ?)'] * len(few))}"
+        rows = self._db.stream(sql, few)
+        return [page for page, blob in rows if not wanted.isdisjoint(_unpack(blob))]
 
     def redirects(self) -> dict[int, int]:
         """Where each URL that stands for another ends up."""

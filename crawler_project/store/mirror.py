@@ -29,12 +29,9 @@ def copy_crawl(source: SharedStore, folder: Folder) -> None:
     with closing(folder), closing(folder.open(wait=WAIT_FOR_FOLDER)) as local:
         with source._db.snapshot():
             _check(source, local, folder)
-            have = {(page.record.file, page.record.sha256) for page in local.pages.saved()}
-            for id_, file, sha256 in source._db.run(
-                "SELECT id, file, sha256 FROM pages WHERE held = 0"
-            ):
-                if not (folder.page_path(file).exists() and (file, sha256) in have):
-                    folder.write_page(file, source.pages.body(id_))
+            for page in list(source.pages.saved()):
+                if folder.whole_body(page.record) is None:
+                    folder.write_page(page.record.file, source.pages.body(page.id))
             with local.edit():
                 _copy_tables(source._db, local._db)
                 local.reload()

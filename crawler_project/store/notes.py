@@ -24,6 +24,7 @@ class Notes:
     identity: dict[str, Any] = field(default_factory=dict)
     uuid: str | None = None
     copy_of: str | None = None  # the uuid of the shared crawl that this folder copies
+    unsorted_requests: bool = False  # format 1 did not tell forms from other requests
     sample_port: int = 0
 
     fetched: int = 0
@@ -38,6 +39,8 @@ class Notes:
     max_pages: int | None = None
     stopped: str | None = None
     rules: dict[str, Any] | None = None
+    page_limits: list[int] | None = None
+    max_hops: int | None = None
     order_name: str | None = None
     order_settings: dict[str, Any] = field(default_factory=dict)
     depth_priority: float = 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
-from crawler_project.model import Record, State, StoredPage
+from crawler_project.model import Headers, Record, State, StoredPage
 from crawler_project.store.database import Database
 
 _NAMES = [field.name for field in fields(Record)]
@@ -29,7 +29,7 @@ class Pages:
     def put(self, id_: int, record: Record, body: bytes | None, *, held: bool) -> None:
         row = {name: getattr(record, name) for name in _NAMES} | {
             "noindex": int(record.noindex),
-            "headers": json.dumps(record.headers),
+            "headers": json.dumps(_public(record.headers)),
             "fields": json.dumps(record.fields, default=str) if record.fields else "{}",
         }
         self._db.put("pages", id=id_, held=int(held), **row)
@@ -61,9 +61,14 @@ class Pages:
         )
 
 
+def _public(headers: Headers) -> Headers:
+    """A cookie may be a login. Format 1 stored them, so they are left out in reading too."""
+    return [pair for pair in headers if not pair[0].lower().startswith("set-cookie")]
+
+
 def _stored(row: Sequence[Any]) -> StoredPage:
     record = Record(*row[4:])
     record.noindex = bool(record.noindex)
-    record.headers = [(name, value) for name, value in json.loads(row[-2])]
+    record.headers = [(name, value) for name, value in _public(json.loads(row[-2]))]
     record.fields = json.loads(row[-1])
     return StoredPage(row[0], row[1], row[2], row[3], record)

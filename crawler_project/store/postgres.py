@@ -1,5 +1,6 @@
 """A crawl in PostgreSQL: one schema a crawl, with the tables of a local crawl."""
 
+import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 
 from crawler_project.errors import DowserError, MissingExtraError, StoreLostError, UsageError
 from crawler_project.store.database import Database
-from crawler_project.store.schema import FORMAT, SCHEMA, check_format
+from crawler_project.store.schema import FORMAT, check_format, statements_after
 from crawler_project.urls.address import hide_passwords
 from crawler_project.urls.filenames import short_hash, slug
 
@@ -76,12 +77,13 @@ class PostgresDatabase(Database):
             self.run(
                 f"CREATE TABLE IF NOT EXISTS {_REGISTRY} (name TEXT PRIMARY KEY, format INTEGER)"
             )
-            if name not in self._crawls():
-                self.run(f'CREATE SCHEMA "{_schema_name(name)}"')
+            found = self._crawls().get(name, 0)
+            if found < FORMAT:
+                self.run(f'CREATE SCHEMA IF NOT EXISTS "{_schema_name(name)}"')
                 self.run(f'SET search_path = "{_schema_name(name)}"')
-                for statement in (SCHEMA.replace("BLOB", "BYTEA") + _EXTRA_SCHEMA).split(";"):
-                    self.run(statement)
-                self.run(f"INSERT INTO {_REGISTRY} VALUES (?, ?)", (name, FORMAT))
+                for statement in statements_after(found) + _EXTRA_SCHEMA.split(";") * (not found):
+                    self.run(statement.replace("BLOB", "BYTEA"))
+                self.put(_REGISTRY, name=name, format=FORMAT)
         return self._choose(name)
 
     def _crawls(self) -> dict[str, int]:
@@ -106,9 +108,7 @@ class PostgresDatabase(Database):
             text = " ".join(str(error).split())
             if password := self._options.get("password"):
                 text = text.replace(f'"{password}"', '"***"')
-            lost = (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout)
-            fatal = not isinstance(error, lost) or isinstance(error, psycopg.errors.DiskFull)
-            kind = DowserError if fatal else StoreLostError
+            kind = StoreLostError if _will_pass(error) else DowserError
             raise kind(f"PostgreSQL at {self.where}: {text}") from None
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -148,6 +148,13 @@ class PostgresDatabase(Database):
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _will_pass(error: psycopg.Error) -> bool:
+    if error.sqlstate:  # of the connection, a deadlock, a shutdown, or a server that is busy
+        return error.sqlstate.startswith(("08", "40", "57P01", "57P02", "57P03", "25P03", "53300"))
+    is_refusal = re.search("authentication|does not exist|pg_hba|permission denied", str(error))
+    return isinstance(error, psycopg.OperationalError) and not is_refusal
 
 
 def _connection_options(url: str) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,8 +10,9 @@ from typing import Any
 
 from crawler_project.errors import DowserError
 from crawler_project.store.database import Database
-from crawler_project.store.schema import FORMAT, SCHEMA, check_format
+from crawler_project.store.schema import FORMAT, check_format, statements_after
 
+PATIENCE = 30  # seconds
 _DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -19,6 +21,11 @@ class SqliteDatabase(Database):
     shared = False
 
     def __init__(self, path: Path, *, writable: bool) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise DowserError(
+                f"Dowser needs SQLite 3.35 or newer, and this Python has {sqlite3.sqlite_version}. "
+                "Use a newer Python, or update the system's SQLite."
+            )
         self._path = path
         try:
             self._connection = self._connect(writable)
@@ -30,11 +37,16 @@ class SqliteDatabase(Database):
             self._prepare(version)
         elif not version:
             raise DowserError(f"{path} holds no crawl yet.")
+        else:  # a reader changes nothing, so it makes do with empty stand-ins
+            self.run("PRAGMA temp_store = MEMORY")
+            for statement in statements_after(version):
+                if statement.startswith("CREATE TABLE"):
+                    self.run(statement.replace("TABLE", "TEMP TABLE", 1))
 
     def _connect(self, writable: bool) -> sqlite3.Connection:
         def connect(mode: str) -> sqlite3.Connection:
             uri = f"{self._path.resolve().as_uri()}?{mode}"
-            connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=30)
+            connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=PATIENCE)
             connection.execute("PRAGMA user_version")
             return connection
 
@@ -51,13 +63,14 @@ class SqliteDatabase(Database):
             raise DowserError(f"{self._path} is not Dowser's. Choose another folder with -a out=.")
         self.run("PRAGMA synchronous = NORMAL")  # a commit survives a kill, without an fsync
         self.run("PRAGMA journal_mode = WAL")
+        self.run("PRAGMA secure_delete = ON")
         self.run("PRAGMA wal_autocheckpoint = 4000")
         self.run("PRAGMA cache_size = -16000")
-        if not version:
+        if version < FORMAT:
             with self.transaction():
-                for statement in SCHEMA.split(";"):
+                for statement in statements_after(version):
                     self.run(statement)
-                self.run("CREATE UNIQUE INDEX by_url ON urls (url)")
+                self.run("CREATE UNIQUE INDEX IF NOT EXISTS by_url ON urls (url)")
                 self.run(f"PRAGMA user_version = {FORMAT}")
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
@@ -93,6 +106,12 @@ class SqliteDatabase(Database):
             if self._connection.in_transaction:
                 self._connection.rollback()
 
+    def wipe_journal(self) -> bool:
+        self.run("PRAGMA busy_timeout = 0")  # a reader must not hold up the crawl
+        is_blocked = self.one("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.run(f"PRAGMA busy_timeout = {PATIENCE * 1000}")
+        return not is_blocked
+
     def now(self) -> float:
         return time.time()
 
@@ -101,6 +120,8 @@ class SqliteDatabase(Database):
 
     def _explained(self, error: sqlite3.Error) -> Exception:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _DISK_TROUBLE and not os.access(self._path.parent, os.W_OK):
+            return DowserError(f"{self._path.parent} is read-only. Copy it somewhere that is not.")
         if code in _DISK_TROUBLE:
             return DowserError(
                 f"Cannot use {self._path}: {error}. If the disk is full, "

@@ -52,6 +52,8 @@ class Store:
                 while self._noted:
                     key = self._noted.pop()
                     self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
+            if self.urls.has_erased:
+                self.urls.has_erased = not self._db.wipe_journal()
         except BaseException:
             self._stale = True
             raise
@@ -109,6 +111,8 @@ class Store:
             if node.turn is None:
                 node.turn = revision
                 self.count("fetched")
+        if node.custom == Node.SECRET:
+            self.urls.erase_request(node)
         self.urls.move(node, state, reason, detail and detail[:300].replace("\0", ""))
         self.urls.changed(node)
         node.was, node.target, node.boost = None, None, 0.0
@@ -118,18 +122,28 @@ class Store:
             tally[name] += 1
             self._noted.add("refresh")
 
-    def readmit(self, reasons: Collection[str]) -> None:
-        """Seeds, and what ended for these reasons, get their place in the budget back."""
+    def readmit(self, reasons: Collection[str], patience: float) -> None:
+        """Seeds, and what ended for these reasons, get their place in the budget back.
+
+        A host that was down gets another try, unless it asked for longer than `patience`.
+        """
         again = (
             f"SET state = 0, reason = NULL, detail = NULL, boost = {Boost.INTERRUPTED}, "
             f"turn = NULL WHERE state IN ({State.REFUSED}, {State.FAILED}) "
-            "AND (via = 0 OR reason IN ?) AND turn IS "
+            f"AND custom != {Node.SENT} AND (via = 0 OR reason IN ?) AND turn IS "
         )
         among = self._db.among([str(reason) for reason in reasons])
         self.urls.update_all(again + "NULL", among)
         self.count("fetched", -self.urls.update_all(again + "NOT NULL", among))
         self.urls.update_all("SET bounces = 0 WHERE bounces > 0")
-        self._db.run("UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL")
+        sql = "UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL AND ready_at <= ?"
+        self._db.run(sql, (self._db.now() + patience,))
+
+    def fetch_again(self, node: Node) -> None:
+        """As if it had never had its turn."""
+        self.record(node, State.QUEUED)
+        self.count("fetched", -(node.turn is not None))
+        node.turn, node.boost = None, Boost.INTERRUPTED
 
     def begin_round(self, ranks: Mapping[int, float]) -> None:
         """Queues every fetched URL again, the highest rank first, unless that has been done."""
@@ -140,7 +154,8 @@ class Store:
             "SET was = state, state = 0, bounces = 0, boost = CASE "
             f"WHEN state = {State.READ} THEN {Boost.SITEMAP} "
             f"WHEN state = {State.SAVED} THEN {Boost.REVISIT} ELSE {Boost.LAST} END "
-            f"WHERE state > {State.REFUSED} OR reason = '{Reason.ROBOTS}'"
+            f"WHERE (state > {State.REFUSED} OR reason = '{Reason.ROBOTS}') "
+            f"AND custom != {Node.SENT}"
         )
         self._db.run_many(
             f"UPDATE urls SET boost = boost + ? WHERE id = ? AND was = {State.SAVED}",
@@ -148,8 +163,12 @@ class Store:
         )
 
     def end_round(self) -> None:
-        """What the round did not reach stays as it was."""
+        """What the round did not reach stays as it was. At a host that is down, it has failed."""
         if tally := self.notes.round:
+            tally["failed"] += self._db.one(
+                f"SELECT count(*) FROM urls WHERE was = {State.SAVED} "
+                "AND host IN (SELECT id FROM hosts WHERE problem IS NOT NULL)"
+            )
             self.urls.update_all(
                 "SET state = was, was = NULL, boost = 0, reason = CASE "
                 f"WHEN state = {State.REFUSED} AND was != state THEN NULL ELSE reason END "

@@ -34,6 +34,7 @@ class Urls:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.queue_changes: defaultdict[int, int] = defaultdict(int)  # URLs gained, by host id
+        self.has_erased = False
         self.forget()
 
     def forget(self) -> None:
@@ -62,7 +63,7 @@ class Urls:
 
     def seeds(self) -> list[Node]:
         self.flush()
-        return [node for node in self._select("WHERE via = 0 ORDER BY id") if node.is_page]
+        return [node for node in self._select("WHERE via = 0 ORDER BY id") if not node.is_sitemap]
 
     def next_for(self, host: int) -> Node | None:
         best = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT 1"
@@ -99,10 +100,26 @@ class Urls:
     def request_of(self, node: Node) -> bytes:
         return bytes(self._db.one("SELECT request FROM requests WHERE id = ?", (node.id,)))
 
-    def attach(self, node: Node, request: bytes) -> None:
-        node.custom = 1
+    def attach(self, node: Node, request: bytes, secret: bool) -> None:
+        node.custom = Node.SECRET if secret else Node.KEPT
         self.changed(node)
         self._db.put("requests", id=node.id, request=request)
+
+    def erase_request(self, node: Node) -> None:
+        node.custom, self.has_erased = 0 if node.is_page else Node.SENT, True
+        self.changed(node)
+        self._db.run("DELETE FROM requests WHERE id = ?", (node.id,))
+
+    def with_requests(self) -> list[Node]:
+        return self._select("WHERE id IN (SELECT id FROM requests)")
+
+    def with_reasons(self, reasons: Collection[str]) -> list[Node]:
+        return self._select("WHERE reason IN ?", self._db.among([str(r) for r in reasons]))
+
+    def remove(self, ids: Collection[int]) -> None:
+        self.flush()
+        self._db.run("DELETE FROM urls WHERE id IN ?", (self._db.among(ids),))
+        self.forget()
 
     def add(self, url: str, depth: int, parent: int | None, via: int) -> Node:
         """The new node counts as refused until it is moved into the queue."""

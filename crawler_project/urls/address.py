@@ -11,6 +11,7 @@ import can_ada
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
+MAX_HOST = 254  # no name in the DNS is longer
 _PASSWORD = re.compile(r"(?<=://)([^/\s:@]*):[^/\s]*@|(?<=[?&\s]password=)[^&\s]+")
 
 
@@ -24,6 +25,8 @@ def normalise(text: str, base: str | None = None, codec: str = "utf-8") -> str |
         return None
     href: str = url.href
     if not href.startswith(("http://", "https://")):
+        return None
+    if len(href) > MAX_HOST and len(url.hostname) > MAX_HOST:
         return None
     if "@" in href:
         url.username = url.password = ""
@@ -99,9 +102,10 @@ class TrackingFilter:
     def __call__(self, url: str) -> str:
         if "?" not in url:
             return url
+        url, *mark = url.partition("#")
         path, _, query = url.partition("?")
         pairs = query.split("&")
         kept = [pair for pair in pairs if not self._matches(pair.partition("=")[0])]
         if len(kept) == len(pairs):
-            return url
-        return f"{path}?{'&'.join(kept)}" if kept else path
+            return url + "".join(mark)
+        return (f"{path}?{'&'.join(kept)}" if kept else path) + "".join(mark)

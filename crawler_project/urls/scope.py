@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from crawler_project.model import Node
 from crawler_project.urls.address import domain_of, host_of, hostname_of, path_of
 
-SCOPES = ("host", "domain", "prefix", "any")
+SCOPES = ("prefix", "host", "domain", "any")  # from narrow to wide
 
 
 class Scope:
-    def __init__(self, kind: str = "host") -> None:
-        self.kind = kind
+    def __init__(self, kind: str = "host", domains: Iterable[str] = ()) -> None:
+        """With `domains`, a spider's allowed_domains, a URL must be on one of those too."""
+        self.kind, self.domains = kind, tuple(f".{name.lower()}" for name in domains)
         self._folders: dict[str, tuple[str, ...]] = {}  # by host or domain
 
     def centre_on(self, seeds: Iterable[Node]) -> None:
@@ -27,10 +28,11 @@ class Scope:
     def _key(self, url: str) -> str:
         return domain_of(hostname_of(url)) if self.kind == "domain" else host_of(url)
 
-    def has_host(self, url: str) -> bool:
-        return self.kind == "any" or self._key(url) in self._folders
-
     def __contains__(self, url: str) -> bool:
+        if self.domains and not any(
+            f".{name}".endswith(self.domains) for name in (hostname_of(url), host_of(url))
+        ):
+            return False
         if self.kind == "prefix":
             return path_of(url).startswith(self._folders.get(host_of(url), ()))
-        return self.has_host(url)
+        return self.kind == "any" or self._key(url) in self._folders

@@ -149,6 +149,6 @@ def saved(id_: int) -> Response:
     if page is None:
         abort(404, "This crawl has no such page.")
     try:
-        return saved_copy(page, folder.page_path(page.record.file).read_bytes())
+        return saved_copy(page, folder.body_of(page.record))
     except OSError:
-        abort(404, "The page's file is missing from the crawl's folder.")
+        abort(404, "The page's file is missing or damaged. A refresh fetches it again.")

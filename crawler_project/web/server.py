@@ -9,6 +9,7 @@ from ipaddress import ip_address
 import waitress
 
 from crawler_project.errors import DowserError
+from crawler_project.limits import allow_many_sockets
 from crawler_project.search.engine import Engine
 from crawler_project.web.app import create_app
 
@@ -33,7 +34,11 @@ def serve(engine: Engine, listener: socket.socket) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     local_only = ip_address(listener.getsockname()[0]).is_loopback
     app = create_app(engine, local_only=local_only)
-    waitress.serve(app, sockets=[listener], ident="Dowser", max_request_body_size=1024, _quiet=True)
+    allow_many_sockets()  # browsers leave connections open and idle
+    limits = {"connection_limit": 5000, "channel_timeout": 30, "max_request_body_size": 1024}
+    waitress.serve(
+        app, sockets=[listener], ident="Dowser", asyncore_use_poll=True, _quiet=True, **limits
+    )
 
 
 def _follow(engine: Engine) -> None:

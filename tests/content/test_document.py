@@ -130,3 +130,15 @@ def test_main_text_leaves_out_the_furniture():
         "<div class=breadcrumb>Home</div><script>code</script><footer>Legal</footer>"
     )
     assert content_of(page).text == "Kept\ninline 火山cell"
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ('</s>; rel="shortlink", </c,d>; title="a, <b>"; rel="next Canonical"', "http://h/c,d"),
+        ("<c>;rel=canonical", "http://h/a/c"),
+        ('</s>; rel="not-canonical"; title="canonical"', None),
+    ],
+)
+def test_a_canonical_url_in_a_link_header(link, expected):
+    assert read("", headers=[("Link", link)]).canonical == expected

@@ -27,3 +27,17 @@ def test_robots_headers_may_name_a_robot():
     assert "nofollow" not in header_directives(["otherbot: noindex, nofollow"])
     assert "nofollow" in header_directives(["unavailable_after: 1 Jan 2030 10:00, NOFOLLOW"])
     assert "none" not in header_directives(["max-image-preview: none"])
+
+
+@pytest.mark.parametrize(
+    ("rules", "delay"),
+    [
+        ("User-agent: *\nCrawl-delay: 0.1\n\nUser-agent: SlowBot\nCrawl-delay: 3600", 0.1),
+        ("User-agent: SlowBot\nCrawl-delay: 3600\n\nUser-agent: *\nDisallow: /a", 0),
+        ("User-agent: Dowser\nUser-agent: other\nCrawl-delay: 2\nUser-agent: b\nCrawl-delay: 9", 2),
+        ("User-agent: *\nCrawl-delay: 9\nUser-agent: Dowser\nCrawl-delay: 2", 2),
+        ("User-agent: *\nDisallow: /a\nCrawl-delay: 3\nUser-agent: b\nCrawl-delay: 9", 3),
+    ],
+)
+def test_another_robots_delay_is_not_ours(rules, delay):
+    assert Robots(rules.encode()).crawl_delay == delay

@@ -79,3 +79,42 @@ def test_a_sitemap_cannot_read_a_local_file(tmp_path):
     pages = read_sitemap("http://h/s", (entity + urlset("/a&e;", "/b")).encode()).pages
     assert "http://h/b" in pages
     assert "hunter2" not in str(pages)
+
+
+@pytest.mark.parametrize(
+    "fault", ["&nbsp;", "&nonsense;", "a & b", "<br>", "\x01", "<![CDATA[&]]>"]
+)
+def test_a_fault_earlier_in_a_feed_does_not_change_later_urls(fault):
+    items = f"<item><title>{fault}</title></item><item><link>/?id=1&amp;l=en&x</link></item>"
+    feed = f"<rss><channel>{items}</channel></rss>".encode()
+    assert list(read_sitemap("http://h/s", feed).pages) == ["http://h/?id=1&l=en&x"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ('<entry xml:base="b/"><link xml:base="c/" href="d"/></entry>', ["/a/b/c/d"]),
+        (
+            '<entry><link type="audio/mpeg" href="/s"/><link type="text/html" href="/p"/></entry>',
+            ["/p"],
+        ),
+        ("<item><guid>http://h/g</guid></item>", ["/g"]),
+        ('<item><guid isPermaLink="false">http://h/g</guid></item>', []),
+        ("<item><guid>http://h/g</guid><link/><link>/l</link><url>x</url></item>", ["/l"]),
+    ],
+)
+def test_each_way_in_which_a_feed_gives_an_address(entry, expected):
+    pages = read_sitemap("http://h/s", f'<feed xml:base="/a/">{entry}</feed>'.encode()).pages
+    assert list(pages) == [f"http://h{path}" for path in expected]
+
+
+def test_a_redirected_robots_txt_names_a_sitemap_on_another_host(new_site, crawl):
+    site, cdn = new_site(), new_site()
+    site.add_redirect("/robots.txt", "/rules", 301)
+    site.add_file("/rules", f"Sitemap: {cdn.origin}/index", "text/plain")
+    cdn.add_file("/index", "<sitemapindex><sitemap><loc>/map</loc></sitemap></sitemapindex>", "")
+    cdn.add_file("/map", urlset(f"{site.origin}/listed", f"{cdn.origin}/outside"), "text/xml")
+    site.add_page("/")
+    site.add_page("/listed")
+    assert set(crawl(site, sitemaps=True).pages) == {"/", "/listed"}
+    assert cdn.asked == ["/index", "/map"]

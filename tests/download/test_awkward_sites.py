@@ -103,3 +103,40 @@ def test_a_pattern_that_backtracks_times_out(site, crawl):
     crawl(site, "focused", pattern=r"(?m)^(a|aa)+$", PATTERN_TIMEOUT=0.2)
     assert "timed out" in crawl.output
     assert set(crawl.pages) == {"/", "/fine"}
+
+
+def test_answers_that_a_browser_accepts(site, crawl):
+    page = html("whole").encode()
+    length, chunks = b"Content-Length: %d" % len(page), b"%x\r\n%b\r\n0\r\n\r\n" % (len(page), page)
+    ok, chunked = b"HTTP/1.1 200 OK", b"Transfer-Encoding: chunked"
+    answers = [
+        (ok, length, length, b"", page),
+        (ok, length + b", %d" % len(page), b"", page),
+        (ok, b"Content-Length: soon", b"", page),
+        (ok, length, b"", page + b"<!-- more than it said -->"),
+        (ok, b"Content-Length: 3", chunked, chunked, b"", chunks + b"junk"),
+        (ok, b"Transfer-Encoding: identity", length, b"", page),
+        (
+            ok,
+            b"No colon",
+            b"Bad Name: 1",
+            b"X-Odd : a\0b",
+            b"X-Folded: a",
+            b" b",
+            length,
+            b"",
+            page,
+        ),
+        (b"\r\nhttp/1.0  200", b"", page),
+        (b"HTTP/1.1 200 \xc7a va\nContent-Type: text/html\n\n" + page,),
+        (b"HTTP/1.1 103 Early Hints", b"", ok, length, b"", page),
+        (ok, *(b"X-%d: 1" % n for n in range(150)), b"", page),
+        (ok, b"X-Long: " + b"x" * 250_000, b"", page),
+        (ok, length, b"Content-Length: 3", b"", page),  # which no browser accepts
+    ]
+    site.add_page("/", *(f"/{n}" for n in range(len(answers))))
+    for n, lines in enumerate(answers):
+        site.routes[f"/{n}"] = Reply(raw=b"\r\n".join(lines))
+    whole = {path for path, line in crawl(site).pages.items() if line["bytes"] == len(page)}
+    assert whole == {f"/{n}" for n in range(len(answers) - 1)}
+    assert crawl.status["failed_by_reason"] == {"connection": 1}

@@ -1,11 +1,13 @@
 """robots.txt, delays, back-off and timeouts, as the server sees them."""
 
+import gzip
 import ssl
 import time
 
+import pytest
 import trustme
 
-from tests.support.product import finish, free_port, wait_for
+from tests.support.product import ROOT, finish, free_port, wait_for
 from tests.support.site import Reply, html
 
 
@@ -49,14 +51,39 @@ def test_crawl_delay_is_obeyed_and_outlasts_a_kill(site, crawl):
 
 
 def test_retry_after_holds_the_whole_host(site, crawl):
-    site.add_page("/", "/busy", "/other", "/for-ever")
+    site.add_page("/", "/busy", "/other")
     site.routes["/busy"] = [Reply(status=429, headers={"Retry-After": "2"}), html("busy")]
-    site.routes["/for-ever"] = Reply(status=503, headers={"Retry-After": "999999"})
     site.add_page("/other")
     crawl(site, CONCURRENT_REQUESTS_PER_DOMAIN=1)
     assert site.gaps[2] >= 2
     assert set(crawl.pages) == {"/", "/busy", "/other"}
-    assert crawl.why("/for-ever")["reason"] == "retry-after"
+
+
+@pytest.mark.parametrize("path", ["/1", "/robots.txt"])
+def test_a_long_retry_after_leaves_the_host_alone_even_in_the_next_run(new_site, crawl, path):
+    site, other = new_site(), new_site()
+    site.add_tree(5)
+    other.add_tree(5)
+    site.routes[path] = Reply(status=429, headers={"Retry-After": "3600"})
+    for _ in range(2):
+        crawl(f"{site.url} {other.url}", CONCURRENT_REQUESTS_PER_DOMAIN=1)
+        assert [visit.path for visit in site.visits][-1:] == [path]
+        assert len(site.visits) == (3 if path == "/1" else 1)
+        assert "left alone until" in crawl.output
+    assert crawl.status["hosts"][site.host]["queued"] == (4 if path == "/1" else 1)
+    assert (len(other.asked), crawl.status["failed"], crawl.status["refused"]) == (5, 0, 0)
+
+
+def test_a_handler_of_the_users_own_keeps_the_delay_and_is_retried(site, crawl):
+    site.add_tree(3)
+    site.routes["/1"] = [Reply(headers={"Content-Length": "99"}, chunks=[b"cut"]), html("whole")]
+    site.add_file(
+        "/2", gzip.compress(html("packed").encode()), "text/html", Content_Encoding="gzip"
+    )
+    handlers = {"http": "scrapy.core.downloader.handlers.http11.HTTP11DownloadHandler"}
+    crawl(site, DOWNLOAD_DELAY=0.25, DOWNLOAD_HANDLERS=handlers)
+    assert {line["title"] for line in crawl.lines} == {"/", "whole", "packed"}
+    assert min(site.gaps) >= 0.25
 
 
 def test_silence_times_out_with_growing_patience_and_a_trickle_does_not(site, crawl):
@@ -143,3 +170,15 @@ def test_tls_is_verified(new_site, crawl, tmp_path):
     assert not site.visits
     crawl(site, env={"SSL_CERT_FILE": str(tmp_path / "ca.pem")})
     assert set(crawl.pages) == {"/"}
+
+
+def test_an_older_servers_ciphers_and_a_python_with_no_certificates(new_site, crawl, tmp_path):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA).configure_cert(context)
+    context.maximum_version = ssl.TLSVersion.TLSv1_2
+    context.set_ciphers("AES128-SHA")
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    (tmp_path / "certifi.py").write_text(f"def where(): return {str(tmp_path / 'ca.pem')!r}")
+    (site := new_site(tls=context)).add_page("/")
+    none = {"SSL_CERT_FILE": str(tmp_path / "none"), "SSL_CERT_DIR": str(tmp_path / "none")}
+    assert set(crawl(site, env=none | {"PYTHONPATH": f"{tmp_path}:{ROOT}"}).pages) == {"/"}

@@ -4,8 +4,12 @@ import asyncio
 from base64 import b64encode
 
 import pytest
+from scrapy import Request, Spider
+from scrapy.settings import Settings
 
 from crawler_project.download import addresses
+from crawler_project.middlewares.credentials import CredentialsMiddleware
+from crawler_project.urls.seeds import Seeds, parse_seed
 from tests.support.plugins import PUBLIC
 from tests.support.product import run
 from tests.support.site import Reply, html
@@ -102,3 +106,20 @@ def test_a_proxy_from_the_environment(site, crawl):
     crawl("http://nowhere.test/", env={"http_proxy": f"http://bo:pw@{site.host}"}, **PRETEND)
     assert set(crawl.pages) == {"/", "/next"}
     assert site.visits[-1].headers["Proxy-Authorization"] == "Basic " + b64encode(b"bo:pw").decode()
+
+
+@pytest.mark.parametrize(
+    ("seed", "settings"),
+    [
+        ("https://ann:pw@h/", {}),
+        ("https://h/", {"HTTPAUTH_USER": "ann"}),
+        ("https://h/", {"HTTPAUTH_USER": "ann", "HTTPAUTH_DOMAIN": "h"}),
+        ("https://h/", {"DEFAULT_REQUEST_HEADERS": {"Authorization": "token"}}),
+    ],
+)
+def test_a_login_given_for_https_never_goes_by_http(seed, settings):
+    middleware = CredentialsMiddleware(Settings(settings), Spider("s"), Seeds([parse_seed(seed)]))
+    for url, is_sent in ("https://h/a", True), ("http://h/a", False):
+        request = Request(url, headers=settings.get("DEFAULT_REQUEST_HEADERS"))
+        middleware.process_request(request)
+        assert ("Authorization" in request.headers) is is_sent

@@ -6,9 +6,12 @@ import resource
 import signal
 import sqlite3
 from collections import Counter
+from contextlib import closing
 
 import pytest
 
+from crawler_project.errors import DowserError
+from crawler_project.store.folder import Folder
 from tests.support.product import finish, run, start, wait_for
 
 
@@ -70,7 +73,7 @@ def test_a_folder_is_never_mixed_or_misread(site, crawl):
     site.add_tree(3)
     before = crawl(site).lines
     assert "its spider is bfs, not dfs" in crawl(site, "dfs", status=2).output
-    assert "its scope is host, not any" in crawl(site, scope="any", status=2).output
+    assert "its scope is host, not prefix" in crawl(site, scope="prefix", status=2).output
     with sqlite3.connect(crawl.out / "crawl.db") as db:
         db.execute("PRAGMA user_version = 99")
     db.close()
@@ -78,3 +81,9 @@ def test_a_folder_is_never_mixed_or_misread(site, crawl):
     (crawl.out / "crawl.db").write_bytes(b"not a database" * 100)
     assert "damaged" in run("status", crawl.out, status=1)
     assert crawl.lines == before
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with closing(Folder(tmp_path)) as folder, pytest.raises(DowserError, match=r"SQLite 3\.35"):
+        folder.open()

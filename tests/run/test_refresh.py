@@ -1,6 +1,6 @@
 from crawler_project import open_crawl
-from tests.support.product import wait_for
-from tests.support.site import HTML, Reply, html
+from tests.support.product import run, wait_for
+from tests.support.site import HTML, Reply, html, prose
 
 
 def validated(name, value, ask, title):
@@ -65,3 +65,65 @@ def test_a_killed_refresh_goes_on(site, crawl):
     assert all(
         b"edited" in (crawl.out / page["file"]).read_bytes() for page in crawl.pages.values()
     )
+
+
+def test_only_an_answer_that_says_so_takes_a_page_away(site, crawl):
+    answers = [Reply("busy", status) for status in (202, 206, 403)] + [Reply(status=204), Reply()]
+    answers += [
+        Reply(status=code, headers={"Location": "/maintenance"}) for code in (302, 303, 307)
+    ]
+    paths = site.add_tree(len(answers) + 1, fan_out=20)
+    before = crawl(site).pages
+    site.routes |= dict(zip(paths[1:], answers, strict=True))
+    site.add_page("/maintenance")
+    assert f"0 gone, {len(answers)} failed" in crawl(site, refresh=True).output
+    assert crawl.pages == before
+
+
+def test_a_page_behind_a_cookie_door_is_revisited(site, crawl):
+    site.add_page("/", "/gated")
+    away, text = Reply(status=302, headers={"Location": "/door"}), ["old"]
+    site.routes["/gated"] = lambda visit: html(text[0]) if "Cookie" in visit.headers else away
+    site.routes["/door"] = Reply(status=302, headers={"Location": "/gated", "Set-Cookie": "a=1"})
+    crawl(site)
+    text[0] = "new"
+    assert crawl(site, refresh=True).pages["/gated"]["title"] == "new"
+
+
+def test_a_dead_host_does_not_keep_a_round_open(new_site, crawl):
+    site, dying = new_site(), new_site()
+    site.add_tree(3)
+    dying.add_tree(3)
+    crawl(seeds := f"{site.url} {dying.url}")
+    dying.close()
+    for _ in range(2):
+        site.visits.clear()
+        assert "3 unchanged, 0 gone, 3 failed" in crawl(seeds, refresh=True).output
+        assert (len(site.asked), len(crawl.lines)) == (3, 6)
+
+
+def test_a_refresh_of_a_killed_topic_crawl_ends(site, crawl):
+    site.add_page("/", *(f"/{n}" for n in range(12)), text="volcano")
+    for n in range(12):
+        site.add_page(f"/{n}", text=f"{'volcano lava ' * (n % 3)} {prose(n, 150)}")
+    site.routes["/11"].delay = 60
+    process = crawl.start(site, "focused", topic="volcano")
+    wait_for(lambda: "/11" in site.asked)
+    process.kill()
+    process.communicate()
+    assert (
+        "budget of 1 page" in crawl(site, "focused", topic="volcano", refresh=1, max_pages=1).output
+    )
+
+
+def test_a_refresh_mends_files_that_are_cut_or_gone(site, crawl, tmp_path):
+    site.add_page("/", "/cut", "/gone")
+    for name in "cut", "gone":
+        site.routes[f"/{name}"] = validated("ETag", '"1"', "If-None-Match", f"{name}word")
+    cut, gone = (crawl.out / crawl(site).pages[path]["file"] for path in ("/cut", "/gone"))
+    cut.write_bytes(cut.read_bytes()[:-20])
+    gone.unlink()
+    for command in ("search", "cutword"), ("export", "--format", "warc", "--to", tmp_path / "x"):
+        assert run(command[0], crawl.out, *command[1:]).count("a refresh fetches it again") == 2
+    assert len(crawl(site, refresh=True).pages) == 3
+    assert len(open_crawl(crawl.out).search("cutword goneword")) == 2

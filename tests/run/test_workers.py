@@ -4,11 +4,13 @@ import json
 import signal
 from collections import Counter
 
+import psycopg
 import pytest
 
 from crawler_project import open_crawl
 from tests.support.postgres import PASSWORD
 from tests.support.product import Crawl, finish, free_port, run, wait_for
+from tests.support.site import prose
 
 
 @pytest.fixture
@@ -112,3 +114,16 @@ def test_a_wrong_url_or_a_dead_server_is_named_without_the_password(site, crawl,
     crawl(site, store=f"postgresql://ann:{password}@127.0.0.1:{free_port()}/db", status=status)
     assert "postgresql://" in crawl.output
     assert "cret" not in crawl.output
+
+
+def test_an_impossible_host_name_and_an_error_that_will_not_pass_hang_nothing(store, site, crawl):
+    site.add_page("/", f"http://{prose(1, 600).replace(' ', '.')}/", "/next")
+    site.add_page("/next")
+    assert len(crawl(site, store=store).pages) == 2
+    with psycopg.connect(store, autocommit=True) as connection:
+        (schema,) = connection.execute(
+            "SELECT schemaname FROM pg_tables WHERE tablename = 'urls'"
+        ).fetchone()
+        connection.execute(f'CREATE INDEX ON "{schema}".urls (url)')
+    site.add_page("/next", "/" + prose(2, 560).replace(" ", ""))
+    assert "index row" in crawl(site, store=store, refresh=True, status=1).output

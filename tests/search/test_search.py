@@ -1,7 +1,11 @@
 """Search, from a real crawl to the hits."""
 
 import json
+import os
+import resource
 import shutil
+import subprocess
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -12,8 +16,8 @@ from crawler_project.search import entries
 from crawler_project.search.engine import Engine
 from crawler_project.store.folder import Folder
 from tests.support.documents import pdf
-from tests.support.product import Crawl, run
-from tests.support.site import Site, prose
+from tests.support.product import Crawl, run, start, wait_for
+from tests.support.site import Reply, Site, prose
 
 COPIED = f"twins {prose('twins', 60)}"
 PAGES = {
@@ -186,3 +190,41 @@ def test_a_main_page_comes_before_the_indexes_that_name_it(site, crawl):
     site.add_page("/uses", title="Uses of Widget (Manual)", text="Widget " * 10)
     site.add_page("/widget", title="Widget (Manual)", text=f"A widget. {prose(1, 200)}")
     assert names(Engine(Folder(crawl(site).out)).search("widget"))[0] == "widget"
+
+
+@pytest.mark.parametrize("name", [".managed.json", "meta.json", "manifest.json"])
+def test_an_emptied_file_of_the_index_is_mended(collection, tmp_path, name):
+    out = shutil.copytree(collection.out, tmp_path / "copy")
+    Engine(Folder(out))
+    (out / "index" / name).write_bytes(b"")
+    assert names(Engine(Folder(out)).search("mainword")) == ["furniture"]
+
+
+def test_a_read_only_folder_is_indexed_in_the_cache(collection, tmp_path, monkeypatch):
+    out = shutil.copytree(collection.out, tmp_path / "copy", ignore=shutil.ignore_patterns("index"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
+    assert names(Engine(Folder(out)).search("mainword")) == ["furniture"]
+    assert not (out / "index").exists()
+
+
+def test_a_full_disk_while_indexing_is_named(collection, tmp_path):
+    out = shutil.copytree(collection.out, tmp_path / "copy", ignore=shutil.ignore_patterns("index"))
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (33_000, 33_000))
+    assert "disk is full" in run("search", out, "mainword", status=1, preexec_fn=limit)
+    assert "/furniture" in run("search", out, "mainword")
+
+
+def test_a_killed_search_leaves_no_process(site, crawl):
+    site.add_page("/", *(f"/{n}" for n in range(30)))
+    site.fallback = Reply(pdf("word " * 9000), headers={})
+    process = start("search", crawl(site).out, "word", start_new_session=True)
+
+    def family():
+        found = subprocess.run(["pgrep", "-s", str(process.pid), "-r", "RSD"], capture_output=True)
+        return len(found.stdout.split())
+
+    wait_for(lambda: family() > 3)
+    process.kill()
+    wait_for(lambda: not family())
+    process.communicate()

@@ -8,6 +8,7 @@ from datetime import datetime
 import networkx
 import pytest
 
+from crawler_project.orders import RANKED
 from tests.support.documents import PNG, pdf
 from tests.support.product import run
 from tests.support.site import html
@@ -138,3 +139,15 @@ def test_with_no_seed_the_sample_site_is_crawled_on_any_port(crawl, new_site):
     assert len(crawl.pages) == len(crawl.lines) > 24
     assert crawl.pages["/zh/java.html"]["title"] == "Java 编程语言"
     assert json.loads(run("status", crawl.out, "--json"))["refused_by_reason"] == {"robots": 1}
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"spider": "focused", "topic": "lava"}, *({"spider": "ranked", "by": by} for by in RANKED)],
+)
+def test_seeds_go_before_any_link(site, crawl, given):
+    seeds = [f"/deep/down/{n}" for n in range(10)]
+    for seed in seeds:
+        site.add_page(seed, *((f"/home{m}", "lava") for m in range(3)), text="lava " * 9)
+    crawl(" ".join(site.origin + seed for seed in seeds), max_pages=10, **given)
+    assert sorted(site.asked) == seeds

@@ -97,7 +97,7 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
     (seed,) = queue(store := open_store(), "a0")
     queue(store, "a1", "a2", parent=seed.id)
     with store.edit():
-        store.urls.attach(store.urls.find(url("a1")), b"request")
+        store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
     assert take(store, "a1", 2) == (1, url("a0"), None, b"request")
     assert (take(store, "a2", 2), store.urls.active()) == (None, 1)
@@ -128,7 +128,7 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [
         (first.id, [held.id, end.id])
     ]
-    assert store.shared or store.links.pages_linking_to([refused.id]) == [first.id]
+    assert store.links.pages_linking_to([refused.id]) == [first.id]
     assert (first.host, State.REFUSED, "robots", 1) in store.census.counts(revisits=False)
     record(store, "a0", State.FAILED, "http-404", body=None)
     assert (store.pages.get(first.id), list(store.links.all()), store.notes.fetched) == (
@@ -150,9 +150,36 @@ def test_readmit_gives_back_the_place_in_the_budget(open_store):
         store.hosts.trust([node.host])
     assert store.hosts.named("a")[2:] == (pytest.approx(60, abs=10), "down", True)
     with store.edit():
-        store.readmit(["timeout"])
+        store.readmit(["timeout"], 600)
     assert (store.notes.fetched, name(store.urls.next_for(node.host))) == (1, "a0")
     assert [host.problem for host in store.hosts.by_ids([node.host])] == [None]
+
+
+def test_a_secret_request_is_erased_by_its_outcome_and_is_not_repeated(open_store):
+    queue(store := open_store(), "a0#form", "a1", "a2")
+    with store.edit():
+        store.urls.attach(store.urls.find(url("a0#form")), b"password", True)
+        store.urls.attach(plain := store.urls.find(url("a1")), b"request", False)
+    record(store, "a0#form", State.FAILED, "timeout", body=None)
+    assert [name(node) for node in store.urls.with_requests()] == ["a1"]
+    with store.edit():
+        store.readmit(["timeout"], 0)
+        store.begin_round({})
+        store.urls.erase_request(store.urls.find(plain.url))
+    assert [name(node) for node in store.urls.with_reasons(["timeout"])] == ["a0#form"]
+    assert (store.urls.with_requests(), len(store.urls.queued())) == ([], 2)
+
+
+def test_fetch_again(open_store):
+    queue(store := open_store(), "a0")
+    record(store, "a0")
+    with store.edit():
+        store.fetch_again(node := store.urls.find(url("a0")))
+    assert (store.pages.get(node.id), store.notes.fetched, store.urls.queued()) == (
+        None,
+        0,
+        [node.id],
+    )
 
 
 def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open_store):

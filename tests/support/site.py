@@ -17,6 +17,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=lambda: dict(HTML))
     delay: float = 0
+    raw: bytes | None = None  # the whole response
     chunks: object = None  # bytes to write as they come, in place of the body
 
 
@@ -53,6 +54,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.closed.wait(reply.delay)
         if self.server.closed.is_set():
             self.close_connection = True
+            return
+        if reply.raw is not None:
+            self.close_connection = True
+            self.wfile.write(reply.raw)
             return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)

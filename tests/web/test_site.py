@@ -1,9 +1,10 @@
 """The search page and its API, served for real and seen in a real browser."""
 
 import re
+import socket
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 import requests
@@ -127,3 +128,12 @@ def test_a_running_crawl_is_searchable_and_new_pages_appear(site, crawl):
         wait_for(lambda: HTTP.get(f"{url}api/search?q=latecomer").json()["total"])
         assert "--port" in run("serve", crawl.out, "--port", url.split(":")[2][:-1], status=1)
     finish(process)
+
+
+def test_idle_connections_block_nobody(served):
+    with ExitStack() as idle:
+        for _ in range(150):
+            idle.enter_context(
+                socket.create_connection(("127.0.0.1", int(served[0].split(":")[2][:-1])))
+            )
+        assert requests.get(served[0], timeout=20, proxies={"http": ""}).status_code == 200

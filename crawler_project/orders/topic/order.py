@@ -81,6 +81,10 @@ class Topic(ExplainedScores, Judge):
         lesson.take_links(edges, self._memory.wording.share)
         return lesson.pack()
 
+    def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
+        for _, target in edges:  # nothing has been learnt of them, so they go by their best parent
+            target.weight = max(target.weight or UNSCORED, page.weight - 1)
+
     def forward(self, source: Node, target: Node) -> None:
         target.weight = max(source.weight, target.weight or UNSCORED)
 

@@ -1,0 +1,14 @@
+"""Limits of the operating system."""
+
+import sys
+from contextlib import suppress
+
+
+def allow_many_sockets() -> None:
+    """A broad crawl or a busy server has many connections, and the usual limit is low."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))

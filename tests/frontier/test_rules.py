@@ -1,0 +1,138 @@
+"""Whatever a reason says will lift it does so, for the URLs that it has already turned away."""
+
+import pytest
+
+from crawler_project.reasons import Reason
+from tests.support.documents import PNG
+from tests.support.plugins import PUBLIC
+from tests.support.site import Reply, html
+
+LONG = "/" + "x" * 200
+PRETEND = {"HOST_RESOLVER": "tests.support.plugins.PretendInternet", "scope": "any"}
+
+
+def link(path, *before, text=None):
+    def build(site, other):
+        site.add_page("/", *before, path, text=text)
+        site.add_page(path)
+        return site, path
+
+    return build
+
+
+def answer(reply):
+    def build(site, other):
+        site.add_page("/", "/it")
+        site.routes["/it"] = reply
+        return site, "/it"
+
+    return build
+
+
+def elsewhere(site, other):
+    site.add_page("/", other.url)
+    other.add_page("/")
+    return other, "/"
+
+
+def robots(rules):
+    def build(site, other):
+        other.add_robots(rules)
+        return elsewhere(site, other)
+
+    return build
+
+
+def hops(site, other):
+    for path, target in ("/1", "/2"), ("/2", "/3"), ("/3", "/end"):
+        site.add_redirect(path, target)
+    site.add_page("/", "/1")
+    site.add_page("/end")
+    return site, "/end"
+
+
+def copies(site, other):
+    site.add_page("/", *(f"/{n}" for n in range(9)), *(f"/{n}?s=1" for n in range(9)))
+    site.fallback = lambda visit: html(visit.path.partition("?")[0])
+    return site, "/8?s=1"
+
+
+def chain(site, other):
+    site.add_page("/", "/a/0")
+    for n in range(12):
+        site.add_page(f"/a/{n}", f"/a/{n + 1}", title="same")
+    return site, "/a/11"
+
+
+LIFTS = {
+    "scope": (elsewhere, {}, {"scope": "any"}),
+    "depth": (link("/it"), {"max_depth": 0}, {}),
+    "deny": (link("/it"), {"deny": "it$"}, {}),
+    "allow": (link("/it"), {"allow": "other"}, {}),
+    "image": (answer(Reply(PNG, headers={})), {}, {"images": True}),
+    "tracking": (link("/it?utm_a=1"), {}, {"TRACKING_PARAMETERS": ""}),
+    "url-too-long": (link(LONG), {"URLLENGTH_LIMIT": 100}, {}),
+    "path-too-deep": (link("/a/b/c"), {"URL_MAX_SEGMENTS": 2}, {}),
+    "trap": (chain, {"TRAP_PATIENCE": 2}, {"TRAP_PATIENCE": 0}),
+    "duplicate": (copies, {"TRAP_PATIENCE": 3}, {"TRAP_PATIENCE": 0}),
+    "robots": (robots("Disallow: /"), {"scope": "any"}, {"scope": "any", "ROBOTSTXT_OBEY": False}),
+    "crawl-delay": (
+        robots("Crawl-delay: 0.2"),
+        {"scope": "any", "CRAWL_DELAY_MAX": 0.1},
+        {"scope": "any"},
+    ),
+    "private-address": (elsewhere, PRETEND, PRETEND | {"ALLOW_PRIVATE_ADDRESSES": True}),
+    "slow-pattern": (
+        link("/" + "a" * 24 + "!"),
+        {"deny": "/(a|aa)+$", "PATTERN_TIMEOUT": 0.0001},
+        {"deny": "/(a|aa)+$", "PATTERN_TIMEOUT": 30},
+    ),
+    "too-large": (answer("x" * 5000), {"DOWNLOAD_MAXSIZE": 2000}, {}),
+    "too-slow": (answer(Reply("late", delay=1)), {"DOWNLOAD_TIMEOUT": 0.5}, {}),
+    "timeout": (
+        answer(Reply("late", delay=1)),
+        {"DOWNLOAD_IDLE_TIMEOUT": 0.5, "RETRY_TIMES": 0},
+        {},
+    ),
+    "retry-after": (
+        answer([Reply(status=429, headers={"Retry-After": "2"}), "now"]),
+        {"RETRY_AFTER_MAX": 1, "status": 1},
+        {},
+    ),
+    "too-many-redirects": (hops, {"REDIRECT_MAX_TIMES": 1}, {}),
+    "too-many-links": (link("/it", "/robots.txt"), {"PAGE_MAX_LINKS": 1}, {}),
+    "too-nested": (link("/it", text="<div>" * 60), {"PAGE_MAX_NESTING": 50}, {}),
+    "too-much-markup": (link("/it", text="<br>" * 9000), {"PAGE_MAX_TAGS": 5000}, {}),
+}
+
+
+def test_every_reason_with_a_remedy_is_tried():
+    assert set(LIFTS) == {reason for reason in Reason if reason.remedy}
+
+
+@pytest.mark.parametrize("reason", LIFTS)
+def test_what_lifts_it(new_site, crawl, reason):
+    build, strict, lifted = LIFTS[reason]
+    home = new_site(PUBLIC)
+    site, path = build(home, new_site())
+    if reason == "image":
+        home.add_page("/", text='<img src="/it">')
+    crawl(home, CONCURRENT_REQUESTS=1, **strict)
+    assert f"{reason}: " in crawl.output
+    assert site.origin + path not in [line["url"] for line in crawl.lines]
+    crawl(home, **lifted)
+    assert f"{reason}: " not in crawl.output
+    assert site.origin + path in [line["url"] for line in crawl.lines]
+    assert home.asked.count("/") == 1
+    assert set(home.asked) <= {*home.routes, "/it", "/a/12"} or home.fallback
+
+
+@pytest.mark.parametrize("by", ["importance", "backlinks", "pagerank", "opic"])
+@pytest.mark.parametrize("rule", [{"max_depth": 1}, {"deny": "leaf"}])
+def test_a_url_that_is_let_in_has_its_backlinks(site, crawl, by, rule):
+    site.add_page("/", "/1", "/2", "/3")
+    for path in "/1", "/2", "/3":
+        site.add_page(path, *["/leaf-a"] * (path == "/1"), "/leaf-b")
+    crawl(site, "ranked", by=by, **rule)
+    crawl(site, "ranked", by=by, max_pages=5)
+    assert site.asked[4:] == ["/leaf-b"]
