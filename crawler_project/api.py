@@ -11,6 +11,7 @@ from crawler_project.content.document import Document
 from crawler_project.errors import DowserError as DowserError
 from crawler_project.model import Headers
 from crawler_project.orders.judges import readable_content
+from crawler_project.reports.changes import Change, read_changes
 from crawler_project.store.folder import Folder
 
 if TYPE_CHECKING:
@@ -49,6 +50,11 @@ class Crawl:
                 record = page.record
                 path = self._folder.page_path(record.file)
                 yield Page(page.url, record.title, path, page.metadata(), record.headers)
+
+    def changes(self, *, diff: bool = False) -> Iterator[Change]:
+        """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""
+        with closing(self._folder.read()) as store:
+            yield from read_changes(self._folder, store, diff=diff)
 
     def search(self, query: str, limit: int = 10) -> "list[Hit]":
         """Each hit has `url`, `title`, `snippet` and `score`."""

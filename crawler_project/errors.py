@@ -28,6 +28,16 @@ class MissingExtraError(UsageError):
         )
 
 
+class LoginError(DowserError):
+    def __init__(self, *, expired: bool) -> None:
+        expiry = "The site now asks for a login: the session has expired, or none was given."
+        super().__init__(
+            f"{expiry if expired else 'The seeds lead only to a login form.'} Log in with a "
+            "browser, export its cookies as cookies.txt, and run the same command with "
+            "-a cookies_file=cookies.txt. Nothing is lost, and the URLs stay queued."
+        )
+
+
 class StoreLostError(DowserError):
     """The connection broke, or this worker's hosts went to others. Its leases are void."""
 

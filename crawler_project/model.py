@@ -176,12 +176,21 @@ class OwnRequest(NamedTuple):
     secret: bool
 
 
+@dataclass(slots=True)
+class Revisit:
+    """The saved page, if a URL has one."""
+
+    record: Record | None = None
+    body: bytes | None = None  # None if its file is missing or damaged
+    reads_the_same: bool = False  # today's bytes differ, but not the title or the main text
+
+
 class Turn(NamedTuple):
     """What a fetch needs to know of the crawl, as it was when the URL left the queue."""
 
-    depth: int = 0
-    parent: str | None = None
-    saved: Record | None = None  # for a revisit
+    depth: int
+    parent: str | None
+    saved: Revisit
     request: bytes | None = None  # a spider's own
 
 

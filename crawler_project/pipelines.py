@@ -23,7 +23,7 @@ class PageFilePipeline(_Pipeline):
     def process_item(self, item: Any) -> Any:
         if outcome := self._outbox.find(ItemAdapter(item)):
             with self._health:
-                self._backend.write_body(outcome.page.record, outcome.body)
+                self._backend.write_body(outcome)
         return item
 
 
@@ -34,8 +34,6 @@ class JsonLinesPipeline(_Pipeline):
         if outcome := self._outbox.find(adapter := ItemAdapter(item)):
             if not self._outbox.save(outcome, adapter):
                 raise DropItem("the page could not be stored", log_level="DEBUG")
-            # A revisited page has a line already. The file is written anew when the run ends.
-            if not outcome.is_revisit:
-                with self._health:
-                    self._backend.list_page(outcome.page)
+            with self._health:
+                self._backend.list_page(outcome)
         return item

@@ -21,7 +21,7 @@ class Reason(StrEnum):
     DENY = "deny", "matches the deny pattern", "-a deny"
     ALLOW = "allow", "does not match the allow pattern", "-a allow"
     IMAGE = "image", "an image", "-a images=true"
-    NOFOLLOW = "nofollow", "linked only from pages that say nofollow"
+    NOFOLLOW = "nofollow", "linked only from pages that say nofollow", "-s ROBOTS_META_OBEY=False"
     OFF_TOPIC = "off-topic", "linked only from pages that are not relevant"
     NOT_A_PAGE = "not-a-page", "robots.txt is read, but is not a page"
     TRACKING = "tracking", "queued without its tracking parameters", "-s TRACKING_PARAMETERS="
@@ -33,6 +33,9 @@ class Reason(StrEnum):
         "differs from a fetched page only by a parameter that changes nothing",
         "-s TRAP_PATIENCE=0",
     )
+    KIND = "kind", "its kind of address has brought no new text", "-s TRAP_PATIENCE=0"
+    ACTION = "action", "it would log out or act in your name", "-s ALLOW_ACTION_LINKS=True"
+    LOGIN = "login", "the site asks for a login", "-a cookies_file"
     ROBOTS = "robots", "disallowed by robots.txt", "-s ROBOTSTXT_OBEY=False"
     CRAWL_DELAY = "crawl-delay", "the site's Crawl-delay is too long", "-s CRAWL_DELAY_MAX"
     PRIVATE = "private-address", "a private address", "-s ALLOW_PRIVATE_ADDRESSES=True"

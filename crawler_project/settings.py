@@ -23,6 +23,7 @@ OUTPUT_DIR = "output"
 USER_AGENT = f"Mozilla/5.0 (compatible; Dowser/{__version__})"
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 ROBOTSTXT_OBEY = True
+ROBOTS_META_OBEY = True
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0  # a random delay could be shorter than the one promised
 CONCURRENT_REQUESTS = 64
@@ -54,6 +55,7 @@ TRACKING_PARAMETERS = [
 # Safety
 DOWNLOAD_VERIFY_CERTIFICATES = True
 ALLOW_PRIVATE_ADDRESSES = False
+ALLOW_ACTION_LINKS = False
 HOST_RESOLVER = "crawler_project.download.addresses.Resolver"
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -58,13 +58,22 @@ def content_of(document: Document, *, main_only: bool = True) -> Content | None:
     return None
 
 
+def wording(document: Document) -> str | None:
+    """Its title and main text, by which a page has changed or not. None if it has no text."""
+    try:
+        content = content_of(document)
+    except UnreadableError:
+        return None
+    return content and f"{content.title}\n{content.text}"
+
+
 def paragraphs(document: Document) -> Iterator[str]:
     return (node.text() for node in document.tree.tags("p"))
 
 
 def text_nodes(document: Document) -> str:
     """The title and the visible text, one line a node. It strips scripts from `document.tree`."""
-    document.tree.strip_tags([*INVISIBLE, "noscript"])
+    document.tree.strip_tags([*INVISIBLE, "noscript", "textarea", "select"])
     return document.tree.text(separator="\n")
 
 

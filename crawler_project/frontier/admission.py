@@ -24,6 +24,7 @@ class Admission:
     images: bool = False
     max_length: int = 2083
     max_segments: int = 40
+    obeys_nofollow: bool = True
 
     def refusal(self, node: Node) -> Reason | None:
         """The first rule that turns a URL away. It depends on nothing but the node."""
@@ -55,7 +56,7 @@ class Admission:
         return None
 
     def _by_route(self, node: Node) -> Reason | None:
-        if node.via >= Via.OFF_TOPIC:
+        if node.via == Via.OFF_TOPIC or (node.via == Via.NOFOLLOW and self.obeys_nofollow):
             return Reason.NOFOLLOW if node.via == Via.NOFOLLOW else Reason.OFF_TOPIC
         if self.max_depth is not None and node.depth > self.max_depth:
             return Reason.DEPTH

@@ -9,9 +9,9 @@ from itertools import count
 from typing import Any
 
 from crawler_project.frontier.leases import Host, Lease
+from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import TRANSIT, Pace
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.frontier.traps import TrapGuard
 from crawler_project.model import Node, State
 from crawler_project.store.store import Store
 
@@ -33,11 +33,11 @@ class Frontier:
         store: Store,
         scorer: Scorer,
         limits: Limits,
-        traps: TrapGuard,
+        lookout: Lookout,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._store, self._scorer, self.limits = store, scorer, limits
-        self.traps, self.clock = traps, clock
+        self.lookout, self.clock = lookout, clock
         self.wake: Callable[[], None] = lambda: None  # called when `next_alarm` may have moved
         self._by_levels = scorer.depth_priority > 0 and not scorer.order.rescores
         self._serial = count()
@@ -55,6 +55,7 @@ class Frontier:
             self.hosts[row.id] = host = Host(row.id, row.name, self.limits.pace(row.name))
             host.problem, host.pace.asked_until = row.problem, self.clock() + row.wait
             host.pace.wait_until(host.pace.asked_until)
+        self.lookout.load(list(ids))
         self.recount(ids)
 
     def adopt_all(self) -> None:
@@ -118,8 +119,7 @@ class Frontier:
             node = self._store.urls.find(url)
             if node is None or node.state != State.QUEUED:
                 return None
-            if refusal := self.traps.refusal(node):
-                self._store.record(node, State.REFUSED, *refusal)
+            if not self.lookout.lets_go(node):
                 self._store.urls.flush()
                 return None
             if (turn := self._store.take(node, self.limits.max_pages)) is None:

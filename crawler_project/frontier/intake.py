@@ -4,7 +4,16 @@ from datetime import datetime
 
 from crawler_project.content.sitemaps import Sitemap
 from crawler_project.frontier.linker import Linker
-from crawler_project.model import ROBOTS_MARK, SITEMAP_MARK, Boost, Node, OwnRequest, State, Via
+from crawler_project.model import (
+    ROBOTS_MARK,
+    SITEMAP_MARK,
+    Boost,
+    Node,
+    OwnRequest,
+    Revisit,
+    State,
+    Via,
+)
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 
@@ -81,7 +90,9 @@ class Intake:
             node.boost = node.boost % 1 + (Boost.CHANGED if is_newer else Boost.LAST)
             self._urls.changed(node)
 
-    def add_redirect(self, node: Node, url: str, status: int, *, set_cookie: bool) -> Node | Reason:
+    def add_redirect(
+        self, node: Node, url: str, status: int, saved: Revisit, *, set_cookie: bool
+    ) -> Node | Reason:
         """The target joins its own host's queue, ahead of the rest, if it is still to be had."""
         if node.hops >= self._max_hops:
             return Reason.TOO_MANY_REDIRECTS
@@ -101,6 +112,7 @@ class Intake:
                 State.REDIRECTED,
                 None,
                 f"HTTP {status}{f', and {_SET_A_COOKIE}' * set_cookie}",
+                revisit=saved,
             )
             node.target = target.id
         if is_own and not target.is_page and target.state > State.REFUSED and not in_loop:

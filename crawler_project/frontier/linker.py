@@ -51,9 +51,9 @@ class Linker:
         tidied.pop(page.url, None)
         return list(tidied.values())
 
-    def count_new(self, links: list[Link]) -> int:
+    def new_among(self, links: list[Link]) -> list[Link]:
         known = self._urls.load([link.url for link in links])
-        return sum([link.url not in known for link in links])
+        return [link for link in links if link.url not in known]
 
     def follow(self, page: Node, links: list[Link], via: int, *, private: bool) -> None:
         self.scorer.visit(page, *self.connect(page, links, via, private=private))

@@ -1,6 +1,7 @@
 """What a page brings that the crawl has not seen."""
 
 import re
+import zlib
 from collections.abc import Hashable, Iterable
 from enum import IntEnum
 from itertools import filterfalse, pairwise
@@ -13,6 +14,7 @@ MAX_LINES = 30_000
 LINE_READ = 1000  # characters; the rest of a line is compared as it stands
 LONG_PARAGRAPH, ENOUGH_PARAGRAPHS = 60, 2
 ENOUGH_LINES = 6  # a page with this many new lines needs no closer look
+PHRASES_READ, PHRASE_BITS = 40_000, 1 << 26  # characters of a page, and room for all pages
 
 MONTHS = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
@@ -25,6 +27,7 @@ _NOISE = re.compile(
     r"(?=[a-f]*\d)[0-9a-f-]{12,})\b|[\d〇一二三四五六七八九十]+\s*[年月日号號]|(?:星期|周|週)."
 )
 _WORD = re.compile(r"\w+")
+_LETTERS = re.compile(r"[\u3400-\u9fff]|(?<!\d)[^\W\d_\u3400-\u9fff]{2,}+(?!\d)")
 _NUMBER = re.compile(r"\d+")
 _CALENDAR = re.compile(
     rf"\b(?:cal|calendars?|agenda|year|month|week|day|date|(?:{MONTHS})\W+\d+)\b|"
@@ -129,3 +132,29 @@ def _dates(address: str, lines: list[str]) -> set[int]:
 def _is_date_part(number: int, dates: set[int]) -> bool:
     """A day or a week, or close to one of the page's own dates, as a nearby year is."""
     return number <= 53 or any(abs(number - date) <= (150 if date > 1000 else 12) for date in dates)
+
+
+class Phrases:
+    """Runs of four words that the crawl has seen, so that markup and line breaks hide no copy."""
+
+    def __init__(self) -> None:
+        self._bits, self._count = bytearray(PHRASE_BITS // 8), 0
+
+    def add(self, keys: Iterable[int]) -> list[int]:
+        """Returns those that were not there."""
+        if self._count > PHRASE_BITS // 10:
+            self._bits, self._count = bytearray(PHRASE_BITS // 8), 0
+        bits, new = self._bits, []
+        for key in keys:
+            if not bits[key >> 3] & (bit := 1 << (key & 7)):
+                bits[key >> 3] |= bit
+                new.append(key)
+        self._count += len(new)
+        return new
+
+
+def phrases_in(text: str) -> set[int]:
+    """One in four, and the same ones in any text."""
+    words = _LETTERS.findall(text[:PHRASES_READ].lower())
+    runs = map(" ".join, zip(words, words[1:], words[2:], words[3:], strict=False))
+    return {key >> 6 for key in map(zlib.crc32, map(str.encode, runs)) if not key & 3}

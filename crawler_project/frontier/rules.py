@@ -13,6 +13,7 @@ from crawler_project.urls.seeds import Seeds
 
 # Refusals made when a URL's turn came, which admission knows nothing of.
 _FOUND_LATER = {
+    *(Reason.KIND, Reason.ACTION, Reason.LOGIN),
     *(Reason.ROBOTS, Reason.CRAWL_DELAY, Reason.PRIVATE, Reason.TRAP, Reason.DUPLICATE),
     *(Reason.TOO_LARGE, Reason.TOO_SLOW, Reason.RETRY_AFTER, Reason.DROPPED, Reason.SLOW_PATTERN),
 }
@@ -51,6 +52,8 @@ class Rules:
                 "guards": self._guards,
             }
             before = self._store.notes.rules or rules
+        if len(before["guards"]) < len(self._guards):  # format 1 knew fewer
+            before = before | {"guards": before["guards"] + [True, False]}
         if before["guards"] != self._guards or before["admission"] != rules["admission"]:
             self._readmit(None, everything=before["guards"] != self._guards)
         elif before["seeds"] != rules["seeds"]:

@@ -10,13 +10,14 @@ Two guards judge by what pages bring. Neither touches a page that has been fetch
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
+from typing import Any
 
 from crawler_project.content.document import Document
 from crawler_project.content.text import paragraphs, text_nodes
 from crawler_project.frontier.novelty import MONTHS, Novelty, NoveltyMeter, Recent
+from crawler_project.frontier.shapes import without_tokens
 from crawler_project.model import Node, Via
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import host_of, path_of
@@ -25,11 +26,10 @@ SECTION_FACTOR = 2.5  # a whole section gets this much more patience than one sh
 LITTLE_FACTOR = 16  # and this much more while its pages bring a little, such as new numbers
 CHAIN_LINKS = 1  # a page with at most this many new links only lengthens a chain
 IDLE_ON_PAGES = 3
-MAX_TRACKED = 50_000
+MAX_TRACKED = 5000
 
 _VARIABLE = re.compile(rf"[^/]*\d[^/]*|(?<=/)(?:{MONTHS})(?=/|$)", re.IGNORECASE)
 _PARAMETER = re.compile(r"[?&;]([^?&;=/]*)(?:=([^&;]*))?")
-_TOKEN = re.compile(r"(?<=[/=(])(?=[\w-]*\d)(?=[\w-]*[a-zA-Z]|\d{9})[\w-]{8,}(?=[/&;?)]|$)")
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class _Evidence:
 
     nothing: int = 0
     something: int = 0
-    pages: set[int] = field(default_factory=set)
+    pages: list[int] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -50,19 +50,37 @@ class _Streak:
 
 
 class TrapGuard:
-    def __init__(self, patience: int) -> None:
-        self._patience = patience
-        self._meter = NoveltyMeter()
-        self._streaks: dict[str, _Streak] = {}
-        self._evidence: defaultdict[tuple[str, str], _Evidence] = defaultdict(_Evidence)
-        self._fetched = Recent(200_000)  # URLs, each with one parameter left out
+    """One host's. The meter and the recent URLs are shared with the others."""
+
+    def __init__(
+        self, state: dict[str, Any], patience: int, meter: NoveltyMeter, fetched: Recent
+    ) -> None:
+        self._patience, self._meter = patience, meter
+        self._streaks = {name: _Streak(*row) for name, row in state.get("streaks", {}).items()}
+        self._evidence = {name: _Evidence(*row) for name, row in state.get("idle", {}).items()}
+        self._fetched = fetched  # URLs, each with one parameter left out
         self._families_by_id: dict[int, list[str]] = {}
 
+    def state(self) -> dict[str, Any]:
+        return {
+            "streaks": {
+                name: astuple(row)
+                for name, row in self._streaks.items()
+                if row.nothing + row.little > 1
+            },
+            "idle": {name: astuple(row) for name, row in self._evidence.items()},
+        }
+
+    @property
+    def has_idle_parameter(self) -> bool:
+        return any(map(self._is_idle, self._evidence))
+
+    def remember(self, url: str) -> None:
+        self._fetched.add([_key(url), *(rest for _, rest in _variations(url))])
+
     def refusal(self, node: Node) -> tuple[Reason, str] | None:
-        if not self._patience or node.via == Via.SEED or node.was is not None or node.custom:
-            return None
         for name, rest in _variations(node.url):
-            if rest in self._fetched and self._is_idle(host_of(node.url), name):
+            if rest in self._fetched and self._is_idle(name):
                 return Reason.DUPLICATE, f"{name} changes nothing"
         if node.via == Via.STALE:
             for family, factor in _families(node.url):
@@ -71,18 +89,16 @@ class TrapGuard:
                     return Reason.TRAP, f"family {family}"
         return None
 
-    def _is_idle(self, host: str, name: str) -> bool:
-        seen = self._evidence.get((host, name))
+    def _is_idle(self, name: str) -> bool:
+        seen = self._evidence.get(name)
         return (
             seen is not None
             and len(seen.pages) >= IDLE_ON_PAGES
             and seen.nothing >= self._patience + 10 * seen.something
         )
 
-    def observe(self, node: Node, page: Document, new_links: int) -> Via:
-        """Learns from a fetched page, and says what its links count as."""
-        if not self._patience:
-            return Via.LINK
+    def observe(self, node: Node, page: Document, new_links: int) -> bool:
+        """Learns from a fetched page, and says whether anything about it is new."""
         if len(self._streaks) + len(self._evidence) + len(self._families_by_id) > MAX_TRACKED:
             for table in self._streaks, self._evidence, self._families_by_id:
                 table.clear()
@@ -106,20 +122,20 @@ class TrapGuard:
                 for streak in (self._streaks.setdefault(name, _Streak()) for name in families):
                     streak.nothing = streak.nothing + 1 if novelty is Novelty.NOTHING else 0
                     streak.little += new_links > 0
-        return Via.LINK if is_new else Via.STALE
+        return is_new
 
     def _weigh_parameters(
         self, url: str, variations: list[tuple[str, int]], novelty: Novelty
     ) -> None:
         for name, rest in variations:
             if rest in self._fetched:
-                seen = self._evidence[host_of(url), name]
+                seen = self._evidence.setdefault(name, _Evidence())
                 if novelty is not Novelty.NOTHING:
                     seen.something += 1
                 else:
                     seen.nothing += 1
-                    if len(seen.pages) < IDLE_ON_PAGES:
-                        seen.pages.add(rest)
+                    if len(seen.pages) < IDLE_ON_PAGES and rest not in seen.pages:
+                        seen.pages.append(rest)
         self._fetched.add([_key(url), *(rest for _, rest in variations)])
 
 
@@ -143,9 +159,8 @@ def _variations(url: str) -> Iterator[tuple[str, int]]:
     for match in list(_PARAMETER.finditer(url, start))[:20]:
         name = match[1] if match[2] is not None else "without a name"
         yield f"the parameter {name}", _key(url[: match.start()] + url[match.end() :])
-    rest, tokens = _TOKEN.subn("", url[start:])
-    if tokens:
-        yield "the id in the URL", _key(url[:start] + rest)
+    if (rest := without_tokens(url)) != url:
+        yield "the id in the URL", _key(rest)
 
 
 def _key(url: str) -> int:

@@ -11,6 +11,7 @@ from crawler_project.errors import UsageError
 from crawler_project.frontier.admission import Admission
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.identity import SAMPLE, Identity
+from crawler_project.job.logins import Logins, read_logins
 from crawler_project.job.seeds import is_checkout, project_folder
 from crawler_project.orders import Order
 from crawler_project.orders.judges import Judge
@@ -20,7 +21,7 @@ from crawler_project.urls.seeds import Seed
 COMMON_ARGUMENTS = (
     *("seed", "seeds_file", "out", "max_pages", "max_depth", "scope", "allow", "deny", "images"),
     *("sitemaps", "refresh", "render", "store", "name"),
-    *("http_user", "http_pass", "http_auth_domain"),
+    *("http_user", "http_pass", "http_auth_domain", "cookies_file"),
 )
 
 
@@ -48,6 +49,7 @@ class Job:
     render: str | None
     store: str | None
     name: str
+    logins: Logins
 
 
 def read_job(
@@ -81,12 +83,14 @@ def read_job(
             given.flag("images"),
             settings["URLLENGTH_LIMIT"],
             settings["URL_MAX_SEGMENTS"],
+            settings["ROBOTS_META_OBEY"],
         ),
         sitemaps=given.flag("sitemaps"),
         refresh=given.flag("refresh"),
         render=given.choice("render", ("splash", "browser"), None),
         store=_store(given, has_seeds=bool(seeds)),
         name=given.text("name") or identity.name,
+        logins=read_logins(given, settings, seeds),
     )
 
 

@@ -1,3 +1,4 @@
+from http.cookiejar import DefaultCookiePolicy
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
@@ -5,6 +6,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from crawler_project.job.logins import Logins
 from crawler_project.run.fetch import fetch_of
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import domain_of, host_of, hostname_of
@@ -21,14 +23,17 @@ class CookiesMiddleware(Component):
     Scrapy's own middleware downloads the Public Suffix List, and costs time on every request.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, logins: Logins) -> None:
         if not settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
+        self._logins = logins
         self._jars: dict[tuple[object, ...], CookieJar] = {}
 
     def process_request(self, request: Request) -> None:
         if request.cookies:
             self._keep(request, Response(request.url, headers={"Set-Cookie": _given(request)}))
+        if self._logins.cookies and _site(request) not in self._jars:
+            self._jar(request)
         if not self._jars or request.meta.get("dont_merge_cookies"):
             return
         if jar := self._jars.get(_site(request)):
@@ -43,14 +48,24 @@ class CookiesMiddleware(Component):
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
             self._keep(request, response)
+            if request.method == "POST" and fetch_of(request).lease:  # the spider has logged in
+                self._logins.hosts.add(host_of(request.url))
         return response
 
     def _keep(self, request: Request, response: Response) -> None:
+        self._jar(request).extract_cookies(response, request)
+
+    def _jar(self, request: Request) -> "CookieJar":
         from scrapy.http.cookies import CookieJar
 
-        if len(self._jars) >= MAX_SITES:
-            del self._jars[next(iter(self._jars))]
-        self._jars.setdefault(_site(request), CookieJar()).extract_cookies(response, request)
+        if (site := _site(request)) not in self._jars:
+            if len(self._jars) >= MAX_SITES:
+                del self._jars[next(iter(self._jars))]
+            policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+            self._jars[site] = CookieJar(policy)
+            for cookie in self._logins.cookies_for(request.url):
+                self._jars[site].set_cookie(cookie)
+        return self._jars[site]
 
 
 def _site(request: Request) -> tuple[object, ...]:

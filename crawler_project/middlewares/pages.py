@@ -13,7 +13,6 @@ from crawler_project.content.document import Document
 from crawler_project.errors import UserCode
 from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
-from crawler_project.job.job import Job
 from crawler_project.model import State
 from crawler_project.reasons import http_reason
 from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of
@@ -21,7 +20,7 @@ from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox, keep_fields
 from crawler_project.run.outcomes import Failed, Fetched, Outcome, PutBack, Redirected, Unchanged
 from crawler_project.run.parts import Component, part
-from crawler_project.run.reading import REDIRECTS, read_page
+from crawler_project.run.reading import REDIRECTS, Reader, read_page
 from crawler_project.run.recorder import Recorder
 from crawler_project.spiders.base import DowserSpider
 
@@ -36,9 +35,9 @@ class PageMiddleware(Component):
     """
 
     def __init__(
-        self, crawler: Crawler, job: Job, recorder: Recorder, outbox: Outbox, health: Health
+        self, crawler: Crawler, reader: Reader, recorder: Recorder, outbox: Outbox, health: Health
     ) -> None:
-        self._spider, self._job = part(crawler, DowserSpider), job
+        self._spider, self._reader = part(crawler, DowserSpider), reader
         self._recorder, self._outbox, self._health = recorder, outbox, health
         for signal in signals.item_dropped, signals.item_error:
             crawler.signals.connect(self._item_lost, signal)
@@ -56,8 +55,7 @@ class PageMiddleware(Component):
     def _read(self, lease: Lease, document: Document, response: Response) -> Outcome:
         if lease.is_open and self._health.is_usable:
             with self._health:
-                judge, sitemaps = self._job.strategy.judge, self._job.sitemaps
-                outcome = read_page(lease, document, judge, sitemaps=sitemaps)
+                outcome = read_page(lease, document, self._reader)
                 if response.status in REDIRECTS and not self._follows(response):
                     return Failed(http_reason(response.status))
                 if (

@@ -16,6 +16,7 @@ class Importance(Order):
     """
 
     name = "importance"
+    prefers_content = True
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)

@@ -40,6 +40,7 @@ class Status(TypedDict):
     failed_by_reason: dict[str, int]
     refused_by_reason: dict[str, int]
     read_in_part: dict[str, int]
+    closed_kinds: dict[str, int]
     script_shells: int
     refresh: Round | None
     hosts: dict[str, dict[str, Any]]
@@ -73,6 +74,7 @@ def read_status(store: Store, *, running: bool = False) -> Status:
         "failed_by_reason": dict(reasons["failed"].most_common()),
         "refused_by_reason": dict(reasons["refused"].most_common()),
         "read_in_part": dict(reasons["saved"].most_common()),
+        "closed_kinds": dict(store.census.closed_kinds() if reasons["refused"]["kind"] else ()),
         "script_shells": notes.shells,
         "refresh": notes.refresh,
         "hosts": dict(sorted(hosts.items(), key=lambda h: (-h[1]["saved"], -h[1]["queued"]))),

@@ -5,7 +5,8 @@ from contextlib import ExitStack, closing
 from crawler_project.errors import DowserError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.job.job import Job
-from crawler_project.model import Record, StoredPage
+from crawler_project.model import Record
+from crawler_project.run.outcomes import Fetched
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 
@@ -34,17 +35,14 @@ class Backend:
         """Says whether the folder now holds the crawl."""
         raise NotImplementedError
 
-    def body_of(self, page: StoredPage) -> bytes | None:
+    def body_of(self, id_: int, record: Record) -> bytes | None:
         """None if it is missing or damaged."""
-        return self.store.pages.body(page.id)
+        return self.store.pages.body(id_)
 
-    def has_body(self, record: Record) -> bool:
-        return True
-
-    def write_body(self, record: Record, body: bytes) -> None:
+    def write_body(self, outcome: Fetched) -> None:
         """Before its row commits. A shared crawl's bodies go in with their rows."""
 
-    def list_page(self, page: StoredPage) -> None:
+    def list_page(self, outcome: Fetched) -> None:
         """After its row has committed."""
 
     def tick(self, pages: int, *, connected: bool) -> None:
@@ -70,17 +68,19 @@ class LocalBackend(Backend):
         self._folder.begin_listing(self.store)
         frontier.adopt_all()
 
-    def has_body(self, record: Record) -> bool:
-        return self._folder.whole_body(record) is not None
+    def body_of(self, id_: int, record: Record) -> bytes | None:
+        return self._folder.whole_body(record)
 
-    def body_of(self, page: StoredPage) -> bytes | None:
-        return self._folder.whole_body(page.record)
+    def write_body(self, outcome: Fetched) -> None:
+        if outcome.replaces and outcome.replaces.sha256 != outcome.page.record.sha256:
+            self._folder.keep_until_replaced(outcome.replaces)
+        self._folder.write_page(outcome.page.record.file, outcome.body)
 
-    def write_body(self, record: Record, body: bytes) -> None:
-        self._folder.write_page(record.file, body)
-
-    def list_page(self, page: StoredPage) -> None:
-        self._folder.append_line(page.metadata())
+    def list_page(self, outcome: Fetched) -> None:
+        if outcome.replaces:  # it has a line already. The file is written anew when the run ends.
+            self._folder.let_go_of(outcome.replaces)
+        else:
+            self._folder.append_line(outcome.page.metadata())
 
     def end(self, *, complete: bool) -> bool:
         with self.store.edit():

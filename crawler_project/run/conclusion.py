@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from crawler_project.errors import INTERRUPTED_STATUS, DowserError
-from crawler_project.model import FETCHED, Node, State
-from crawler_project.reasons import describe
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError, LoginError
+from crawler_project.model import FETCHED, Boost, Node, State
+from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status, read_status
 from crawler_project.run.backends import Backend
+from crawler_project.run.recorder import WALL
 from crawler_project.store.store import Store
 
 SEEDS_SHOWN = 5
+BESIDE_A_WALL = 5  # pages with text of their own, as for signing up or a lost password
 _ANSWERED = (*FETCHED, State.READ)
 
 
@@ -27,13 +29,18 @@ class Conclusion:
         return INTERRUPTED_STATUS if self.stopped == "interrupted" else 0
 
 
-def conclude(conclusion: Conclusion, backend: Backend, reason: str) -> None:
+def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_walled: bool) -> None:
     """`reason` is the engine's."""
     store = backend.store
     with store.edit():
         if conclusion.error:
             store.note(listing=None)  # a line may be missing
-        if reason == "finished":
+        if isinstance(conclusion.error, LoginError):
+            conclusion.stopped = "login"
+            store.urls.reopen(None, Reason.LOGIN, None, Boost.LAST)
+        elif reason == "finished" and may_be_walled and _is_walled(store):
+            conclusion.stopped, conclusion.error = "wall", LoginError(expired=False)
+        elif reason == "finished":
             conclusion.stopped, conclusion.error = _how_it_finished(store)
         elif reason != "shutdown":
             conclusion.stopped = reason
@@ -42,6 +49,13 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str) -> None:
         store.note(stopped=conclusion.stopped)
     conclusion.status = read_status(store)
     conclusion.in_folder = backend.end(complete=complete)
+
+
+def _is_walled(store: Store) -> bool:
+    ends = [seed for seed in store.urls.seeds() if seed.state != State.REDIRECTED]
+    if not ends or not all(seed.detail == WALL or seed.reason == Reason.LOGIN for seed in ends):
+        return False
+    return sum(state["content"] for _, state in store.learning.states()) <= BESIDE_A_WALL
 
 
 def _how_it_finished(store: Store) -> tuple[str, DowserError | None]:

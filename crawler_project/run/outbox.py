@@ -39,7 +39,7 @@ class Outbox:
     def discard(self, outcome: Fetched) -> None:
         """Its item was dropped on the way. A new page's links count, and an old page stays."""
         lease, _ = self._waiting[outcome.page.record.file]
-        if lease and outcome.is_revisit:
+        if lease and outcome.replaces:
             del self._waiting[outcome.page.record.file]
             self._recorder.record(lease, Failed(Reason.DROPPED))
         else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from crawler_project.content.document import Document
 from crawler_project.content.sitemaps import Sitemap
-from crawler_project.model import Link, OwnRequest, State, StoredPage, Via
+from crawler_project.model import Link, OwnRequest, Record, State, StoredPage, Via
 
 
 @dataclass(slots=True, eq=False)
@@ -18,7 +18,9 @@ class Fetched:
     via: Via = Via.LINK  # what its links count as
     limit: str | None = None  # why it was read only in part
     document: Document | None = None  # None for the second judgement of a held page
-    is_revisit: bool = False
+    replaces: Record | None = None
+    reads_the_same: bool = False  # as the page that it replaces
+    is_wall: bool = False  # it asks for a login
 
 
 @dataclass

@@ -2,14 +2,18 @@
 
 import logging
 import re
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from crawler_project.content.document import Document
+from crawler_project.content.logins import is_login_address, is_login_wall
 from crawler_project.content.patterns import SlowPatternError
 from crawler_project.content.robots import Robots
 from crawler_project.content.sitemaps import Sitemap, read_sitemap
+from crawler_project.content.text import wording
 from crawler_project.frontier.leases import Lease
-from crawler_project.model import FETCHED, Headers, Node, Record, State, StoredPage, Via, header
+from crawler_project.job.logins import Logins
+from crawler_project.model import FETCHED, Headers, Node, Record, StoredPage, Via, header
 from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
@@ -22,33 +26,50 @@ logger = logging.getLogger(__name__)
 REDIRECTS = (301, 302, 303, 307, 308)
 
 
-def read_page(lease: Lease, answer: Document, judge: Judge, *, sitemaps: bool = False) -> Outcome:
-    """With `sitemaps`, a sitemap that a page merely links to is followed too."""
-    node, saved, status = lease.node, lease.turn.saved, answer.status
-    if status in REDIRECTS and (target := redirect_target(answer.url, status, answer.headers)):
+@dataclass
+class Reader:
+    judge: Judge = field(default_factory=Judge)
+    logins: Logins = field(default_factory=Logins)
+    sitemaps: bool = False  # a sitemap that a page merely links to is followed too
+    obeys_nofollow: bool = True
+
+
+def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
+    node, status = lease.node, answer.status
+    saved, is_whole = lease.turn.saved.record, lease.turn.saved.body is not None
+    target = redirect_target(answer.url, status, answer.headers)
+    is_wall = False
+    if node.is_page and (saved or node.via == Via.SEED or reader.logins.cover(node.url)):
+        is_wall = is_login_address(target) if target else is_login_wall(answer)
+        is_news = is_wall and not (is_login_address(node.url) or _was_a_wall(lease))
+        if is_news and (saved or reader.logins.cover(node.url)):
+            return outcomes.Refused(Reason.LOGIN)
+    if target:
         return Redirected(target, status, header(answer.headers, "set-cookie") is not None)
     if node.is_robots:
         named = Robots(answer.body).sitemaps if 200 <= status < 300 else []
         urls = [normalise(url, node.address) for url in named]
         urls = urls or [normalise("/sitemap.xml", lease.turn.parent or node.address)]
         return Listed(Sitemap(sitemaps=[url for url in urls if url]))
-    if status == 304 and saved:
+    if status == 304 and is_whole:
         return outcomes.Unchanged()
     if not 200 <= status < 300:
+        if is_wall and not saved and node.via == Via.SEED and status != 401:
+            return outcomes.Refused(Reason.LOGIN)
         return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
     if node.was in FETCHED and status not in (200, 203, saved and saved.status):
         return Failed(http_reason(status))  # an answer about the page, and not the page
     if _is_a_part(answer) or (saved and saved.bytes and not answer.body):
         return Failed(Reason.CUT_SHORT)
     may_list = node.is_sitemap or not (answer.is_html or node.was in FETCHED)
-    if may_list and (listed := _as_sitemap(node, answer, sitemaps)):
+    if may_list and (listed := _as_sitemap(node, answer, reader.sitemaps)):
         return listed
     if not node.is_page:
         return outcomes.Answered()
-    if saved and saved.sha256 == answer.sha256:
+    if is_whole and saved and saved.sha256 == answer.sha256:
         return outcomes.Unchanged()
     try:
-        return _judged(lease, answer, judge)
+        return _judged(lease, answer, reader, is_wall)
     except SlowPatternError as error:
         logger.warning("%s", error)
         return outcomes.Refused(Reason.SLOW_PATTERN, asked=True)
@@ -78,8 +99,8 @@ def _as_sitemap(node: Node, answer: Document, wanted: bool) -> Listed | Failed |
     return Listed(sitemap if expected or wanted else Sitemap())
 
 
-def _judged(lease: Lease, document: Document, judge: Judge) -> Fetched:
-    node, verdict = lease.node, judge.judge(lease.node, document)
+def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> Fetched:
+    node, verdict = lease.node, reader.judge.judge(lease.node, document)
     record = Record(
         status=document.status,
         title=document.title,
@@ -96,7 +117,25 @@ def _judged(lease: Lease, document: Document, judge: Judge) -> Fetched:
         headers=document.headers,
     )
     via = Via.LINK if verdict.follow else Via.OFF_TOPIC
-    via = Via.NOFOLLOW if "nofollow" in document.directives else via
+    via = Via.NOFOLLOW if reader.obeys_nofollow and "nofollow" in document.directives else via
     page, links = StoredPage(node.id, node.url, *lease.turn[:2], record), document.links
-    again = node.was == State.SAVED
-    return Fetched(verdict.state, page, document.body, links, via, document.limit, document, again)
+    outcome = Fetched(verdict.state, page, document.body, links, via, document.limit, document)
+    outcome.replaces, outcome.is_wall = lease.turn.saved.record, is_wall
+    if outcome.replaces:
+        before = _before(lease)
+        is_copy = outcome.replaces.sha256 == record.sha256
+        outcome.reads_the_same = is_copy or bool(
+            before and wording(before) == wording(document) is not None
+        )
+    return outcome
+
+
+def _before(lease: Lease) -> Document | None:
+    saved = lease.turn.saved
+    if saved.record is None or saved.body is None:
+        return None
+    return Document(lease.node.url, saved.record.headers, saved.body)
+
+
+def _was_a_wall(lease: Lease) -> bool:
+    return (before := _before(lease)) is not None and is_login_wall(before)

@@ -3,18 +3,21 @@
 from dataclasses import dataclass
 
 from crawler_project.content.text import is_script_shell
+from crawler_project.errors import LoginError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
-from crawler_project.model import FETCHED, Boost, Node, State, Via
+from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
 from crawler_project.reasons import GONE, Reason, describe, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.store import Store
 
+WALL = "it asks for a login"
+MAX_WALLS = 6  # in a row, before the login counts as lost
 PERMANENT = (301, 308)
 HELD_PAGES, HELD_BYTES = 1000, 100 << 20
 
@@ -27,6 +30,7 @@ class Recorder:
     _intake: Intake
     _rules: Rules
     _health: Health
+    walls: int = 0  # URLs in a row that asked for a login
 
     def record(self, lease: Lease, outcome: Outcome) -> bool:
         """Commits the outcome if the lease still holds, and then frees its slot."""
@@ -40,12 +44,21 @@ class Recorder:
                 stored = True
                 if isinstance(outcome, Fetched):
                     self._linker.scorer.revise()
+                self._count_walls(outcome)
         if lease.is_open:
             self._frontier.end(lease)
         if stored and lease.host.problem:
             for waiting in [other for other in lease.host.leases if other.gate is None]:
                 self.record(waiting, outcomes.PutBack())
         return stored
+
+    def _count_walls(self, outcome: Outcome) -> None:
+        if isinstance(outcome, outcomes.Refused) and outcome.reason == Reason.LOGIN:
+            self.walls += 1
+        elif isinstance(outcome, Fetched | outcomes.Unchanged):
+            self.walls = 0
+        if self.walls >= MAX_WALLS:
+            raise LoginError(expired=True)
 
     def record_held(self, outcome: Fetched) -> bool:
         """Commits the second judgement of a held page, which has no lease."""
@@ -60,18 +73,29 @@ class Recorder:
     def _apply(self, lease: Lease, node: Node, outcome: Outcome) -> None:
         match outcome:
             case Fetched():
-                self._page(node, outcome, private=lease.private)
+                self._page(node, outcome, lease)
             case outcomes.Unchanged():
                 self._store.record(node, State.SAVED, node.reason, counted=True)
             case Redirected():
-                self._redirect(node, outcome, private=lease.private)
+                self._redirect(node, outcome, lease)
             case Listed(sitemap):
                 self._intake.add_listed(node, sitemap, private=lease.private)
                 self._store.record(node, State.READ)
             case outcomes.Answered():
                 self._store.record(node, State.READ, counted=True)
             case Failed(reason, detail):
-                self._give_up(node, State.FAILED, reason, detail, counted=True)
+                if reason.startswith("http-4"):
+                    self._frontier.lookout.observe(node, None, [])
+                if reason in GONE:
+                    self._store.record(
+                        node,
+                        State.FAILED,
+                        reason,
+                        counted=not node.is_sitemap,
+                        revisit=lease.turn.saved,
+                    )
+                else:
+                    self._give_up(node, State.FAILED, reason, detail, counted=True)
             case outcomes.Refused(reason, detail, asked):
                 self._give_up(node, State.REFUSED, reason, detail, counted=asked)
             case outcomes.PutBack(problem):
@@ -82,7 +106,7 @@ class Recorder:
                     cause = problem.detail or describe(problem.reason)[0]
                     self._frontier.rest(lease.host, f"{problem.reason}: {cause}")
 
-    def _page(self, node: Node, outcome: Fetched, *, private: bool) -> None:
+    def _page(self, node: Node, outcome: Fetched, lease: Lease) -> None:
         document, via = outcome.document, outcome.via
         assert document is not None
         if node.depth != outcome.page.depth:
@@ -90,18 +114,25 @@ class Recorder:
         if is_script_shell(document):
             self._store.count("shells")
         links = self._linker.tidy(node, outcome.links)
-        if document.is_html and node.was is None:
-            via = max(
-                via, self._frontier.traps.observe(node, document, self._linker.count_new(links))
-            )
-        self._linker.follow(node, links, int(via), private=private)
-        self._keep(node, outcome, counted=True)
+        grade, is_view = self._frontier.lookout.observe(
+            node, document, self._linker.new_among(links) if via == Via.LINK else []
+        )
+        if is_view and outcome.state == State.HELD:  # a form or a menu needs no second judgement
+            outcome.state = State.PASSED
+        self._linker.follow(node, links, int(max(via, grade)), private=lease.private)
+        lease.turn.saved.reads_the_same = outcome.reads_the_same
+        self._keep(node, outcome, counted=True, revisit=lease.turn.saved)
         if outcome.state == State.HELD:
             self._make_room()
 
-    def _keep(self, node: Node, outcome: Fetched, *, counted: bool) -> None:
-        page = outcome.page.record, outcome.body
-        self._store.record(node, outcome.state, outcome.limit, counted=counted, page=page)
+    def _keep(
+        self, node: Node, outcome: Fetched, *, counted: bool, revisit: Revisit | None = None
+    ) -> None:
+        page, detail = (outcome.page.record, outcome.body), WALL if outcome.is_wall else None
+        self._store.record(
+            node, outcome.state, outcome.limit, counted=counted, page=page, revisit=revisit
+        )
+        node.detail = detail
 
     def _make_room(self) -> None:
         """Lets the least relevant held pages go."""
@@ -115,12 +146,14 @@ class Recorder:
         for node in self._store.urls.by_ids(dropped) if dropped else ():
             self._store.record(node, State.PASSED)
 
-    def _redirect(self, node: Node, hop: Redirected, *, private: bool) -> None:
+    def _redirect(self, node: Node, hop: Redirected, lease: Lease) -> None:
         if node.was in FETCHED and hop.status not in PERMANENT and hop.url != node.address:
             if not self._intake.detour(node, hop.url):
                 self._give_up(node, State.FAILED, http_reason(hop.status), None, counted=True)
             return
-        target = self._intake.add_redirect(node, hop.url, hop.status, set_cookie=hop.set_cookie)
+        target = self._intake.add_redirect(
+            node, hop.url, hop.status, lease.turn.saved, set_cookie=hop.set_cookie
+        )
         if isinstance(target, Reason):
             self._give_up(node, State.FAILED, target, None, counted=True)
         elif target.state == State.QUEUED:
@@ -128,7 +161,7 @@ class Recorder:
                 self._store.urls.attach(target, *hop.request)
         elif hop.request and not target.is_page and target.state == State.REFUSED:
             self._store.urls.erase_request(target)
-        if private and not isinstance(target, Reason):
+        if lease.private and not isinstance(target, Reason):
             self._store.hosts.trust([target.host])
         if node.via == Via.SEED:
             self._rules.seed_moved(hop.url)
@@ -137,9 +170,7 @@ class Recorder:
         self, node: Node, state: int, reason: str, detail: str | None, *, counted: bool
     ) -> None:
         counted = counted and not node.is_sitemap
-        if (
-            node.was in FETCHED and reason not in GONE
-        ):  # a revisit that brings nothing changes nothing
+        if node.was in FETCHED:  # a revisit that brings nothing changes nothing
             detail = f"the last revisit failed: {reason}"
             self._store.record(node, node.standing, node.reason, detail, counted=counted)
         else:

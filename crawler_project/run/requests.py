@@ -34,14 +34,14 @@ class Requests(Component):
         self, spider: Spider, job: Job, intake: Intake, recorder: Recorder, backend: Backend
     ) -> None:
         self._spider, self._scale = spider, job.strategy.order.priority_scale
-        self._intake, self._recorder, self._has_body = intake, recorder, backend.has_body
+        self._intake, self._recorder, self._body_of = intake, recorder, backend.body_of
+        self._logins = job.logins
         self._unstorable: dict[bytes, Request] = {}
         self._forms: set[str] = set()  # each is sent once a run
 
     def build(self, lease: Lease) -> Request:
         node, saved = lease.node, lease.turn.saved
-        if saved and not self._has_body(saved):
-            lease.turn, saved = lease.turn._replace(saved=None), None
+        saved.body = self._body_of(node.id, saved.record) if saved.record else None
         meta = {KEY: Fetch(lease), "depth": node.depth, "download_slot": lease.host.name}
         meta["verbatim_url"] = True
         own = self._load(lease.turn.request, node.address) if lease.turn.request else None
@@ -50,8 +50,8 @@ class Requests(Component):
             return own.replace(url=node.address, meta=own.meta | meta, errback=errback)
         request = Request(node.address, meta=meta, errback=errback)
         request.priority = round(node.score * self._scale)
-        for name, ask in _VALIDATORS.items() if saved else ():
-            if saved and (value := header(saved.headers, name)):
+        for name, ask in _VALIDATORS.items() if saved.body is not None else ():
+            if saved.record and (value := header(saved.record.headers, name)):
                 request.headers[ask] = value.encode("latin-1")
         return request
 
@@ -85,6 +85,7 @@ class Requests(Component):
             return False
         if mark and not request.dont_filter:
             self._forms.add(mark)
+        self._logins.sends_forms |= request.method != "GET"
         parent = request.meta.pop(KEY, Fetch()).parent
         own = self._dump(request.replace(url=url) if "@" in request.url else request)
         return self._intake.add_request(url + mark, parent, request.priority, own)

@@ -6,11 +6,11 @@ from dataclasses import astuple
 from crawler_project.content.document import Document
 from crawler_project.content.markup_limits import PageLimits
 from crawler_project.frontier.linker import Linker
-from crawler_project.model import Node, State, StoredPage, Via
+from crawler_project.model import Node, Record, State, Via
 from crawler_project.reasons import READ_IN_PART, Reason
 from crawler_project.store.store import Store
 
-BodyReader = Callable[[StoredPage], bytes | None]
+BodyReader = Callable[[int, Record], bytes | None]
 
 
 def reread(store: Store, linker: Linker, limits: PageLimits, body_of: BodyReader) -> None:
@@ -33,7 +33,7 @@ def reread(store: Store, linker: Linker, limits: PageLimits, body_of: BodyReader
             store.urls.remove(ids)
         for node in store.urls.by_ids(due) if due else ():
             page = store.pages.get(node.id)
-            if page and (body := body_of(page)) is not None:
+            if page and (body := body_of(page.id, page.record)) is not None:
                 _link_again(
                     store, linker, node, Document(node.url, page.record.headers, body, limits), ids
                 )

@@ -8,16 +8,18 @@ from crawler_project.content.markup_limits import PageLimits
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.rules import Rules
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.frontier.traps import TrapGuard
 from crawler_project.job.job import Job
+from crawler_project.job.logins import Logins
 from crawler_project.orders import order_settings
 from crawler_project.reasons import TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox
+from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
 from crawler_project.urls.address import TrackingFilter, hostname_of
@@ -27,6 +29,7 @@ from crawler_project.urls.seeds import Seed, Seeds
 _GUARD_SETTINGS = (
     *("ROBOTSTXT_OBEY", "CRAWL_DELAY_MAX", "ALLOW_PRIVATE_ADDRESSES", "TRAP_PATIENCE"),
     *("TRACKING_PARAMETERS", "DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "PATTERN_TIMEOUT"),
+    *("ROBOTS_META_OBEY", "ALLOW_ACTION_LINKS"),
 )
 
 
@@ -48,7 +51,7 @@ class Run:
 
     @property
     def parts(self) -> list[object]:
-        return [*vars(self).values(), self.store.hosts]
+        return [*vars(self).values(), self.store.hosts, self.job.logins]
 
     def _open_backend(self) -> Backend:
         if not self.job.store:
@@ -67,7 +70,16 @@ class Run:
         guards = [settings[name] for name in _GUARD_SETTINGS]
         self.rules = Rules(store, linker, self.seeds, guards, self.intake if job.sitemaps else None)
         limits = Limits(job.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for)
-        self.frontier = Frontier(store, self.scorer, limits, TrapGuard(settings["TRAP_PATIENCE"]))
+        lookout = Lookout(
+            store,
+            settings["TRAP_PATIENCE"],
+            prefers_content=job.strategy.order.prefers_content,
+            is_logged_in=Logins().cover if settings["ALLOW_ACTION_LINKS"] else job.logins.cover,
+        )
+        self.frontier = Frontier(store, self.scorer, limits, lookout)
+        self.reader = Reader(
+            job.strategy.judge, job.logins, job.sitemaps, settings["ROBOTS_META_OBEY"]
+        )
         self.recorder = Recorder(store, self.frontier, linker, self.intake, self.rules, self.health)
         self.outbox = Outbox(self.recorder)
 
@@ -85,6 +97,7 @@ class Run:
         again = TRANSIENT | ({Reason.TOO_MANY_REDIRECTS} if hops != store.notes.max_hops else set())
         store.note(
             max_hops=hops,
+            obeys_noindex=self._settings["ROBOTS_META_OBEY"],
             max_pages=job.max_pages,
             stopped=None,
             # What `why` needs to take a score apart
@@ -94,6 +107,9 @@ class Run:
             order_settings=order_settings(self._settings),
             depth_priority=self.scorer.depth_priority,
         )
+        if stopped == "wall":  # all that it has seen was seen without the login
+            with store.edit():
+                store.start_over()
         if stopped == "unreachable":  # format 1 left a round open when a host was down
             with store.edit():
                 store.end_round()

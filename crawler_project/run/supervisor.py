@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-from crawler_project.errors import DowserError, StoreLostError
+from crawler_project.errors import DowserError, LoginError, StoreLostError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.rules import Rules
 from crawler_project.items import PageItem
@@ -112,7 +112,16 @@ class Supervisor(Component):
         self.conclusion = conclusion = Conclusion(error=self._health.error)
         try:
             if self._health.connected:
-                conclude(conclusion, self._backend, "error" if conclusion.error else reason)
+                with self._backend.store.edit():
+                    self._frontier.lookout.save()
+                if (
+                    reason == "finished"
+                    and self._recorder.walls > 1
+                    and self._backend.store.notes.fetched
+                ):
+                    conclusion.error = LoginError(expired=True)
+                reason, logins = "error" if conclusion.error else reason, self._job.logins
+                conclude(conclusion, self._backend, reason, may_be_walled=not logins.sends_forms)
         except DowserError as error:
             conclusion.error = self._health.error or error
         finally:

@@ -52,6 +52,7 @@ class Worker(Backend):
             host.leaving = host.id not in keep
             if host.leaving and not (host.leases or host.parked or host.pace.in_flight):
                 self._frontier.save_pace(host)
+                self._frontier.lookout.save()
                 self.store.own([host.id], mine=False)
                 self._frontier.drop(host)
 

@@ -105,6 +105,7 @@ def _score(raw: float, importance: float) -> float:
     has_all = raw >= ALL_WORDS
     value = raw - ALL_WORDS * has_all + 0.01
     value *= 1 + IMPORTANCE_WEIGHT * min(max(math.log2(importance + 1e-9), 0), 6)
+    value *= 1 if importance else 0.5  # a view of another page
     return has_all + value / (value + 20)
 
 

@@ -18,6 +18,7 @@ from crawler_project.errors import DowserError, disk_errors
 from crawler_project.search.entries import Entry, Source, read_entries
 from crawler_project.search.manifest import Indexed, Manifest
 from crawler_project.search.schema import SCHEMA, Standing, open_index
+from crawler_project.search.views import views_among
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
@@ -64,8 +65,10 @@ class _Update:
         self._pages = {
             id_: _Page(url, record.sha256, record.canonical, record.content_type == media.PDF)
             for id_, url, _, _, record in store.pages.saved()
-            if not record.noindex and media.has_text(record.content_type)
+            if not (record.noindex and store.notes.obeys_noindex)
+            and media.has_text(record.content_type)
         }
+        self._views = views_among(store, ((p.url, p.canonical) for p in self._pages.values()))
         self._anchors = _anchor_texts(store, set(self._pages))
 
     def run(self, progress: Progress | None) -> None:
@@ -90,6 +93,7 @@ class _Update:
                 raise OSError(code := int(full[1] or full[2]), os.strerror(code)) from None
             raise DowserError(f"Cannot write the index in {self._folder.index}: {error}") from None
         manifest.importance = _importance(self._store, list(self._pages))
+        manifest.importance |= {i: 0.0 for i, p in self._pages.items() if p.url in self._views}
         manifest.unreadable = {
             self._pages[id_].url: page.problem
             for id_, page in manifest.pages.items()
@@ -149,7 +153,12 @@ class _Update:
             pages = {id_: self._pages[id_] for id_ in group}
             canonical, hosts = {page.canonical for page in pages.values()}, set[str]()
             for id_ in sorted(
-                group, key=lambda i: (pages[i].url not in canonical, len(pages[i].url))
+                group,
+                key=lambda i: (
+                    pages[i].url not in canonical,
+                    pages[i].url in self._views,
+                    len(pages[i].url),
+                ),
             ):
                 host = host_of(pages[id_].url)
                 standings[id_] = Standing(bool(hosts) + (host in hosts))

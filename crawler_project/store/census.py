@@ -1,6 +1,7 @@
 """Questions that only reports ask."""
 
 from crawler_project.model import Node, State
+from crawler_project.reasons import Reason
 from crawler_project.store.database import Database
 
 NEAR_CANDIDATES = 300
@@ -19,6 +20,10 @@ class Census:
         )
         queue = "SELECT host, 0, NULL, count(*) FROM urls WHERE state = 0 GROUP BY host"
         return rest if revisits else rest + self._db.run(queue)
+
+    def closed_kinds(self) -> list[tuple[str, int]]:
+        sql = "SELECT detail, count(*) FROM urls WHERE state = 2 AND reason = ? GROUP BY 1"
+        return self._db.run(f"{sql} ORDER BY 2 DESC, 1", (Reason.KIND.value,))
 
     def unexplored(self) -> int:
         """URLs that were found within scope, and whose links are not known."""

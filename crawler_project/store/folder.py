@@ -83,7 +83,20 @@ class Folder:
         with disk_errors(path := f"{self.path}/{file}"), replacing(path, self._partial) as stream:
             stream.write(body)
 
+    def keep_until_replaced(self, record: Record) -> None:
+        """A revisit's file is in place before its row commits. A kill then must lose nothing."""
+        with disk_errors(self.path), suppress(FileNotFoundError):
+            os.replace(self.page_path(record.file), self._former(record))
+
+    def let_go_of(self, record: Record) -> None:
+        self._former(record).unlink(missing_ok=True)
+
+    def _former(self, record: Record) -> Path:
+        return self.path / f".was-{short_hash(record.file + record.sha256)}"
+
     def body_of(self, record: Record) -> bytes:
+        with suppress(OSError):
+            return self._former(record).read_bytes()
         try:
             body = self.page_path(record.file).read_bytes()
         except OSError as error:
@@ -121,6 +134,11 @@ class Folder:
         """Makes pages.jsonl agree with the database, unless the last run left it so."""
         size = self.listing.stat().st_size if self.listing.exists() else -1
         if store.notes.listing != size:
+            for page in store.pages.saved() if any(self.path.glob(".was-*")) else ():
+                with suppress(FileNotFoundError):  # its replacement never committed
+                    self._former(page.record).replace(self.page_path(page.record.file))
+            for former in self.path.glob(".was-*"):
+                former.unlink()
             self._requeue_lost_files(store)
             self.rewrite_listing(store)
         store.note(listing="open")

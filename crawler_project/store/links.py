@@ -4,7 +4,7 @@ import struct
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from crawler_project.model import Link, State
+from crawler_project.model import Link, Node, State
 from crawler_project.store.database import Database
 
 
@@ -23,7 +23,7 @@ class Links:
     def put(self, page: int, targets: list[int], links: list[Link], followed: bool) -> None:
         kinds = bytes([link.kind for link in links])
         anchors = "\n".join([link.anchor for link in links])
-        row = {"targets": _pack(targets), "kinds": kinds, "anchors": anchors}
+        row = {"targets": pack(targets), "kinds": kinds, "anchors": anchors}
         self._db.put("links", id=page, followed=int(followed), **row)
 
     def remove(self, page: int) -> None:
@@ -38,14 +38,26 @@ class Links:
     def _select(self, clause: str, *parameters: object) -> Iterator[OutLinks]:
         sql = f"SELECT id, followed, targets, kinds, anchors FROM links {clause}"
         for page, followed, targets, kinds, anchors in self._db.stream(sql, parameters):
-            yield OutLinks(page, bool(followed), _unpack(targets), kinds, anchors.split("\n"))
+            yield OutLinks(page, bool(followed), unpack(targets), kinds, anchors.split("\n"))
 
     def pages_linking_to(self, ids: Collection[int]) -> list[int]:
         sql, wanted = "SELECT id, targets FROM links", set(ids)
-        if few := [_pack([id_]) for id_ in ids] if len(ids) < 50 and not self._db.shared else []:
+        if few := [pack([id_]) for id_ in ids] if len(ids) < 50 and not self._db.shared else []:
             sql += f" WHERE {' OR '.join(['instr(targets, ?)'] * len(few))}"
         rows = self._db.stream(sql, few)
-        return [page for page, blob in rows if not wanted.isdisjoint(_unpack(blob))]
+        return [page for page, blob in rows if not wanted.isdisjoint(unpack(blob))]
+
+    def leading_to(self, node: Node) -> tuple[str | None, Link | None, list[str]]:
+        """Its parent's URL, the link to it there, and the URLs of all links there."""
+        for row in list(self.of([node.parent or 0])):
+            sql = "SELECT id, url FROM urls WHERE id IN ?"
+            urls = dict(self._db.run(sql, (self._db.among([row.page, *row.targets]),)))
+            links = zip(row.targets, row.anchors, row.kinds, strict=False)
+            link = next(
+                (Link(node.url, text, kind) for id_, text, kind in links if id_ == node.id), None
+            )
+            return urls.pop(row.page), link, list(urls.values())
+        return None, None, []
 
     def redirects(self) -> dict[int, int]:
         """Where each URL that stands for another ends up."""
@@ -64,16 +76,16 @@ class Links:
         ends, sql = self.redirects(), f"SELECT id FROM urls WHERE state = {State.REFUSED}"
         refused = {id_ for (id_,) in self._db.run(sql)}
         for page, blob in self._db.stream("SELECT id, targets FROM links"):
-            targets = set(_unpack(blob))
+            targets = set(unpack(blob))
             if moved := targets & ends.keys():
                 targets = (targets - moved) | {ends[id_] for id_ in moved}
             targets.discard(page)
             yield page, list(targets - refused)
 
 
-def _pack(ids: Sequence[int]) -> bytes:
+def pack(ids: Sequence[int]) -> bytes:
     return struct.pack(f"<{len(ids)}I", *ids)
 
 
-def _unpack(blob: bytes) -> Sequence[int]:
+def unpack(blob: bytes) -> Sequence[int]:
     return struct.unpack(f"<{len(blob) // 4}I", blob)

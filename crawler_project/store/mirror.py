@@ -44,5 +44,7 @@ def _copy_tables(source: Database, local: Database) -> None:
         marks = ", ".join("?" * len(local.run(f"PRAGMA table_info({table})")))
         only = "WHERE id IN (SELECT id FROM pages WHERE held = 1)" if table == "bodies" else ""
         local.run(f"DELETE FROM {table}")
+        if source.one("SELECT to_regclass(?)", (table,)) is None:
+            continue  # the crawl is in an older format
         rows = source.stream(f"SELECT * FROM {table} {only}")
         local.run_many(f"INSERT INTO {table} VALUES ({marks})", rows)

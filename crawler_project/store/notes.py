@@ -40,6 +40,7 @@ class Notes:
     stopped: str | None = None
     rules: dict[str, Any] | None = None
     page_limits: list[int] | None = None
+    obeys_noindex: bool = True
     max_hops: int | None = None
     order_name: str | None = None
     order_settings: dict[str, Any] = field(default_factory=dict)

@@ -7,7 +7,17 @@ from crawler_project.errors import DowserError
 
 FORMAT = 2
 
-TABLES = ("meta", "hosts", "urls", "pages", "links", "bodies", "requests", "lessons")
+TABLES: tuple[str, ...] = (
+    "meta",
+    "hosts",
+    "urls",
+    "pages",
+    "links",
+    "bodies",
+    "requests",
+    "lessons",
+)
+TABLES += ("learning", "phrases", "changes")
 
 
 def statements_after(found: int) -> list[str]:

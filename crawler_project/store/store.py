@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from crawler_project.model import FETCHED, KEPT, Boost, Node, Record, State, Turn
+from crawler_project.model import FETCHED, KEPT, Boost, Node, Record, Revisit, State, Turn
 from crawler_project.reasons import Reason
 from crawler_project.store.census import Census
+from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
 from crawler_project.store.hosts import Hosts
+from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
 from crawler_project.store.notes import CHANGES, Notes, Tally
 from crawler_project.store.pages import Pages
+from crawler_project.store.schema import TABLES
 from crawler_project.store.urls import Urls
 
 LESSONS_KEPT = 1000
@@ -25,6 +28,7 @@ class Store:
         self._db, self.shared = db, db.shared
         self.urls, self.hosts, self.census = Urls(db), Hosts(db), Census(db)
         self.pages, self.links = Pages(db), Links(db)
+        self.learning, self.changes = Learning(db), Changes(db)
         self._editing = False
         self.reload()
 
@@ -78,7 +82,9 @@ class Store:
         self.urls.activate(node)
         page = self.pages.get(node.id) if node.was == State.SAVED else None
         request = self.urls.request_of(node) if node.custom else None
-        return Turn(node.depth, self.urls.url_of(node.parent), page and page.record, request)
+        return Turn(
+            node.depth, self.urls.url_of(node.parent), Revisit(page and page.record), request
+        )
 
     def record(
         self,
@@ -89,6 +95,7 @@ class Store:
         *,
         counted: bool = False,
         page: tuple[Record, bytes] | None = None,
+        revisit: Revisit | None = None,
     ) -> None:
         """Ends a URL's turn. It keeps its page and its links only in a state that has them."""
         before, is_held = node.standing, state == State.HELD
@@ -101,10 +108,11 @@ class Store:
             body = page[1] if is_held or self.shared else None
             self.pages.put(node.id, page[0], body, held=is_held)
         if before == State.SAVED and (page or state != before):
-            self._tally("changed" if state == before else "gone")
             self.note(listing=None)
-        elif state == State.SAVED:
-            self._tally("new" if page else "failed" if detail else "unchanged")
+        if State.SAVED in (before, state) and self.notes.round:
+            self._note_change(
+                node, state, page and page[0], revisit or Revisit(), failed=bool(detail)
+            )
         revision = self.count("revision")
         if counted:
             self._tally("fetched")
@@ -116,6 +124,20 @@ class Store:
         self.urls.move(node, state, reason, detail and detail[:300].replace("\0", ""))
         self.urls.changed(node)
         node.was, node.target, node.boost = None, None, 0.0
+
+    def _note_change(
+        self, node: Node, state: int, now: Record | None, revisit: Revisit, *, failed: bool
+    ) -> None:
+        change: Tally = (
+            "new" if node.standing != State.SAVED else "gone" if state != State.SAVED else "changed"
+        )
+        if change == "changed" and (now is None or revisit.reads_the_same):
+            self._tally("failed" if failed else "unchanged")
+            return
+        self._tally(change)
+        was, body = revisit.record, revisit.body
+        title = next((record.title for record in (now, was) if record), "")
+        self.changes.put(node.id, change, title, (was, body) if was and body is not None else None)
 
     def _tally(self, name: Tally) -> None:
         if tally := self.notes.round:
@@ -136,6 +158,7 @@ class Store:
         self.urls.update_all(again + "NULL", among)
         self.count("fetched", -self.urls.update_all(again + "NOT NULL", among))
         self.urls.update_all("SET bounces = 0 WHERE bounces > 0")
+        self.urls.reopen(None, Reason.LOGIN, None, Boost.LAST)
         sql = "UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL AND ready_at <= ?"
         self._db.run(sql, (self._db.now() + patience,))
 
@@ -145,11 +168,26 @@ class Store:
         self.count("fetched", -(node.turn is not None))
         node.turn, node.boost = None, Boost.INTERRUPTED
 
+    def start_over(self) -> None:
+        """Forgets every URL and page. The crawl keeps its identity."""
+        self.urls.forget()
+        for table in TABLES[1:]:
+            self._db.run(f"DELETE FROM {table}")
+        self.note(
+            fetched=0,
+            listing=None,
+            refresh=None,
+            rules=None,
+            order={},
+            revision=self.notes.revision + 1,
+        )
+
     def begin_round(self, ranks: Mapping[int, float]) -> None:
         """Queues every fetched URL again, the highest rank first, unless that has been done."""
         if self.notes.round:
             return
         self.note(refresh={"running": True, "fetched": 0} | dict.fromkeys(CHANGES, 0))
+        self._db.run("DELETE FROM changes")
         self.urls.update_all(
             "SET was = state, state = 0, bounces = 0, boost = CASE "
             f"WHEN state = {State.READ} THEN {Boost.SITEMAP} "

@@ -66,8 +66,33 @@ class Urls:
         return [node for node in self._select("WHERE via = 0 ORDER BY id") if not node.is_sitemap]
 
     def next_for(self, host: int) -> Node | None:
-        best = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT 1"
-        return next(iter(self._select(best, host)), None)
+        return next(iter(self.best_of(host, 1)), None)
+
+    def best_of(self, host: int, most: int) -> list[Node]:
+        best = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT ?"
+        return self._select(best, host, most)
+
+    def fetched_at(self, host: int) -> list[str]:
+        sql = "SELECT url FROM urls WHERE host = ? AND turn IS NOT NULL"
+        return [url for (url,) in self._db.run(sql, (host,))]
+
+    def reopen(self, host: int | None, reason: str, detail: str | None, boost: float = 0) -> None:
+        """Queues what was refused for a reason: all of it, or one host's with this detail."""
+        which, values = ("AND host = ? AND detail = ?", [host, detail]) if host else ("", [])
+        self.flush()
+        for node in self._select(f"WHERE state = 2 AND reason = ? {which}", str(reason), *values):
+            node.boost = boost
+            self.move(node, State.QUEUED)
+
+    def lift(self, host: int, above: float, most: int) -> list[int]:
+        """Takes the best of what has been put behind others, but not this far, to the front."""
+        self.flush()
+        which = "WHERE host = ? AND state = 0 AND boost < 0 AND boost > ?"
+        nodes = self._select(f"{which} ORDER BY boost DESC, score DESC LIMIT ?", host, above, most)
+        for node in nodes:
+            node.boost = 0.0
+            self.changed(node)
+        return [node.id for node in nodes]
 
     def unfetched(self, after: int, most: int, reason: str | None = None) -> list[Node]:
         """Queued and refused URLs by id, or only those refused for one reason."""

@@ -15,6 +15,8 @@ _STOPPED = {
     "unreachable": "Stopped: the hosts that are left do not answer. The next run tries them again.",
     "interrupted": "Interrupted. Run the same command to go on.",
     "killed": "Not running, and not finished. Run the same command to go on.",
+    "login": "Stopped: the site asks for a login.",
+    "wall": "Stopped: the seeds lead only to a login form.",
     "error": "Stopped by an error. Run the same command to go on.",
 }
 
@@ -34,6 +36,15 @@ def summary(status: Status, folder: Path | None, *, with_hosts: bool = False) ->
         )
     if status["not_relevant"] and not status["saved"] and not status["running"]:
         lines.append("No page was relevant. Try other words, a nearer seed or a larger max_pages.")
+    if (
+        status["refused_by_reason"].get("nofollow")
+        and status["saved"] <= len(status["hosts"])
+        and not status["queued"]
+    ):
+        lines.append(
+            "The crawl ended at once, because the site's pages say nofollow. If the site is yours, "
+            "run the same command with -s ROBOTS_META_OBEY=False."
+        )
     if folder:
         lines.append(f"Files: {folder} (pages/, pages.jsonl)")
     if folder and status["saved"]:
@@ -62,6 +73,9 @@ def _counts(status: Status) -> Iterator[str]:
     yield from _reasons(status["failed_by_reason"])
     yield f"  refused      {status['refused']:>9,}"
     yield from _reasons(status["refused_by_reason"])
+    if kinds := status["closed_kinds"]:
+        yield "Closed kinds of address:"
+        yield from (f"{count:>24,}  {name}" for name, count in kinds.items())
     if refresh := status["refresh"]:
         yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
 

@@ -12,9 +12,9 @@ from crawler_project.frontier.admission import Admission
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.frontier.traps import TrapGuard
 from crawler_project.model import Link, LinkKind, Record, State, StoredPage
 from crawler_project.orders import load_order
 from crawler_project.reports.status import read_status
@@ -39,7 +39,13 @@ class Run:
         linker = Linker(store, scorer, Admission(Scope("any")), TrackingFilter([]))
         (intake := Intake(store, linker)).add_seeds([url(name) for name in seeds.split()])
         limits = Limits(max_pages, 16, lambda host: Pace(delay, 4))
-        self.frontier = Frontier(store, scorer, limits, TrapGuard(0), lambda: self.now)
+        self.frontier = Frontier(
+            store,
+            scorer,
+            limits,
+            Lookout(store, 0, prefers_content=False, is_logged_in=lambda url: False),
+            lambda: self.now,
+        )
         self.record = Recorder(store, self.frontier, linker, intake, None, Health()).record
         self.frontier.adopt_all()
 

@@ -64,7 +64,28 @@ def chain(site, other):
     return site, "/a/11"
 
 
+def views(site, other):
+    site.add_page("/", *(f"/{n}" for n in range(30)))
+    site.fallback = html("History", text="")
+    for n in range(30):
+        site.add_page(f"/{n}", f"/{n}/history?of={n}")
+    return site, "/29/history?of=29"
+
+
+def nofollow(site, other):
+    site.add_page("/", "/it", head='<meta name="robots" content="nofollow">')
+    site.add_page("/it")
+    return site, "/it"
+
+
 LIFTS = {
+    "kind": (views, {}, {"TRAP_PATIENCE": 0}),
+    "nofollow": (nofollow, {}, {"ROBOTS_META_OBEY": False}),
+    "action": (
+        link("/logout"),
+        {"http_user": "ann"},
+        {"http_user": "ann", "ALLOW_ACTION_LINKS": True},
+    ),
     "scope": (elsewhere, {}, {"scope": "any"}),
     "depth": (link("/it"), {"max_depth": 0}, {}),
     "deny": (link("/it"), {"deny": "it$"}, {}),
@@ -107,7 +128,7 @@ LIFTS = {
 
 
 def test_every_reason_with_a_remedy_is_tried():
-    assert set(LIFTS) == {reason for reason in Reason if reason.remedy}
+    assert {*LIFTS, "login"} == {reason for reason in Reason if reason.remedy}  # see test_logins
 
 
 @pytest.mark.parametrize("reason", LIFTS)

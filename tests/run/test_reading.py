@@ -6,10 +6,10 @@ from crawler_project.content.document import Document
 from crawler_project.content.patterns import Pattern
 from crawler_project.content.sitemaps import Sitemap
 from crawler_project.frontier.leases import Lease
-from crawler_project.model import Node, State, Turn, Via
+from crawler_project.model import Node, Revisit, State, Turn, Via
 from crawler_project.orders.judges import Judge, PatternJudge
 from crawler_project.run.outcomes import Answered, Failed, Listed, Redirected, Unchanged
-from crawler_project.run.reading import read_page
+from crawler_project.run.reading import Reader, read_page
 from tests.support.site import html
 
 URL = "http://h/a/page"
@@ -19,7 +19,11 @@ PAGE = html("Title", "next")
 def read(body=PAGE, status=200, url=URL, judge=None, saved=None, **headers):
     node = Node(7, url, was=saved and State.SAVED)
     answer = Document(node.address, list(headers.items()), body.encode(), status=status)
-    return read_page(Lease(node, None, Turn(2, "http://h/", saved)), answer, judge or Judge())
+    return read_page(
+        Lease(node, None, Turn(2, "http://h/", Revisit(saved, saved and PAGE.encode()))),
+        answer,
+        Reader(judge or Judge()),
+    )
 
 
 def test_a_page_is_described_with_its_links():
@@ -39,7 +43,7 @@ def test_the_judge_and_the_page_decide_what_its_links_count_as():
 def test_a_revisit_is_unchanged_by_its_status_or_its_bytes():
     saved = read().page.record
     assert read("", 304, saved=saved) == read(saved=saved) == Unchanged()
-    assert read(PAGE + "more", saved=saved).is_revisit
+    assert read(PAGE + "more", saved=saved).replaces == saved
 
 
 @pytest.mark.parametrize(

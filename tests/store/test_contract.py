@@ -9,10 +9,12 @@ from threading import Barrier
 import pytest
 
 from crawler_project.errors import StoreLostError
-from crawler_project.model import Boost, Link, Record, State, Via
+from crawler_project.model import Boost, Link, Record, Revisit, State, Via
 from crawler_project.store import workers
 from crawler_project.store.census import Census
+from crawler_project.store.changes import Changes
 from crawler_project.store.hosts import Hosts
+from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
 from crawler_project.store.pages import Pages
 from crawler_project.store.store import Store
@@ -43,19 +45,23 @@ def take(store, name, budget=None):
         return store.take(store.urls.find(url(name)), budget)
 
 
-def record(store, name, state=State.SAVED, reason=None, detail=None, body=b"body", links=()):
+def record(
+    store, name, state=State.SAVED, reason=None, detail=None, body=b"body", links=(), revisit=None
+):
     page = Record(200, "山", "text/html", "utf-8", len(body or ""), "", name, "", 0.5, 0.25)
     with store.edit():
         node = store.urls.find(url(name))
         if links:
             ids = [store.urls.find(url(link)).id for link in links]
             store.links.put(node.id, ids, [Link(url(link), link) for link in links], True)
-        store.record(node, state, reason, detail, counted=True, page=body and (page, body))
+        store.record(
+            node, state, reason, detail, counted=True, page=body and (page, body), revisit=revisit
+        )
     return node
 
 
 def test_this_suite_calls_all_that_the_store_offers():
-    kinds = Store, Urls, Hosts, Pages, Links, Census, workers.SharedStore
+    kinds = Store, Urls, Hosts, Pages, Links, Census, Changes, Learning, workers.SharedStore
     offered = {n for kind in kinds for n, f in vars(kind).items() if inspect.isfunction(f)}
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
     called = set(re.findall(r"\.(\w+)\(", Path(__file__).read_text()))
@@ -99,7 +105,7 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
     with store.edit():
         store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
-    assert take(store, "a1", 2) == (1, url("a0"), None, b"request")
+    assert take(store, "a1", 2) == (1, url("a0"), Revisit(), b"request")
     assert (take(store, "a2", 2), store.urls.active()) == (None, 1)
     with store.edit():
         store.urls.put_back([seed.host])
@@ -170,6 +176,38 @@ def test_a_secret_request_is_erased_by_its_outcome_and_is_not_repeated(open_stor
     assert (store.urls.with_requests(), len(store.urls.queued())) == ([], 2)
 
 
+def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
+    (seed,) = queue(store := open_store(), "a0")
+    queue(store, "a1", "a2", "a3", parent=seed.id)
+    record(store, "a0", links=["a1", "a2"])
+    record(store, "a1", State.REFUSED, "kind", "a/*", body=None)
+    assert store.links.leading_to(store.urls.find(url("a2")))[:2] == (
+        url("a0"),
+        (url("a2"), "a2", 0),
+    )
+    assert store.census.closed_kinds() == [("a/*", 1)]
+    assert sorted(store.urls.fetched_at(seed.host)) == [url("a0"), url("a1")]
+    with store.edit():
+        store.urls.reopen(seed.host, "kind", "a/*", -0.5)
+    assert [name(node) for node in store.urls.best_of(seed.host, 9)] == ["a2", "a3", "a1"]
+    with store.edit():
+        assert len(store.urls.lift(seed.host, -1, 9)) == 1
+    assert name(store.urls.next_for(seed.host)) == "a1"
+
+
+def test_what_is_learnt_is_kept_until_the_crawl_starts_over(open_store):
+    queue(store := open_store(), "a0")
+    for state, phrases in ({"n": 1}, [1, 2]), ({"n": 2}, [3]):
+        with store.edit():
+            store.learning.put(1, state, phrases)
+    state, phrases = open_store().learning.of([1, 2])[1]
+    assert store.learning.states() == [(1, state)]
+    assert (state["n"], sorted(phrases)) == (2, [1, 2, 3])
+    with store.edit():
+        store.start_over()
+    assert (store.learning.of([1]), store.urls.queued()) == ({}, [])
+
+
 def test_fetch_again(open_store):
     queue(store := open_store(), "a0")
     record(store, "a0")
@@ -189,8 +227,8 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
     with store.edit():
         store.begin_round({nodes[3].id: 0.5})
     assert name(store.urls.next_for(nodes[0].host)) == "a3"
-    assert take(store, "a3", 1).saved.file == "a3"
-    record(store, "a3", body=b"new text")
+    saved = take(store, "a3", 1).saved
+    record(store, "a3", body=b"new text", revisit=Revisit(saved.record, b"old text"))
     record(store, "a0", body=None)
     record(store, "a1", detail="no answer", body=None)
     record(store, "a2", State.FAILED, "http-404", body=None)
@@ -199,6 +237,8 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
         store.end_round()
     store, once = open_store(), dict.fromkeys(["new", "changed", "unchanged", "gone", "failed"], 1)
     assert store.notes.refresh == {"running": False, "fetched": 5} | once
+    assert [row.change for row in store.changes.all()] == ["gone", "changed", "new"]
+    assert store.changes.before(nodes[3].id) == ([], b"old text")
     assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.SAVED, 6)
 
 

@@ -27,6 +27,7 @@ class Topic(ExplainedScores, Judge):
     """Each page leaves a lesson in the store, so a restart or another worker learns the same."""
 
     name = "topic"
+    prefers_content = True
 
     def __init__(self, settings: Mapping[str, Any], topic: str, encoder: Encoder | None) -> None:
         super().__init__(settings)

@@ -1,0 +1,81 @@
+"""Tells a link that acts, when it is followed with a login, from a page about such a word."""
+
+import re
+
+from crawler_project.frontier.kinds import Kinds
+from crawler_project.frontier.shapes import is_file, parts_of
+from crawler_project.model import Link, LinkKind
+
+FEW_BELOW = 6  # links below a page's own address; more make it a list
+
+_LEAVE = r"(?:log|sign) ?(?:me )?(?:out|off)|退出(?:登[录錄入]|系[统統])?|注销|註銷|登出"
+_VERBS = (
+    r"edit|del|delete|destroy|remove|trash|(?:un)?(?:watch|subscribe|follow|like|star|lock|publish|"
+    r"block|ban)|add ?(?:to ?)?(?:cart|basket|bag|wish ?list)|(?:cart|basket) ?add|buy|checkout|"
+    r"(?:up|down)?vote|approve|reject|revert|rollback|undo|purge|restore|reset|cancel|rename|move|"
+    r"upload|mark ?(?:\w+ ){0,2}(?:as )?(?:read|spam)|deactivate|disable"
+)
+_CHINESE = (
+    "编辑|編輯|修改|删除|刪除|移除|取消|关注|關注|监视|監視|订阅|訂閱|退订|退訂|收藏|点赞|按讚|投票|"
+    "加入[购購]物[车車]|[购購]买|購買|回退|撤[销銷]|清空|[标標][记記][为為]"
+)
+_LEAVES = re.compile(rf"(?:\w+ ){{0,3}}(?:{_LEAVE})(?: \w+)?")
+_OBJECTS = (
+    "(?:all|do|from cart|item|post|comment|page|thread|topic|entry|file|user|account|profile|"
+    "message|order|product|section|list|special)s?"
+)
+_ACTS = re.compile(rf"(?:{_OBJECTS} )?(?:{_VERBS})(?: ?{_OBJECTS})?")
+_SAYS = re.compile(rf"(?:{_VERBS})(?: \w+){{0,3}}|(?:立即)?(?:{_CHINESE})\w{{0,5}}")
+_TOKEN = re.compile(r"(?<!page )(?<!next )tok(?:en)?$|nonce|[cx]srf")
+_SECRET = re.compile(r"key$|secret|sig(?:nature)?$|auth")
+_RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=\\-]{10,}")
+_PARTING = re.compile(r"\.\w{2,4}$|[\W_]+|(?<=[a-z])(?=[A-Z])")
+
+
+def acts(link: Link, page: str | None, others: list[str], kinds: Kinds) -> str | None:
+    """What gives it away. `others` are the links of the page on which it was found."""
+    segments, parameters = parts_of(link.url)
+    shape, anchor = kinds.shapes.traits(link.url)[-1], _words(link.anchor)
+    is_content, is_marked = kinds[shape].is_fruitful, link.kind == LinkKind.UNENDORSED
+    for name, value in parameters.items():
+        may_be = is_marked or _SECRET.search(_words(name))
+        if _TOKEN.search(_words(name)) or (may_be and _RANDOM.fullmatch(value) and not is_content):
+            return f"{name} looks like a one-time token"
+    # Where pages with content have their names, a word is a name too.
+    fixed = [part for part in [*segments, *parameters, *parameters.values()] if part in shape]
+    fixed = fixed if is_content else [*segments, *parameters, *parameters.values()]
+    if is_file(link.url):
+        return "it logs out" if re.fullmatch(_LEAVE, _words(segments[-1])) else None
+    if re.fullmatch(_LEAVE, _words(segments[0])) or any(
+        _LEAVES.fullmatch(_words(p)) for p in fixed
+    ):
+        return "it logs out"
+    is_its_title = anchor in map(_words, [segments[-1], *parameters.values()])
+    if _LEAVES.fullmatch(anchor) and not is_content:
+        return "it logs out"
+    is_aimed = is_marked or _is_aimed(link.url, page, others)
+    if is_aimed and (verb := next((part for part in fixed if _ACTS.fullmatch(_words(part))), None)):
+        return f"its address says {verb}"
+    if (is_aimed or parameters) and _SAYS.fullmatch(anchor) and not (is_content or is_its_title):
+        return f"its anchor says {link.anchor}"
+    return None
+
+
+def _is_aimed(url: str, page: str | None, others: list[str]) -> bool:
+    """An action has an object: a number, a second value, or the page that offers it."""
+    segments, parameters = parts_of(url)
+    own, own_parameters = parts_of(page or url)
+    values = [*segments, *parameters.values()]
+    if len(parameters) > 1 or (len(values) > 1 and any(value.isdigit() for value in values)):
+        return True
+    if parameters:
+        is_subject = parameters.keys() <= own_parameters.keys()
+        is_verb = segments[-1] != "watch" and _ACTS.fullmatch(_words(segments[-1]))  # not a film
+        return not is_subject and (segments == own or bool(is_verb))
+    if page and segments[:-1] == own:
+        return sum(other.startswith(page) for other in others) <= FEW_BELOW and own != [""]
+    return bool(page) and segments[-1] == own[-1]
+
+
+def _words(text: str) -> str:
+    return " ".join(_PARTING.sub(" ", text[:80]).lower().split())

@@ -1,0 +1,121 @@
+"""Crawling behind a login, and saying so when it is missing or lost."""
+
+import pytest
+
+from crawler_project.errors import UsageError
+from crawler_project.job.cookies import read_cookies
+from tests.support.site import Reply, html
+
+FORM = html("Sign in", "/register", text='<form><input type="password"></form>')
+LINE = "127.0.0.1\tFALSE\t/\tFALSE\t0\tid\ts3ssion"
+
+
+@pytest.fixture
+def cookies(tmp_path):
+    (path := tmp_path / "cookies.txt").write_text(f"# Netscape HTTP Cookie File\n{LINE}\n")
+    return path
+
+
+@pytest.fixture(params=["redirect", "form", "denied"])
+def private(site, request):
+    """Twenty pages behind a wall. `site.left` is how many more the session lasts."""
+    wall = {
+        "redirect": Reply(status=302, headers={"Location": "/login?next=1"}),
+        "form": FORM,
+        "denied": Reply(FORM, 403),
+    }[request.param]
+    site.paths, site.left = site.add_tree(20, fan_out=19), 1000
+    site.add_page("/", *site.paths, "/logout", "/3/delete")
+    pages, site.routes = site.routes, {"/login?next=1": FORM, "/register": html("Register")}
+
+    def answer(visit):
+        site.left -= 1
+        return (
+            pages[visit.path]
+            if site.left >= 0 and visit.headers["Cookie"] == "id=s3ssion"
+            else wall
+        )
+
+    site.fallback = answer
+    return site
+
+
+def test_a_wall_is_named_and_cookies_open_it(private, crawl, cookies):
+    assert "cookies_file" in crawl(private, status=1).output.splitlines()[-1]
+    crawl(private, cookies_file=cookies, LOG_LEVEL="DEBUG")
+    assert set(crawl.pages) == set(private.paths)
+    assert crawl.status["refused_by_reason"] == {"action": 2}
+    assert not {"/logout", "/3/delete"} & set(private.asked)
+    assert "s3ssion" not in crawl.output
+    assert not any(b"s3ssion" in p.read_bytes() for p in crawl.out.rglob("*") if p.is_file())
+
+
+def test_an_expired_session_stops_the_crawl_with_its_urls_queued(private, crawl, cookies):
+    private.left = 5
+    assert "expired" in crawl(private, cookies_file=cookies, status=1).output.splitlines()[-1]
+    assert (crawl.status["saved"], crawl.status["failed"]) == (5, 0)
+    assert crawl.status["queued"] >= 15
+    private.left = 1000
+    assert set(crawl(private, cookies_file=cookies).pages) == set(private.paths)
+
+
+def test_a_refresh_that_meets_the_wall_loses_no_page(private, crawl, cookies):
+    before = crawl(private, cookies_file=cookies).pages
+    assert "cookies_file" in crawl(private, refresh=True, status=1).output
+    assert crawl.pages == before
+
+
+def test_a_login_box_beside_content_is_no_wall(site, crawl, cookies):
+    paths = site.add_tree(4)
+    for reply in site.routes.values():
+        reply.body += '<aside><form><h2>Log in</h2><input type="password"></form></aside>'
+    assert (
+        set(crawl(site).pages)
+        == set(crawl(site, refresh=1, cookies_file=cookies).pages)
+        == set(paths)
+    )
+
+
+def test_cookies_go_to_their_own_site_only(new_site, crawl, cookies):
+    site, other = new_site(), new_site()
+    site.add_page("/", other.url)
+    other.add_page("/", "/logout")
+    crawl(site, scope="any", cookies_file=cookies)
+    assert [visit.headers["Cookie"] for visit in other.visits] == [None] * 3
+    assert (
+        "no live cookie for" in crawl("http://localhost:9/", cookies_file=cookies, status=2).output
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINE,
+        f"# note\r\n\r\n#HttpOnly_{LINE}\r\n",
+        LINE.replace("\t", "  "),
+        LINE.replace("\t0\t", "\t\t"),
+    ],
+)
+def test_cookie_files_as_people_save_them(cookies, text, encoding):
+    cookies.write_text(text, encoding, newline="")
+    assert [(c.domain, c.name, c.value) for c in read_cookies(cookies)] == [
+        ("127.0.0.1", "id", "s3ssion")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[{"name": "id", "value": "s3ssion"}]', "JSON"),
+        ("id=s3ssion; b=2", "a Cookie header"),
+        (f"{LINE}\ns3ssion", "line 2"),
+        (LINE.replace("\t0\t", "\t1000\t"), "expired"),
+        ("", "no cookie"),
+    ],
+)
+def test_another_format_is_named_without_its_secret(cookies, text, cause):
+    cookies.write_text(text)
+    with pytest.raises(UsageError, match=cause) as raised:
+        read_cookies(cookies)
+    assert "s3ssion" not in str(raised.value)
