@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.content.document import Document
 from crawler_project.errors import DowserError as DowserError
-from crawler_project.model import Headers
-from crawler_project.orders.judges import readable_content
+from crawler_project.model import Headers, Record
 from crawler_project.reports.changes import Change, read_changes
 from crawler_project.store.folder import Folder
+
+from .text.article import Article, readable
+from .text.sections import Section
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Engine, Hit
@@ -25,16 +28,34 @@ class Page:
     path: Path = field(repr=False)
     metadata: dict[str, Any] = field(repr=False)  # its line in pages.jsonl
     headers: Headers = field(repr=False)
+    _stored: tuple[Folder, Record] | None = field(default=None, repr=False, compare=False)
 
     @property
     def body(self) -> bytes:
-        return self.path.read_bytes()
+        """Raises `DowserError` if its file is lost or damaged."""
+        return self._stored[0].body_of(self._stored[1]) if self._stored else self.path.read_bytes()
 
     @property
     def text(self) -> str:
-        """The main text, without navigation. Empty for an image, or a PDF that cannot be read."""
-        content = readable_content(Document(self.url, self.headers, self.body), main_only=True)
-        return content.text if content else ""
+        """The main text, without navigation. Empty for an image, or a file that cannot be read."""
+        return self._read(markdown=False).text
+
+    @property
+    def markdown(self) -> str:
+        return self._article.markdown
+
+    @property
+    def sections(self) -> list[Section]:
+        """Each has `headings`, `heading`, `anchor`, `text` and `markdown`."""
+        return self._article.sections
+
+    @cached_property
+    def _article(self) -> Article:
+        return self._read(markdown=True)
+
+    def _read(self, *, markdown: bool) -> Article:
+        document = Document(self.url, self.headers, self.body)
+        return readable(document, markdown=markdown) or Article(self.url)
 
 
 class Crawl:
@@ -49,7 +70,14 @@ class Crawl:
             for page in store.pages.saved():
                 record = page.record
                 path = self._folder.page_path(record.file)
-                yield Page(page.url, record.title, path, page.metadata(), record.headers)
+                yield Page(
+                    page.url,
+                    record.title,
+                    path,
+                    page.metadata(),
+                    record.headers,
+                    (self._folder, record),
+                )
 
     def changes(self, *, diff: bool = False) -> Iterator[Change]:
         """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""

@@ -1,17 +1,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from functools import partial
 from importlib import import_module
 
 from crawler_project.commands.base import CrawlCommand, folder_path
-from crawler_project.errors import disk_errors
+from crawler_project.errors import UsageError, disk_errors
 from crawler_project.exports import FORMATS
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import plural, say
+from crawler_project.terminal.progress import progress
 
 
 class Command(CrawlCommand):
-    usage = f"OUT --format {'|'.join(FORMATS)} --to PATH"
+    usage = f"OUT --format {'|'.join(FORMATS)} --to PATH [--text]"
     summary = "Write a crawl's pages in a format for other tools"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,16 +26,21 @@ class Command(CrawlCommand):
             type=folder_path,
             help="a folder for markdown, and else a file; a warc is packed if it ends in .gz",
         )
+        parser.add_argument("--text", action="store_true", help="csv: add each page's main text")
 
     def execute(self, options: Namespace) -> None:
         from crawler_project.exports.source import Source
 
+        if options.text and options.format != "csv":
+            raise UsageError(
+                "--text is for --format csv. markdown and chunks always hold the text."
+            )
         folder = Folder(options.out)
         with closing(folder.read()) as store, disk_errors(options.to):
-            source = Source(folder, store)
+            source = Source(folder, store, partial(progress, "Exporting"), text=options.text)
             source.check_target(options.to)
             exporter = import_module(f"crawler_project.exports.{options.format}")
             count = exporter.export(source, options.to)
-        for problem in source.skipped:
-            say(f"Left out {problem}", sys.stderr)
+        for url, problem in source.skipped.items():
+            say(f"Left out {url}: {problem}", sys.stderr)
         say(f"Wrote {plural(count, 'page')} to {options.to}", sys.stderr)

@@ -25,6 +25,7 @@ _REFRESH = re.compile(
 _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>")
 _LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
 _IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
+_BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
 _DEFAULT_LIMITS = PageLimits()
 
 # Pages of one folder repeat their relative links, so most are resolved once.
@@ -65,7 +66,7 @@ class Document:
         html, self.limit = affordable(html, self._limits)
         if self.media_type != "text/html":
             html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
-        return LexborHTMLParser(html)
+        return LexborHTMLParser(_with_shadows_open(html) if b"shadowroot" in html else html)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
@@ -92,7 +93,8 @@ class Document:
 
     @cached_property
     def base(self) -> str:
-        for node in self.tree.tags("base"):
+        is_unparsed = "tree" not in vars(self) and self.charset == "utf-8"
+        for node in () if is_unparsed and not _BASE(self.body) else self.tree.tags("base"):
             if "href" in node.attributes:
                 return normalise(node.attributes["href"] or "", self.url) or self.url
         return self.url
@@ -161,6 +163,19 @@ class Document:
 def title_of(tree: LexborHTMLParser) -> str:
     node = tree.css_first("title:not(svg title)")
     return " ".join(node.text().split())[:MAX_TITLE] if node else ""
+
+
+def _with_shadows_open(html: bytes) -> bytes:
+    """A browser shows a <template shadowrootmode> with no script."""
+    shown: list[bool] = []
+
+    def rename(tag: re.Match[bytes]) -> bytes:
+        if tag[1]:
+            return b"</div>" if shown and shown.pop() else tag[0]
+        shown.append(b"shadowroot" in tag[0])
+        return b"<div>" if shown[-1] else tag[0]
+
+    return re.sub(rb"(?i)<(/)?template\b[^<>]*>", rename, html)
 
 
 def _is_plain_utf8(body: bytes) -> bool:

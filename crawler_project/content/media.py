@@ -6,6 +6,26 @@ HTML = frozenset({"text/html", "application/xhtml+xml"})
 PDF = "application/pdf"
 BINARY = "application/octet-stream"
 
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_OPEN_XML, _OPEN_DOCUMENT = (
+    f"application/vnd.{name}" for name in ("openxmlformats-officedocument", "oasis.opendocument")
+)
+OFFICE = {
+    f"{_OPEN_XML}.wordprocessingml.document": "docx",
+    f"{_OPEN_XML}.presentationml.presentation": "pptx",
+    f"{_OPEN_XML}.spreadsheetml.sheet": "xlsx",
+    f"{_OPEN_DOCUMENT}.text": "odt",
+    f"{_OPEN_DOCUMENT}.presentation": "odp",
+    f"{_OPEN_DOCUMENT}.spreadsheet": "ods",
+}
+
+_PARTS = (b"word/document", b"ppt/presentation.xml", b"xl/workbook.xml")
+_MISLABELS = (
+    "application/zip",
+    "application/x-zip-compressed",
+    "application/msword",
+    "application/vnd.ms-",
+)
 _UNINFORMATIVE = {BINARY, "unknown/unknown", "application/unknown", "binary/octet-stream", ""}
 _CODE_FOR_BROWSERS = {"text/css", "text/javascript"}
 _TYPE = re.compile(r"(?:^|,)\s*([\w.+-]+/[\w.+-]+)\s*(?=[;,]|$|\s)", re.ASCII)
@@ -33,6 +53,13 @@ def media_type(content_type: str, body: bytes) -> str:
     labels = _TYPE.findall(content_type)
     label: str = labels[-1].lower() if labels else ""
     doubtful = label in _UNINFORMATIVE or label in ("text/html", "text/plain")
+    if (doubtful or label.startswith(_MISLABELS)) and body.startswith(b"PK\x03\x04"):
+        # A zip's names are at its end, and an OpenDocument file has its type at its start.
+        kinds = [
+            kind for kind, part in zip(OFFICE, _PARTS, strict=False) if part in body[-200_000:]
+        ]
+        if kinds := [kind for kind in OFFICE if kind.encode() in body[:200]] or kinds:
+            return kinds[0]
     if doubtful and body.startswith(_MAGIC):
         return next(kind for magic, kind in _SIGNATURES.items() if body.startswith(magic))
     if label in ("text/xml", "application/xml") and _XHTML_ROOT.search(body, 0, 1024):
@@ -63,4 +90,4 @@ def is_plain_text(kind: str) -> bool:
 
 
 def has_text(kind: str) -> bool:
-    return kind in HTML or kind == PDF or is_plain_text(kind)
+    return kind in HTML or kind == PDF or kind in OFFICE or is_plain_text(kind)

@@ -1,3 +1,3 @@
 """Hands a crawl to other tools. Each format streams, one page at a time."""
 
-FORMATS = ("warc", "markdown", "csv", "graphml")
+FORMATS = ("warc", "markdown", "chunks", "csv", "graphml")

@@ -10,6 +10,7 @@ from crawler_project.store.store import Store
 
 _NODE_KEYS = {
     "url": "string",
+    "label": "string",
     "title": "string",
     "depth": "int",
     "score": "double",
@@ -46,7 +47,15 @@ def _nodes(store: Store, urls: dict[int, str]) -> Iterator[str]:
         if node.id in urls:
             page = store.pages.get(node.id, held=node.standing == State.HELD)
             title, relevance = (page.record.title, page.record.relevance) if page else (None, None)
-            values = node.url, title, node.depth, node.score, relevance, ranks[node.id]
+            values = (
+                node.url,
+                title or node.url,
+                title,
+                node.depth,
+                node.score,
+                relevance,
+                ranks[node.id],
+            )
             saved = {"saved": "true" if node.standing == State.SAVED else "false"}
             data = _data({**dict(zip(_NODE_KEYS, values, strict=True)), **saved})
             yield f"<node id={quoteattr(node.url)}>{data}</node>"

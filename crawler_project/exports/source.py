@@ -1,29 +1,49 @@
 """What every export reads from, and how it writes a file."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
+from crawler_project.content import media
+from crawler_project.content.document import Document
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
 from crawler_project.store.folder import DamagedFileError, Folder, replacing
 from crawler_project.store.store import Store
+from crawler_project.text.article import Article, read_article
+from crawler_project.text.files import UnreadableError
+
+Progress = Callable[[Iterable[StoredPage], int], Iterable[StoredPage]]
 
 
 class Source:
-    def __init__(self, folder: Folder, store: Store) -> None:
-        self.folder, self.store = folder, store
-        self.skipped: list[str] = []
+    def __init__(self, folder: Folder, store: Store, progress: Progress, *, text: bool) -> None:
+        self.folder, self.store, self.wants_text = folder, store, text
+        self.skipped: dict[str, str] = {}  # why, by URL
+        self._progress = progress
+
+    def pages(self) -> Iterable[StoredPage]:
+        return self._progress(self.store.pages.saved(), self.store.pages.count())
 
     def bodies(self) -> Iterator[tuple[StoredPage, bytes]]:
-        for page in self.store.pages.saved():
+        for page in self.pages():
             try:
                 body = self.folder.body_of(page.record)
             except DamagedFileError as error:
-                self.skipped.append(f"{page.url}: {error}")
+                self.skipped[page.url] = str(error)
             else:
                 yield page, body
+
+    def article(self, page: StoredPage, *, markdown: bool) -> Article | None:
+        if not media.has_text(page.record.content_type):
+            return None
+        try:
+            document = Document(page.url, page.record.headers, self.folder.body_of(page.record))
+            return read_article(document, markdown=markdown)
+        except (DamagedFileError, UnreadableError) as error:
+            self.skipped[page.url] = str(error)
+            return None
 
     def check_target(self, path: Path) -> None:
         own = (

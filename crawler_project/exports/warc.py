@@ -1,3 +1,4 @@
+import re
 from io import BytesIO
 from pathlib import Path
 
@@ -5,6 +6,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from crawler_project.exports.source import Source, whole_file
+from crawler_project.model import Headers
 from crawler_project.reasons import describe, http_reason
 from crawler_project.version import __version__
 
@@ -12,7 +14,7 @@ _OF_THE_TRANSFER = ("content-length", "content-encoding", "transfer-encoding")
 
 
 def export(source: Source, path: Path) -> int:
-    count = 0
+    count, redirects = 0, source.store.links.redirects_by_end()
     with whole_file(path) as file:
         writer = WARCWriter(file, gzip=path.suffix == ".gz", warc_version="1.1")
         about = {"software": f"Dowser/{__version__}", "format": "WARC File Format 1.1"}
@@ -22,19 +24,27 @@ def export(source: Source, path: Path) -> int:
             # The body is stored decoded and whole, so the headers must not say otherwise.
             headers = [pair for pair in record.headers if pair[0].lower() not in _OF_THE_TRANSFER]
             headers.append(("Content-Length", str(len(body))))
-            status = f"{record.status} {describe(http_reason(record.status))[0]}"
-            writer.write_record(
-                writer.create_warc_record(
-                    page.url,
-                    "response",
-                    payload=BytesIO(body),
-                    length=len(body),
-                    http_headers=_ExactHeaders(status, headers, protocol="HTTP/1.1"),
-                    warc_headers_dict={"WARC-Date": record.fetched_at.replace("+00:00", "Z")},
-                )
-            )
+            _write(writer, page.url, record.status, headers, body, record.fetched_at)
+            for url, target, detail in redirects.get(page.id, ()):
+                code = int(named[1]) if (named := re.match(r"HTTP (30\d)", detail or "")) else 302
+                headers = [("Location", target), ("Content-Length", "0")]
+                _write(writer, url, code, headers, b"", record.fetched_at)
             count += 1
     return count
+
+
+def _write(writer: WARCWriter, url: str, code: int, headers: Headers, body: bytes, at: str) -> None:
+    status = f"{code} {describe(http_reason(code))[0]}"
+    writer.write_record(
+        writer.create_warc_record(
+            url,
+            "response",
+            payload=BytesIO(body),
+            length=len(body),
+            http_headers=_ExactHeaders(status, headers, protocol="HTTP/1.1"),
+            warc_headers_dict={"WARC-Date": at.replace("+00:00", "Z")},
+        )
+    )
 
 
 class _ExactHeaders(StatusAndHeaders):  # type: ignore[misc]

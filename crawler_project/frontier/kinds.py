@@ -123,4 +123,8 @@ class Kinds:
             return BARREN
         # A menu's few pages can wait. A large kind is worth a look at once.
         is_large = self[traits[-2]].found >= LARGE if "=" in traits[-1] else shape.found >= LARGE
-        return -(doubts + 10 * (not is_large)) / 100
+        folders = [
+            self[trait] for trait in traits[:-2] if trait.endswith("/…") and self[trait].tried
+        ]
+        is_near_content = bool(folders) and folders[-1].worth >= RICH
+        return -(doubts + (10 - is_near_content) * (not is_large)) / 100

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from crawler_project.content.document import Document
 from crawler_project.content.patterns import Pattern
-from crawler_project.content.text import Content, UnreadableError, content_of
 from crawler_project.model import Node, State, Via
+from crawler_project.text.article import all_text
 
 
 class Verdict(NamedTuple):
@@ -30,19 +30,11 @@ class PatternJudge(Judge):
         self._pattern = pattern
 
     def judge(self, node: Node, document: Document) -> Verdict:
-        content = readable_content(document, main_only=False)
         if is_wanted_image(node, document) or (
-            content and self._pattern.found_in(f"{content.title}\n{content.text}")
+            (text := all_text(document)) and self._pattern.found_in(text)
         ):
             return Verdict(State.SAVED, 1.0)
         return Verdict(State.PASSED, 0.0, follow=node.via == Via.SEED)
-
-
-def readable_content(document: Document, *, main_only: bool) -> Content | None:
-    try:
-        return content_of(document, main_only=main_only)
-    except UnreadableError:
-        return None
 
 
 def is_wanted_image(node: Node, document: Document) -> bool:

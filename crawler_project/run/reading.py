@@ -10,7 +10,6 @@ from crawler_project.content.logins import is_login_address, is_login_wall
 from crawler_project.content.patterns import SlowPatternError
 from crawler_project.content.robots import Robots
 from crawler_project.content.sitemaps import Sitemap, read_sitemap
-from crawler_project.content.text import wording
 from crawler_project.frontier.leases import Lease
 from crawler_project.job.logins import Logins
 from crawler_project.model import FETCHED, Headers, Node, Record, StoredPage, Via, header
@@ -18,6 +17,7 @@ from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
+from crawler_project.text.article import wording
 from crawler_project.urls.address import normalise
 from crawler_project.urls.filenames import page_file
 

@@ -17,10 +17,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from crawler_project.content.document import Document
-from crawler_project.content.text import Content, UnreadableError, content_of
 from crawler_project.model import Record
 from crawler_project.search.analysis import analyse, names_in_title
 from crawler_project.store.folder import DamagedFileError, Folder
+from crawler_project.text.article import Article, read_article
+from crawler_project.text.files import UnreadableError
 
 BATCH, PARALLEL_FROM = 25, 300  # pages
 PATIENCE = 120  # seconds for one batch
@@ -50,8 +51,8 @@ class Entry:
 def read_entry(source: Source) -> Entry:
     try:
         body = Folder(source.folder).body_of(source.record)
-        content = content_of(Document(source.url, source.record.headers, body)) or Content(
-            "", "", ""
+        content = read_article(Document(source.url, source.record.headers, body)) or Article(
+            source.url
         )
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.id, problem=str(error))
@@ -64,7 +65,7 @@ def read_entry(source: Source) -> Entry:
         "extras": terms.extras,
         "forms": terms.forms,
         "title": analyse(title).all,
-        "headings": analyse(content.headings).all,
+        "headings": analyse("\n".join([*(s.heading for s in content.sections), content.aside])).all,
         "anchors": analyse(source.anchors).all,
     }
     stored = "\0".join([source.url, title.replace("\0", ""), content.text]).encode(errors="replace")

@@ -63,7 +63,12 @@ class _Update:
     def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
         self._folder, self._store, self._manifest = folder, store, manifest
         self._pages = {
-            id_: _Page(url, record.sha256, record.canonical, record.content_type == media.PDF)
+            id_: _Page(
+                url,
+                record.sha256,
+                record.canonical,
+                record.content_type in (media.PDF, *media.OFFICE),
+            )
             for id_, url, _, _, record in store.pages.saved()
             if not (record.noindex and store.notes.obeys_noindex)
             and media.has_text(record.content_type)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-VERSION = 1  # of the analysis and the schema. An index with another is built again.
+VERSION = 2  # of the analysis and the schema. An index with another is built again.
 _NAME = "manifest.json"
 
 

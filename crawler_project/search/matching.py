@@ -63,7 +63,7 @@ def _phrase(terms: list[str]) -> Q:
 
 
 def _has(term: str) -> Q:
-    return _any(_term(field, term) for field in ("body", "extras", "title", "anchors"))
+    return _any(_term(field, term) for field in ("body", "extras", "title", "anchors", "headings"))
 
 
 def _at(site: str) -> Q:
@@ -166,7 +166,10 @@ class Matcher:
             self._scores.append(Q.boost_query(_term(name, term), weight * share))
 
     def _is_known(self, term: str) -> bool:
-        return any(self._searcher.doc_freq(f, term) for f in ("body", "extras", "title", "anchors"))
+        return any(
+            self._searcher.doc_freq(f, term)
+            for f in ("body", "extras", "title", "anchors", "headings")
+        )
 
 
 def _regional_words(word: str) -> set[str]:

@@ -71,6 +71,15 @@ class Links:
             ends[start] = end
         return ends
 
+    def redirects_by_end(self) -> dict[int, list[tuple[str, str, str | None]]]:
+        """Each redirect's URL, target and detail, under the page at which its chain ends."""
+        ends, found = self.redirects(), dict[int, list[tuple[str, str, str | None]]]()
+        sql = "SELECT a.id, a.url, b.url, a.detail FROM urls a JOIN urls b ON b.id = a.target"
+        for id_, url, target, detail in self._db.stream(sql):
+            if "#" not in url + target and id_ in ends:
+                found.setdefault(ends[id_], []).append((url, target, detail))
+        return found
+
     def graph(self) -> Iterator[tuple[int, Sequence[int]]]:
         """Each fetched page with its distinct targets after redirects, less the refused ones."""
         ends, sql = self.redirects(), f"SELECT id FROM urls WHERE state = {State.REFUSED}"

@@ -22,6 +22,9 @@ class Pages:
     def saved(self) -> Iterator[StoredPage]:
         return map(_stored, self._db.stream(f"{_SELECT} WHERE held = 0 ORDER BY u.turn"))
 
+    def count(self) -> int:
+        return int(self._db.run("SELECT count(*) FROM pages WHERE held = 0")[0][0])
+
     def get(self, id_: int, *, held: bool = False) -> StoredPage | None:
         rows = self._db.run(f"{_SELECT} WHERE p.id = ? AND held = ?", (id_, int(held)))
         return _stored(rows[0]) if rows else None

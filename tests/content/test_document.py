@@ -4,7 +4,7 @@ import pytest
 
 from crawler_project.content.document import Document
 from crawler_project.content.media import media_type
-from crawler_project.content.text import content_of
+from crawler_project.text.article import read_article
 
 PAGE = "http://h/a/b?q=1"
 
@@ -129,7 +129,7 @@ def test_main_text_leaves_out_the_furniture():
         "<nav>Menu</nav><div class=sidebar><h1>Kept</h1><p>in<b>line</b> 火<i>山</i><td>cell</div>"
         "<div class=breadcrumb>Home</div><script>code</script><footer>Legal</footer>"
     )
-    assert content_of(page).text == "Kept\ninline 火山cell"
+    assert read_article(page).text == "Kept\ninline 火山cell"
 
 
 @pytest.mark.parametrize(

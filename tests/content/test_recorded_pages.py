@@ -11,8 +11,8 @@ import requests
 from betamax import Betamax
 
 from crawler_project.content.document import Document
-from crawler_project.content.text import content_of
 from crawler_project.job.sample import SampleSite
+from crawler_project.text.article import read_article
 
 CASSETTE = Path(__file__).with_name("cassettes") / "sample_site.json"
 PORT = 8765
@@ -45,6 +45,6 @@ def test_titles_and_types(documents):
 
 
 def test_main_text(documents):
-    lines = content_of(documents["/code/collections.html"]).text.splitlines()
+    lines = read_article(documents["/code/collections.html"]).text.splitlines()
     assert lines[0] == "Lists and maps in Java"
     assert "ArrayList" in lines

@@ -124,6 +124,7 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
         moved.target = end.id
     store = open_store()
     assert [page.record.title for page in store.pages.saved()] == ["山"]
+    assert store.pages.count() == len(list(store.pages.saved()))
     assert (store.pages.size(), store.pages.newest(5)) == (4, [(first.id, "a0", 4)])
     assert (store.pages.held(), store.pages.body(held.id)) == ([(held.id, 4, 0.25)], b"held")
     assert [name(node) for node in store.urls.fetched()] == ["a0", "a1"]
@@ -131,6 +132,7 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]
     assert [row.anchors for row in store.links.of([first.id])] == [["a1", "a2", "a3"]]
     assert store.links.redirects() == {moved.id: end.id}
+    assert [hop[:2] for hop in store.links.redirects_by_end()[end.id]] == [(moved.url, end.url)]
     assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [
         (first.id, [held.id, end.id])
     ]

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from crawler_project.content import words
 from crawler_project.content.document import Document
-from crawler_project.content.text import main_content, text_of
 from crawler_project.model import Edge
-from crawler_project.orders.judges import readable_content
+from crawler_project.text.article import readable
+from crawler_project.text.flatten import text_of
+from crawler_project.text.main_text import main_content
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating[Any]]
@@ -94,10 +95,10 @@ class Lesson:
 
 def read_lesson(id_: int, document: Document) -> Lesson:
     if not document.is_html:
-        content = readable_content(document, main_only=True)
+        content = readable(document)
         title, text = (content.title, content.text[:MAX_CHARACTERS]) if content else ("", "")
         return Lesson(id_, document.url, title, text[:500], terms(text)[:MAX_TOKENS])
-    root = main_content(document.parse())
+    root = main_content(document.parse)[1]
     anchors = root.css("a[href]")[: 2 * MAX_LINKS]
     hrefs = [anchor.attrs.get("href") or "" for anchor in anchors]
     for anchor in anchors:

@@ -1,0 +1,43 @@
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from crawler_project.content.plain_text import json_line
+from crawler_project.exports.source import Source, whole_file
+from crawler_project.text.article import Article
+from crawler_project.text.parts import parts_of
+from crawler_project.text.sections import Section
+
+LENGTH = 2000  # characters
+
+
+def export(source: Source, path: Path) -> int:
+    count = 0
+    with whole_file(path) as file:
+        for page in source.pages():
+            if article := source.article(page, markdown=True):
+                file.writelines(lines := [json_line(chunk) for chunk in _chunks(article)])
+                count += bool(lines)
+    return count
+
+
+def _chunks(article: Article) -> Iterator[dict[str, Any]]:
+    seen: Counter[bytes] = Counter()
+    for section, following in pairwise([*article.sections, Section()]):
+        is_parent = following.headings[:-1] == section.headings and following.headings
+        if is_parent and section.text.strip("¶§# ") == section.heading:
+            continue  # the next one's `headings` says all that it does
+        for text in parts_of(section.markdown, LENGTH):
+            link = article.link_to(section)
+            seen[key := json_line([link, section.headings, text])] += 1
+            yield {
+                "id": hashlib.sha256(b"%s%d" % (key, seen[key])).hexdigest()[:32],
+                "url": article.url,
+                "link": link,
+                "title": article.title,
+                "headings": section.headings,
+                "text": text,
+            }

@@ -1,0 +1,168 @@
+"""PDFs, office files and plain text, each as a title and the HTML of its content."""
+
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
+from io import BytesIO
+from typing import Any
+
+from crawler_project.content import media
+from crawler_project.content.document import Document
+
+MAX_TEXT = 2_000_000  # characters
+MAX_UNPACKED, MAX_PARTS = 200 << 20, 10_000
+MAX_XML = 50 << 20
+MAX_ROWS, MAX_COLUMNS = 20_000, 100
+
+Reading = tuple[str, Iterable[str]]
+
+
+class UnreadableError(Exception):
+    pass
+
+
+def read_file(document: Document) -> tuple[str, str] | None:
+    """None for a kind that has no text, such as an image."""
+    kind, body = document.media_type, document.body
+    if media.is_plain_text(kind):
+        return "", f"<pre>\n{escape(document.source()[:MAX_TEXT])}</pre>"
+    if kind != media.PDF and kind not in media.OFFICE:
+        return None
+    try:
+        reader = _pdf if kind == media.PDF else _office_reader(media.OFFICE[kind], body)
+        (title, blocks), html, size = reader(body), [], 0
+        for block in blocks:
+            html.append(block)
+            if (size := size + len(block)) > 2 * MAX_TEXT:
+                break
+    except UnreadableError:
+        raise
+    except Exception as error:  # each library has its own, for each way of being broken
+        raise UnreadableError(f"it is damaged or encrypted ({str(error)[:100]})") from None
+    return title or "", "".join(html)
+
+
+def _office_reader(extension: str, body: bytes) -> Callable[[bytes], Reading]:
+    if body.startswith(media.COMPOUND_FILE):
+        raise UnreadableError("it is encrypted, or in an older format")
+    parts = zipfile.ZipFile(BytesIO(body)).infolist()
+    xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
+    if (
+        len(parts) > MAX_PARTS
+        or sum(part.file_size for part in parts) > MAX_UNPACKED
+        or xml > MAX_XML
+    ):
+        raise UnreadableError("it is too large when unpacked")
+    return {"docx": _word, "pptx": _slides, "xlsx": _sheets, "ods": _sheets}.get(
+        extension, _open_document
+    )
+
+
+def _tag(name: str, text: str, anchor: str = "") -> str:
+    named = f' id="{escape(anchor)}"' if anchor else ""
+    return f"<{name}{named}>{escape(text).replace(chr(10), '<br>')}</{name}>"
+
+
+def _table(rows: Iterable[Iterable[Any]]) -> str:
+    cells = ("".join(_tag("td", _cell(value)) for value in row) for row in rows)
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else str(value).removesuffix(".0" * isinstance(value, float))
+
+
+def _pdf(body: bytes) -> Reading:
+    import pypdfium2
+
+    pdf = pypdfium2.PdfDocument(body)
+
+    def pages() -> Iterator[str]:
+        for number, page in enumerate(pdf, 1):
+            if text := page.get_textpage().get_text_bounded().replace("\r", "").strip():
+                yield _tag("h2", f"Page {number}", f"page={number}") + _tag("p", text)
+            page.close()
+
+    return pdf.get_metadata_value("Title"), pages()
+
+
+def _word(body: bytes) -> Reading:
+    import docx
+
+    def blocks(container: Any) -> Iterator[str]:
+        for block in container.iter_inner_content():
+            if hasattr(block, "rows"):
+                yield _table((cell.text for cell in row.cells) for row in block.rows)
+            else:
+                style = (block.style.name or "").lower() if block.style else ""
+                level = "1" if style == "title" else style.removeprefix("heading ")
+                tag = f"h{level}" if level in list("123456") else "li" if "list" in style else "p"
+                yield _tag(tag, block.text)
+
+    document = docx.Document(BytesIO(body))
+    return document.core_properties.title, blocks(document)
+
+
+def _slides(body: bytes) -> Reading:
+    import pptx
+
+    def blocks(shapes: Any, title: Any) -> Iterator[str]:
+        for shape in shapes:
+            if hasattr(shape, "shapes"):
+                yield from blocks(shape.shapes, title)
+            elif getattr(shape, "has_table", False):
+                yield _table((cell.text for cell in row.cells) for row in shape.table.rows)
+            elif shape.has_text_frame and shape != title:
+                yield from (_tag("p", paragraph.text) for paragraph in shape.text_frame.paragraphs)
+
+    def slides(deck: Any) -> Iterator[str]:
+        for number, slide in enumerate(deck.slides, 1):
+            title = slide.shapes.title
+            yield _tag("h2", (title and title.text) or f"Slide {number}")
+            yield from blocks(slide.shapes, title)
+            if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
+                yield _tag("p", notes.text)
+
+    deck = pptx.Presentation(BytesIO(body))
+    return deck.core_properties.title, slides(deck)
+
+
+def _sheets(body: bytes) -> Reading:
+    from lxml import etree
+    from python_calamine import CalamineWorkbook
+
+    def sheets(book: Any) -> Iterator[str]:
+        for name in book.sheet_names:
+            rows = book.get_sheet_by_name(name).to_python(nrows=MAX_ROWS)
+            yield _tag("h2", name) + _table(row[:MAX_COLUMNS] for row in rows)
+
+    packed = zipfile.ZipFile(BytesIO(body))
+    about = [
+        packed.read(name) for name in ("docProps/core.xml", "meta.xml") if name in packed.namelist()
+    ]
+    title = etree.fromstring(about[0]).findtext(".//{*}title") if about else ""
+    return title, sheets(CalamineWorkbook.from_filelike(BytesIO(body)))
+
+
+def _open_document(body: bytes) -> Reading:
+    import odfdo
+
+    def blocks(parent: Any) -> Iterator[str]:
+        for element in parent.children:
+            if element.tag == "text:h":
+                yield _tag(f"h{min(int(element.level or 1), 6)}", element.inner_text)
+            elif element.get_attribute("presentation:class") == "title":
+                yield _tag("h2", element.inner_text.strip())
+            elif element.tag == "text:p":
+                yield _tag("li" if parent.tag == "text:list-item" else "p", element.inner_text)
+            elif element.tag == "table:table":
+                rows = (
+                    row.get_elements("table:table-cell")
+                    for row in element.get_elements(".//table:table-row")
+                )
+                yield _table((cell.inner_text.strip() for cell in row) for row in rows)
+            elif element.tag != "text:tracked-changes":
+                yield from blocks(element)
+
+    document = odfdo.Document(BytesIO(body))
+    return document.meta.title or "", blocks(document.body)

@@ -1,0 +1,67 @@
+import pytest
+
+from tests.text.reading import PROSE, read
+
+ARTICLE = '<meta property="og:type" content="article">'
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "<nav>JUNK</nav>",
+        "<div class='cookie-banner'>JUNK</div>",
+        "<div class=shareButtons>JUNK</div>",
+        "<p hidden>JUNK</p>",
+        "<p style='display: none'>JUNK</p>",
+        "<form><label>JUNK</label></form>",
+        "<a class=headerlink href=#a>JUNK</a>",
+    ],
+)
+def test_what_is_not_content_is_left_out(junk):
+    assert read(f"<h1>Rocks</h1><p>{PROSE}</p>{junk}").text == f"Rocks\n{PROSE.strip()}"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<div class=sidebar><p>KEPT, as a tip among the paragraphs.</p></div>",
+        "<button aria-controls=more>Show</button><div id=more hidden>KEPT</div>",
+        "<div role=tabpanel style='display:none'>KEPT</div>",
+        "<details><summary>Why?</summary>KEPT</details>",
+        "<div class=related><pre>KEPT</pre></div>",
+        "<table class=related><tr><th>Modules<tr><td>KEPT</table>",
+        f"<div class=has-sidebar><p>KEPT {PROSE * 2}</div>",
+    ],
+)
+def test_content_stays_whatever_it_is_called(content):
+    article = read(f"<h1>Rocks</h1><p>{PROSE}</p>{content}")
+    assert "KEPT" in article.text and "KEPT" in article.markdown
+
+
+def test_comments_are_set_aside_under_an_article_and_are_the_content_of_a_thread():
+    comments = f"<div class=comments><div class=comment><p>I disagree. {PROSE}</div></div>"
+    article = read(f"{ARTICLE}<article><h1>Rocks</h1><p>{PROSE * 2}</article>{comments}")
+    assert "disagree" not in article.markdown and "disagree" in article.aside
+    post = f"<li><b>Joined 2019</b><div class=message-body>{PROSE}</div>"
+    assert read(f"<h1>Help</h1><ul>{post * 2}</ul>").text.split("\n") == [
+        "Help",
+        *[PROSE.strip()] * 2,
+    ]
+
+
+def test_sections_begin_at_headings_and_at_definitions_with_an_id():
+    article = read(
+        "<html lang=zh-TW><title>Types</title><p>Lead<section id=top><h1>Types</h1>"
+        "<h2><a name=maps></a>Maps</h2><dl><dt id=dict>dict<dd>A map."
+        "<dl><dt id=dict.get>get(key)<dd>Looks up.</dl></dl><p>After.<h2>Sets</h2><p>Unordered."
+    )
+    assert (article.title, article.language) == ("Types", "zh-TW")
+    assert [(s.headings, s.anchor, s.text) for s in article.sections] == [
+        ([], "", "Lead"),
+        (["Types"], "top", "Types"),
+        (["Types", "Maps"], "maps", "Maps"),
+        (["Types", "Maps", "dict"], "dict", "dict\nA map."),
+        (["Types", "Maps", "dict", "get(key)"], "dict.get", "get(key)\nLooks up."),
+        (["Types", "Maps"], "maps", "After."),
+        (["Types", "Sets"], "top", "Sets\nUnordered."),
+    ]
