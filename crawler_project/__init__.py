@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from crawler_project.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from crawler_project.api import Crawl, Page, open_crawl
+    from crawler_project.api import Crawl, Page, crawl, open_crawl
     from crawler_project.errors import DowserError
     from crawler_project.orders import Order
     from crawler_project.spiders.bfs import BfsSpider
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from crawler_project.spiders.focused import FocusedSpider
     from crawler_project.spiders.ranked import RankedSpider
 
-__all__ = ["Crawl", "DowserError", "Order", "Page", "open_crawl"]
+__all__ = ["Crawl", "DowserError", "Order", "Page", "crawl", "open_crawl"]
 __all__ += ["BfsSpider", "DfsSpider", "FocusedSpider", "RankedSpider"]
 
 

@@ -1,6 +1,7 @@
-"""Reading and searching a crawl from Python."""
+"""Crawling, reading and searching from Python."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,9 @@ from crawler_project.content.document import Document
 from crawler_project.errors import DowserError as DowserError
 from crawler_project.model import Headers, Record
 from crawler_project.reports.changes import Change, read_changes
+from crawler_project.reports.urls import Selection, Url, read_urls
 from crawler_project.store.folder import Folder
+from crawler_project.terminal.caller import is_watched, run_command
 
 from .text.article import Article, readable
 from .text.sections import Section
@@ -62,8 +65,11 @@ class Crawl:
     """A crawl's folder. It holds nothing open, and may be read while the crawl runs."""
 
     def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+        self.path, self._folder = folder.path, folder
         self._engine: Engine | None = None
+
+    def __repr__(self) -> str:
+        return f"Crawl({str(self.path)!r})"
 
     def pages(self) -> Iterator[Page]:
         with closing(self._folder.read()) as store:
@@ -79,16 +85,21 @@ class Crawl:
                     (self._folder, record),
                 )
 
+    def urls(self, state: str | None = None, reason: str | None = None) -> Iterator[Url]:
+        """Each has `url`, `state`, `reason`, `depth`, `target` and `linked_from`."""
+        with closing(self._folder.read()) as store:
+            yield from read_urls(store, Selection(state, reason))
+
     def changes(self, *, diff: bool = False) -> Iterator[Change]:
         """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""
         with closing(self._folder.read()) as store:
             yield from read_changes(self._folder, store, diff=diff)
 
     def search(self, query: str, limit: int = 10) -> "list[Hit]":
-        """Each hit has `url`, `title`, `snippet` and `score`."""
+        """Each hit has `url`, `title`, `snippet`, `score`, `link`, `section` and `crawl`."""
         from crawler_project.search.engine import Engine
 
-        self._engine = self._engine or Engine(self._folder)
+        self._engine = self._engine or Engine(self._folder.path)
         self._engine.refresh()
         return self._engine.search(query, limit).hits
 
@@ -98,3 +109,27 @@ def open_crawl(path: str | PathLike[str]) -> Crawl:
     folder = Folder(Path(path))
     folder.read().close()
     return Crawl(folder)
+
+
+def crawl(*seeds: str, settings: Mapping[str, Any] | None = None, **arguments: Any) -> Crawl:
+    """Runs `dowser crawl`, whose flags are its keywords. `spider` names one of your own."""
+    words = ["crawl", *filter(None, [arguments.pop("spider", None)])]
+    if seeds:
+        arguments["seed"] = [
+            url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)
+        ]
+    for name, value in arguments.items():
+        if value is None and name in ("max_pages", "max_depth"):
+            value = "none"
+        if value is not None:
+            text = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            words += (
+                [f"--{name}={text}"] if name in ("order", "delay") else ["-a", f"{name}={text}"]
+            )
+    for name, value in {
+        **({"PROGRESS_INTERVAL": 0.5} if is_watched() else {}),
+        **(settings or {}),
+    }.items():
+        text = ",".join(value) if isinstance(value, list) else value
+        words += ["-s", f"{name}={json.dumps(value) if isinstance(value, dict) else text}"]
+    return open_crawl(run_command(words))

@@ -1,6 +1,8 @@
 """Errors that a person can act on. Commands print them without a traceback."""
 
 import errno
+import shlex
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,7 +26,7 @@ class MissingExtraError(UsageError):
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
             f"{feature} needs the '{extra}' extra. "
-            f'In Dowser\'s checkout, run: pip install ".[{extra}]"'
+            f'In Dowser\'s checkout, run: {shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
         )
 
 
@@ -34,7 +36,8 @@ class LoginError(DowserError):
         super().__init__(
             f"{expiry if expired else 'The seeds lead only to a login form.'} Log in with a "
             "browser, export its cookies as cookies.txt, and run the same command with "
-            "-a cookies_file=cookies.txt. Nothing is lost, and the URLs stay queued."
+            "-a cookies_file=cookies.txt. If it takes a password, add -a http_user=… and "
+            "-a http_pass=… instead. Nothing is lost, and the URLs stay queued."
         )
 
 

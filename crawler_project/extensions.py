@@ -9,18 +9,20 @@ from typing import Any, TextIO
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.log import get_scrapy_root_handler
 
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.job.identity import SAMPLE
 from crawler_project.job.job import Job
+from crawler_project.job.memory import without_secrets
 from crawler_project.reports.status import Status
 from crawler_project.run.conclusion import Conclusion
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.parts import Component, part
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.store.store import Store
-from crawler_project.terminal.printing import command, say, size
+from crawler_project.terminal.printing import command, duration, plural, say, size
 from crawler_project.terminal.summary import summary, title
 
 logger = logging.getLogger(__name__)
@@ -62,6 +64,23 @@ class Reporter(Component):
         verb = "Resuming" if self._fetched_before else "Starting"
         where = f"as {job.name!r} in the database" if job.store else f"in {job.out}"
         self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
+        left, delay = (
+            (job.max_pages or 0) - self._fetched_before,
+            self.settings.getfloat("DOWNLOAD_DELAY"),
+        )
+        if (
+            delay == 1
+            and left > 0
+            and self.settings.getpriority("DOWNLOAD_DELAY") == SETTINGS_PRIORITIES["project"]
+        ):
+            faster = (
+                "--delay 0.1" if self.settings.getbool(COMMAND_REPORTS) else "-s DOWNLOAD_DELAY=0.1"
+            )
+            self._tell(
+                f"It asks a host once a second, so {plural(left, 'page')} of one site take about "
+                f"{duration(left * delay)}. If the site is yours, add {faster}",
+                sys.stderr,
+            )
         logs_are_quiet = self.settings["LOG_FILE"] or self.settings["LOG_LEVEL"] not in _CHATTY
         if sys.stderr.isatty() and logs_are_quiet:
             self._open_bar()
@@ -110,9 +129,14 @@ class Reporter(Component):
 
     def _summarise(self, conclusion: Conclusion, status: Status) -> None:
         job = self._job
-        text = summary(status, job.out if conclusion.in_folder else None)
+        text = summary(
+            status,
+            job.out if conclusion.in_folder else None,
+            resumable=self.settings.getbool(COMMAND_REPORTS) and not job.store,
+        )
         if job.store and not conclusion.in_folder:
-            pull = command("pull", "STORE_URL", job.out, "--name", job.name)
+            store = without_secrets("store", job.store)
+            pull = command("pull", store, job.out, "--name", job.name)
             text += f"\nThe crawl is in the database. To copy it to a folder: {pull}"
         feeds_use_stdout = any(str(uri).startswith("stdout") for uri in self.settings["FEEDS"])
         self._tell(text, sys.stderr if feeds_use_stdout else sys.stdout)

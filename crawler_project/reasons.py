@@ -6,7 +6,7 @@ from typing import Self
 
 
 class Reason(StrEnum):
-    """The value is what is stored and counted. `remedy` names what lifts it."""
+    """The value is what is stored and counted. `remedy` lifts it when added to the command."""
 
     meaning: str
     remedy: str
@@ -16,17 +16,17 @@ class Reason(StrEnum):
         member._value_, member.meaning, member.remedy = value, meaning, remedy
         return member
 
-    SCOPE = "scope", "outside the crawl's scope", "-a scope=domain or any"
-    DEPTH = "depth", "too many links from a seed", "-a max_depth"
-    DENY = "deny", "matches the deny pattern", "-a deny"
-    ALLOW = "allow", "does not match the allow pattern", "-a allow"
+    SCOPE = "scope", "outside the crawl's scope", "-a scope=any"
+    DEPTH = "depth", "too many links from a seed", "-a max_depth=none"
+    DENY = "deny", "matches the deny pattern", "-a deny='^$'"
+    ALLOW = "allow", "does not match the allow pattern", "-a allow=."
     IMAGE = "image", "an image", "-a images=true"
     NOFOLLOW = "nofollow", "linked only from pages that say nofollow", "-s ROBOTS_META_OBEY=False"
     OFF_TOPIC = "off-topic", "linked only from pages that are not relevant"
     NOT_A_PAGE = "not-a-page", "robots.txt is read, but is not a page"
     TRACKING = "tracking", "queued without its tracking parameters", "-s TRACKING_PARAMETERS="
-    URL_TOO_LONG = "url-too-long", "the URL is too long", "-s URLLENGTH_LIMIT"
-    PATH_TOO_DEEP = "path-too-deep", "the path has too many segments", "-s URL_MAX_SEGMENTS"
+    URL_TOO_LONG = "url-too-long", "the URL is too long", "-s URLLENGTH_LIMIT=65536"
+    PATH_TOO_DEEP = "path-too-deep", "the path has too many segments", "-s URL_MAX_SEGMENTS=1000"
     TRAP = "trap", "many URLs like it brought nothing new", "-s TRAP_PATIENCE=0"
     DUPLICATE = (
         "duplicate",
@@ -35,17 +35,17 @@ class Reason(StrEnum):
     )
     KIND = "kind", "its kind of address has brought no new text", "-s TRAP_PATIENCE=0"
     ACTION = "action", "it would log out or act in your name", "-s ALLOW_ACTION_LINKS=True"
-    LOGIN = "login", "the site asks for a login", "-a cookies_file"
+    LOGIN = "login", "the site asks for a login", "-a cookies_file=cookies.txt"
     ROBOTS = "robots", "disallowed by robots.txt", "-s ROBOTSTXT_OBEY=False"
-    CRAWL_DELAY = "crawl-delay", "the site's Crawl-delay is too long", "-s CRAWL_DELAY_MAX"
+    CRAWL_DELAY = "crawl-delay", "the site's Crawl-delay is too long", "-s CRAWL_DELAY_MAX=86400"
     PRIVATE = "private-address", "a private address", "-s ALLOW_PRIVATE_ADDRESSES=True"
-    SLOW_PATTERN = "slow-pattern", "a pattern took too long on it", "-s PATTERN_TIMEOUT"
+    SLOW_PATTERN = "slow-pattern", "a pattern took too long on it", "-s PATTERN_TIMEOUT=60"
     DROPPED = "dropped", "dropped by a middleware or pipeline"
 
-    TOO_LARGE = "too-large", "the body is too large", "-s DOWNLOAD_MAXSIZE"
-    TOO_SLOW = "too-slow", "the whole response took too long", "-s DOWNLOAD_TIMEOUT"
-    TIMEOUT = "timeout", "the server fell silent", "-s DOWNLOAD_IDLE_TIMEOUT"
-    RETRY_AFTER = "retry-after", "the site's Retry-After is too long", "-s RETRY_AFTER_MAX"
+    TOO_LARGE = "too-large", "the body is too large", "-s DOWNLOAD_MAXSIZE=1000000000"
+    TOO_SLOW = "too-slow", "the whole response took too long", "-s DOWNLOAD_TIMEOUT=3600"
+    TIMEOUT = "timeout", "the server fell silent", "-s DOWNLOAD_IDLE_TIMEOUT=60"
+    RETRY_AFTER = "retry-after", "the site's Retry-After is too long", "-s RETRY_AFTER_MAX=86400"
     DNS = "dns", "the host name was not found"
     CONNECTION = "connection", "the connection failed"
     TLS = "tls", "the TLS handshake or certificate is bad"
@@ -53,14 +53,14 @@ class Reason(StrEnum):
     BAD_ENCODING = "bad-encoding", "the body could not be decompressed"
     BAD_REDIRECT = "bad-redirect", "redirects to no http or https URL"
     REDIRECT_LOOP = "redirect-loop", "redirects in a circle"
-    TOO_MANY_REDIRECTS = "too-many-redirects", "too many redirects", "-s REDIRECT_MAX_TIMES"
+    TOO_MANY_REDIRECTS = "too-many-redirects", "too many redirects", "-s REDIRECT_MAX_TIMES=100"
     BAD_SITEMAP = "bad-sitemap", "not a sitemap or feed"
     RENDER = "render", "the page could not be rendered"
     ERROR = "error", "an unexpected error; see the log"
 
-    TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS"
-    TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING"
-    TOO_MUCH_MARKUP = "too-much-markup", "only its first tags were read", "-s PAGE_MAX_TAGS"
+    TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS=1000000"
+    TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING=50000"
+    TOO_MUCH_MARKUP = "too-much-markup", "only its first tags were read", "-s PAGE_MAX_TAGS=6000000"
 
 
 def http_reason(status: int) -> str:

@@ -74,6 +74,7 @@ IMPORTANCE_LOCATION_RULES = {
 IMPORTANCE_SLASH_PENALTY = 0.25
 BACKLINKS_PER_HOST = 3
 EMBEDDINGS_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 # JavaScript
 SPLASH_URL = "http://127.0.0.1:8050"

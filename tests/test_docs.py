@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 import crawler_project
 from crawler_project import commands, settings
+from crawler_project.commands.main import CRAWLING
 from crawler_project.job.job import COMMON_ARGUMENTS
 from crawler_project.model import METADATA
 from crawler_project.orders import RANKED
@@ -43,12 +44,12 @@ COMMANDS = {
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_documented(name):
-    lines = "\n".join(re.findall(rf"^scrapy {name} .*", MANUAL, re.MULTILINE))
+    lines = "\n".join(re.findall(rf"^(?:scrapy|dowser) {name} .*", MANUAL, re.MULTILINE))
     assert lines
-    if name != "crawl":  # its flags are Scrapy's
+    if name not in CRAWLING:  # their flags are the arguments, and Scrapy's
         parser = argparse.ArgumentParser(add_help=False)
         COMMANDS[name]().add_options(parser)
-        flags = {flag for action in parser._actions for flag in action.option_strings}
+        flags = {action.option_strings[0] for action in parser._actions if action.option_strings}
         assert flags <= set(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", lines))
 
 

@@ -4,19 +4,41 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError as ScrapyUsageError
-
-from crawler_project.errors import INTERRUPTED_STATUS, DowserError
+from crawler_project.embeddings import MODELS
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
+from crawler_project.job.arguments import suggestion
+from crawler_project.store.folder import Folder
+from crawler_project.store.store import Store
+from crawler_project.terminal.caller import tell_caller
 from crawler_project.terminal.printing import say
-from crawler_project.urls.address import hide_passwords
+from crawler_project.urls.address import hide_passwords, is_store_url
+
+if TYPE_CHECKING:
+    from crawler_project.search.engine import Engine
 
 
 def report(error: DowserError) -> int:
     say(f"Error: {error}", sys.stderr)
+    tell_caller(error=str(error))
     return error.exit_status
+
+
+def name_program(parser: ArgumentParser) -> None:
+    """Scrapy writes its own name, whichever was typed."""
+    parser.prog = parser.prog.removesuffix(".exe")
+    if parser.prog == "dowser" and parser.usage:
+        parser.usage = parser.usage.replace("scrapy", "dowser", 1)
+
+
+def open_store(place: str, name: str | None) -> Store:
+    """For reading: a folder, or a crawl in a database."""
+    if not is_store_url(place):
+        return Folder(folder_path(place)).read()
+    from crawler_project.store.workers import SharedStore
+
+    return SharedStore(place, name)
 
 
 def folder_path(text: str) -> Path:
@@ -33,7 +55,9 @@ class CrawlCommand:
     usage = summary = ""
 
     def __init_subclass__(cls) -> None:
-        ScrapyCommand.register(cls)  # as a real subclass, this base would be listed as a command
+        # `dowser` runs these without importing Scrapy, which takes longer than most of them.
+        if (scrapys := sys.modules.get("scrapy.commands")) and cls.usage:
+            scrapys.ScrapyCommand.register(cls)
 
     def syntax(self) -> str:
         return self.usage
@@ -45,14 +69,29 @@ class CrawlCommand:
 
     def add_options(self, parser: ArgumentParser) -> None:
         parser.set_defaults(profile=None)
+        name_program(parser)
         self.add_arguments(parser)
+        self._flags = [flag for action in parser._actions for flag in action.option_strings]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("out", metavar="OUT", type=folder_path, help="the crawl's folder")
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         if args:
-            raise ScrapyUsageError(f"unrecognized arguments: {hide_passwords(' '.join(args))}")
+            nearest = suggestion(args[0].partition("=")[0], self._flags)
+            problem = f"unrecognized arguments: {hide_passwords(' '.join(args))}.{nearest}"
+            raise SystemExit(report(UsageError(problem)))
+
+    def settings_with(self, pairs: list[str]) -> Any:
+        """The project's settings, with those given as NAME=VALUE."""
+        from scrapy.utils.project import get_project_settings
+
+        settings = self.settings or get_project_settings()
+        for name, equals, value in (text.partition("=") for text in pairs):
+            if not equals:
+                raise UsageError(f"-s {name} has no value. Write -s SETTING=VALUE.")
+            settings.set(name, value, "cmdline")
+        return settings
 
     def execute(self, options: Namespace) -> None:
         raise NotImplementedError
@@ -66,3 +105,31 @@ class CrawlCommand:
             self.exitcode = INTERRUPTED_STATUS
         except BrokenPipeError:  # as into `head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class SearchCommand(CrawlCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "out", metavar="OUT", type=folder_path, help="a crawl's folder, or a folder of crawls"
+        )
+        parser.add_argument(
+            "--model",
+            choices=MODELS,
+            default="words",
+            help="words (the default), or meaning too: embeddings for English, "
+            "multilingual for Chinese and across languages",
+        )
+        parser.add_argument(
+            "-s",
+            "--set",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="a setting, such as EMBEDDINGS_MODEL=FOLDER",
+        )
+
+    def open_engine(self, options: Namespace) -> "Engine":
+        from crawler_project.terminal.indexing import open_engine
+
+        settings = self.settings_with(options.set) if options.model != "words" else {}
+        return open_engine(options.out, options.model, settings)

@@ -2,8 +2,6 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand, folder_path
-from crawler_project.errors import UsageError
-from crawler_project.job.options import checked_settings
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 
@@ -27,16 +25,14 @@ class Command(CrawlCommand):
         )
 
     def execute(self, options: Namespace) -> None:
+        from crawler_project.job.options import checked_settings
         from crawler_project.reports.comparison import compare_orders
         from crawler_project.terminal.comparison import new_figure, plot, table
 
-        for name, equals, value in (text.partition("=") for text in options.set):
-            if not equals:
-                raise UsageError(f"-s {name} has no value. Write -s SETTING=VALUE.")
-            self.settings.set(name, value, "cmdline")
+        settings = checked_settings(self.settings_with(options.set))
         figure = options.plot and new_figure(options.plot)
         with closing(Folder(options.out).read()) as store:
-            comparison = compare_orders(store, checked_settings(self.settings))
+            comparison = compare_orders(store, settings)
         say("\n".join(table(comparison)))
         if figure:
             plot(comparison, figure, options.plot)

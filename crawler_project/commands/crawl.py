@@ -1,50 +1,73 @@
 import logging
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from typing import ClassVar
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.exceptions import UsageError as ScrapyUsageError
+from scrapy.spiderloader import get_spider_loader
 
-from crawler_project.commands.base import report
+from crawler_project.commands.base import name_program, report
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
-from crawler_project.job.arguments import suggestion
+from crawler_project.job import flags
 from crawler_project.job.options import checked_settings
+from crawler_project.terminal.caller import tell_caller
 
 logger = logging.getLogger(__name__)
 
-_HELP = """Crawl a site or a topic. Run the same command again to go on where it stopped.
-Spiders: bfs, dfs, ranked (-a by=importance|backlinks|pagerank|opic|big-sites) and
-focused (-a topic=WORDS with -a model=words|embeddings, or -a pattern=REGEX).
-All take -a seed, seeds_file, out, max_pages, max_depth, scope, allow, deny, images, sitemaps,
-refresh, render, store and name, which docs/crawling.md explains."""
-
 
 class Command(crawl.Command):
-    """Scrapy's own, with honest exit statuses and errors without a traceback."""
+    """Scrapy's own, with flags, honest exit statuses and errors without a traceback."""
+
+    usage = "URL... [--topic WORDS | --pattern REGEX | --order NAME] [options]"
+    summary = "Crawl a site or a topic"
+    details = (
+        "Each URL is a seed. A spider's name may come first: bfs, dfs, ranked, focused or one of "
+        "your own. The same command again goes on where it stopped."
+    )
+    unlisted: ClassVar[tuple[str, ...]] = ()
 
     def syntax(self) -> str:
-        return "SPIDER -a seed=URL [-a NAME=VALUE ...] [-s SETTING=VALUE ...]"
+        return self.usage
 
     def short_desc(self) -> str:
-        return "Crawl a site or a topic, or go on with a crawl"
+        return self.summary
 
     def long_desc(self) -> str:
-        return _HELP
+        return f"{self.summary}. {self.details}"
+
+    def add_options(self, parser: ArgumentParser) -> None:
+        super().add_options(parser)
+        name_program(parser)
+        flags.add_flags(parser, without=self.unlisted)
+        self._flags = [flag for action in parser._actions for flag in action.option_strings]
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         opts.loglevel = opts.loglevel and opts.loglevel.upper()
+        flags.move_flags(opts)
         super().process_options(args, opts)
         assert self.settings is not None
         try:
+            self._spider = self.choose(args, opts)
             checked_settings(self.settings)
         except DowserError as error:
             raise SystemExit(report(error)) from None
 
+    def choose(self, words: list[str], options: Namespace) -> str:
+        """The spider's name. It completes `options.spargs`."""
+        spiders = self._read_own_flags(words[0] if words else "", words, options)
+        return flags.choose_spider(words, options.order, options.spargs, spiders)
+
+    def _read_own_flags(self, spider: str, words: list[str], options: Namespace) -> list[str]:
+        """Returns the names of all spiders."""
+        assert self.settings is not None
+        loader = get_spider_loader(self.settings)
+        own = getattr(loader.load(spider), "arguments", ()) if spider in loader.list() else ()
+        options.spargs |= flags.take_unknown_flags(words, own, self._flags)
+        return loader.list()
+
     def run(self, args: list[str], opts: Namespace) -> None:
-        if len(args) != 1:
-            raise ScrapyUsageError("name one spider, and give its arguments as -a NAME=VALUE")
         try:
-            self._crawl(args[0], opts.spargs)
+            self._crawl(self._spider, opts.spargs)
         except DowserError as error:
             if self.settings and self.settings["LOG_FILE"]:
                 logger.error("%s", error)
@@ -54,6 +77,7 @@ class Command(crawl.Command):
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
         from crawler_project.extensions import COMMAND_REPORTS
+        from crawler_project.job.job import Job
         from crawler_project.run.conclusion import Conclusion
         from crawler_project.run.parts import part
         from crawler_project.run.supervisor import Supervisor
@@ -62,11 +86,6 @@ class Command(crawl.Command):
         process = self.crawler_process
         if not isinstance(process, AsyncCrawlerProcess):
             raise UsageError("Dowser needs Scrapy's default asyncio reactor.")
-        if name not in (spiders := process.spider_loader.list()):
-            raise UsageError(
-                f"There is no spider named {name!r}.{suggestion(name, spiders)} "
-                f"The spiders are: {', '.join(sorted(spiders))}."
-            )
         crawler = self._create_crawler(name)
         crawler.settings.set(COMMAND_REPORTS, True)
         task = process.crawl(crawler, **arguments)
@@ -74,6 +93,7 @@ class Command(crawl.Command):
         if task.done() and not task.cancelled() and (failure := task.exception()):
             raise failure
         if isinstance(crawler.spider, DowserSpider):
+            tell_caller(out=str(part(crawler, Job).out.absolute()))
             conclusion = part(crawler, Supervisor).conclusion or Conclusion()
             if conclusion.error:
                 raise conclusion.error

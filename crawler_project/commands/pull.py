@@ -3,11 +3,11 @@ from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand
 from crawler_project.errors import UsageError
-from crawler_project.job.job import is_store_url
 from crawler_project.reports.status import read_status
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 from crawler_project.terminal.summary import summary
+from crawler_project.urls.address import is_store_url
 
 
 class Command(CrawlCommand):

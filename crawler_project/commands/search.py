@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from crawler_project.commands.base import CrawlCommand
+from crawler_project.commands.base import SearchCommand
 from crawler_project.content.plain_text import json_line, terminal_text
 from crawler_project.terminal.printing import plural, say
 
@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from crawler_project.search.snippets import Marked
 
 
-class Command(CrawlCommand):
-    usage = "OUT QUERY [--limit N] [--page N] [--json]"
+class Command(SearchCommand):
+    usage = "OUT QUERY [--model NAME] [--limit N] [--page N] [--json]"
     summary = "Search a crawl, in Chinese or English"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -30,12 +30,12 @@ class Command(CrawlCommand):
     def execute(self, options: Namespace) -> None:
         from crawler_project.search.engine import check_paging
         from crawler_project.search.query import parse_query
-        from crawler_project.terminal.indexing import open_engine
 
         query = " ".join(options.query)
         parse_query(query)  # a bad request is refused before any indexing
         check_paging(options.limit, options.page)
-        results = open_engine(options.out).search(query, options.limit, options.page)
+        engine = self.open_engine(options)
+        results = engine.search(query, options.limit, options.page)
         for note in results.notes:
             say(note, sys.stderr if options.json else sys.stdout)
         if options.json:
@@ -43,7 +43,12 @@ class Command(CrawlCommand):
             return
         for rank, hit in enumerate(results.hits, 1 + (options.page - 1) * options.limit):
             _show(f"{rank:>2}. ", hit.marked_title)
-            say(f"    {hit.url}")
+            place = [hit.crawl] * (len(engine.crawls) > 1) + [hit.section] * (
+                hit.section not in hit.title
+            )
+            if place:
+                say(f"    {' › '.join(place)}")
+            say(f"    {hit.link}")
             _show("    ", hit.marked_snippet)
             say("")
         shown = f"; {len(results.hits)} shown" if results.total > len(results.hits) else ""

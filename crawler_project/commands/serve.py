@@ -1,12 +1,12 @@
 from argparse import ArgumentParser, Namespace
 
-from crawler_project.commands.base import CrawlCommand
+from crawler_project.commands.base import SearchCommand
 from crawler_project.errors import UsageError
 from crawler_project.terminal.printing import plural, say
 
 
-class Command(CrawlCommand):
-    usage = "OUT [--port N] [--host ADDRESS]"
+class Command(SearchCommand):
+    usage = "OUT [--model NAME] [--port N] [--host ADDRESS]"
     summary = "Serve a crawl's search page and API"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -17,13 +17,12 @@ class Command(CrawlCommand):
         )
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.terminal.indexing import open_engine
         from crawler_project.web.server import listen, serve
 
         if not 0 <= options.port <= 65535:
             raise UsageError("--port must be from 0 to 65535.")
         with listen(options.host, options.port) as listener:
-            engine = open_engine(options.out)
+            engine = self.open_engine(options)
             host = f"[{options.host}]" if ":" in options.host else options.host
             url = f"http://{host}:{listener.getsockname()[1]}/"
             say(f"Search {plural(engine.size, 'page')} at {url} (Ctrl-C stops it)")

@@ -2,14 +2,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from crawler_project.commands.base import CrawlCommand, folder_path
+from crawler_project.commands.base import CrawlCommand, folder_path, open_store
 from crawler_project.content.plain_text import json_line
-from crawler_project.job.job import is_store_url
 from crawler_project.reports.status import read_status
 from crawler_project.store.folder import Folder
-from crawler_project.store.store import Store
 from crawler_project.terminal.printing import say
 from crawler_project.terminal.summary import summary, title
+from crawler_project.urls.address import is_store_url
 
 
 class Command(CrawlCommand):
@@ -22,16 +21,10 @@ class Command(CrawlCommand):
         parser.add_argument("--name", help="which crawl, if the database holds several")
 
     def execute(self, options: Namespace) -> None:
-        folder = None
-        if is_store_url(options.out):
-            from crawler_project.store.workers import SharedStore
-
-            store: Store = SharedStore(options.out, options.name)
-        else:
-            folder = Folder(folder_path(options.out))
-            store = folder.read()
-        with closing(store):
-            status = read_status(store, running=bool(folder and folder.in_use()))
+        folder = None if is_store_url(options.out) else Folder(folder_path(options.out))
+        running = bool(folder and folder.database.is_file() and folder.in_use())
+        with closing(open_store(options.out, options.name)) as store:
+            status = read_status(store, running=running)
         if options.json:
             sys.stdout.buffer.write(json_line(status))
         else:

@@ -3,11 +3,13 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeVar
 
+import regex
 import Stemmer
+from anyascii import anyascii
 
 _K = TypeVar("_K")
 _V = TypeVar("_V")
@@ -16,12 +18,17 @@ CJK = (
     "\u3005\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U000323af"
 )
-_LETTER = rf"[^\W_{CJK}]"
-_SIGNS = rf"(?:\+\+|(?<!{_LETTER}{_LETTER})#)(?!{_LETTER}|[+#])|\+\+(?=\d)"  # of C++ and C#
-WORD = re.compile(rf"[{CJK}]+|{_LETTER}+(?:{_SIGNS})?")  # a run of CJK characters, or a word
+_PLAIN = "[A-Za-z0-9]"
+_SIGNS = rf"(?:(?:\+\+|(?<!{_PLAIN}{_PLAIN})#)(?!{_PLAIN}|[+#])|\+\+(?=\d))?"  # of C++ and C#
+_ASCII_WORD = re.compile(f"{_PLAIN}+{_SIGNS}")
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{CJK}]]"
+_MARK = r"\p{M}\u200c\u200d"  # vowel signs and joiners belong to their word
+_WORD = regex.compile(rf"(?V1)[{CJK}]+|{_LETTER}[{_LETTER}{_MARK}]*{_SIGNS}")
+_IGNORED = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}]\p{M}*)\p{Mn}")
+_LATIN = regex.compile(r"(?V1)[\p{Latin}--\p{ASCII}]")
 _IS_CJK = re.compile(f"[{CJK}]")
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 MAX_WORD = 64
 
 STOP_WORDS = frozenset(
@@ -60,32 +67,40 @@ def converter(name: str) -> Any:
     return opencc.OpenCC(name)
 
 
-def _fold_character(code: int) -> str:
-    """One character for one, so that an offset in folded text holds in the original."""
+def _simplify(code: int) -> str:
     plain = unicodedata.normalize("NFKC", chr(code))
-    plain = plain if len(plain) == 1 else chr(code)
-    if is_cjk(plain):
-        folded = converter("tw2s").convert(plain)
-    else:
-        folded = plain.lower()[:1]
-        if folded < "\u0250":  # Latin letters lose their accents
-            folded = unicodedata.normalize("NFD", folded)[0]
-    return str(folded) if len(folded) == 1 else plain
+    simple = converter("tw2s").convert(plain)
+    return str(simple) if len(simple) == 1 else chr(code)
 
 
-_FOLDED = Memo(_fold_character)
+def _without_accents(word: str) -> str:
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", _IGNORED.sub("", word)).casefold())
+    # Normalisation leaves ø, ł and æ alone.
+    return unicodedata.normalize("NFC", _LATIN.sub(lambda c: anyascii(c[0]).lower() or c[0], bare))
 
 
-def fold(text: str) -> str:
-    """Lower case, plain width, no accents and Simplified Chinese, at the same length."""
-    if not text.isascii():
-        text = _NON_ASCII.sub(lambda run: run[0].translate(_FOLDED), text)
-    return text.lower()
+_SIMPLIFIED, _WITHOUT_ACCENTS = Memo(_simplify), Memo(_without_accents, 60_000)
+
+
+def fold(word: str) -> str:
+    """Lower case, plain width and no accents. A CJK run is Simplified, and keeps its length."""
+    if word.isascii():
+        return word.lower()
+    return word.translate(_SIMPLIFIED) if is_cjk(word) else _WITHOUT_ACCENTS[word]
 
 
 def split(text: str) -> list[str]:
     """Words and CJK runs, in their own case."""
-    return WORD.findall(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    found: list[str] = _WORD.findall(unicodedata.normalize("NFKC", _IGNORED.sub("", text)))
+    return found
+
+
+def spans(text: str) -> Iterator[tuple[int, str]]:
+    """Each word as it stands in the text, with its offset."""
+    pattern = _ASCII_WORD if text.isascii() else _WORD
+    return ((match.start(), match[0]) for match in pattern.finditer(text))
 
 
 class _Stemmers(threading.local):  # a stemmer must not be shared between threads

@@ -1,77 +1,83 @@
-"""Fetches a sentence embedding model, and runs it with ONNX Runtime."""
+"""Turns texts into unit vectors, as the mean of a sentence model's last layer."""
 
-import logging
-import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from crawler_project.embeddings import SETTINGS, runtimes
 from crawler_project.errors import DowserError, MissingExtraError
 
-try:
-    import onnxruntime
-    from huggingface_hub import hf_hub_download
-    from tokenizers import Tokenizer
-except ImportError:
-    raise MissingExtraError("model=embeddings", "embeddings") from None
+Vector = NDArray[np.float32]
 
-logger = logging.getLogger(__name__)
-
-EMBEDDINGS_MODEL = "Xenova/all-MiniLM-L6-v2"
-WEIGHTS, VOCABULARY = "onnx/model_quantized.onnx", "tokenizer.json"
-MAX_TOKENS, BATCH = 128, 32
+ONNX, SAFETENSORS = "onnx/model_quantized.onnx", "model.safetensors"
+VOCABULARY, CONFIG = "tokenizer.json", "config.json"
+MAX_TOKENS, BATCH = 128, 16
+_NEEDS = {"embeddings": "onnxruntime", "multilingual": "ctranslate2"}
 
 
-class OnnxEncoder:
-    def __init__(self, weights: str, vocabulary: str) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the batches are small, and idle threads spin
-        self._model = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        self._inputs = [entry.name for entry in self._model.get_inputs()]
+class Encoder:
+    def __init__(self, kind: str, name: str, run: runtimes.Runtime, vocabulary: str) -> None:
+        from tokenizers import Tokenizer
+
+        self.kind, self.name, self._run = kind, name, run
         self._tokenizer = Tokenizer.from_file(vocabulary).compile()
+        self.size = self(["a"]).shape[1]
 
-    def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One unit vector a text."""
-        encoded = self._tokenizer.encode_batch(list(texts), padding=None, truncation=None)
-        rows = [list(entry.ids)[:MAX_TOKENS] for entry in encoded]
+    def __call__(self, texts: Sequence[str]) -> Vector:
+        starts = [text[: 12 * MAX_TOKENS].encode(errors="replace").decode() for text in texts]
+        encoded = self._tokenizer.encode_batch(starts, padding=None, truncation=None)
+        rows = [[*ids[:-1][: MAX_TOKENS - 1], ids[-1]] for ids in (list(e.ids) for e in encoded)]
         order = sorted(range(len(rows)), key=lambda i: len(rows[i]))  # so that little is padding
         batches = (order[i : i + BATCH] for i in range(0, len(order), BATCH))
         vectors = np.concatenate([self._embed([rows[i] for i in batch]) for batch in batches])
         return vectors[np.argsort(order)]
 
-    def _embed(self, rows: list[list[int]]) -> NDArray[np.float32]:
-        ids = np.zeros((len(rows), len(rows[-1])), dtype=np.int64)
-        mask = np.zeros_like(ids)
-        for i, row in enumerate(rows):
-            ids[i, : len(row)], mask[i, : len(row)] = row, 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        states = self._model.run(None, {name: feed[name] for name in self._inputs})[0]
-        total = (states * mask[:, :, None]).sum(axis=1).astype(np.float32)
-        unit: NDArray[np.float32] = total / np.linalg.norm(total, axis=1, keepdims=True)
+    def _embed(self, rows: list[list[int]]) -> Vector:
+        states = zip(self._run(rows), rows, strict=True)
+        total = np.array([state[: len(row)].sum(axis=0) for state, row in states], np.float32)
+        unit: Vector = total / np.linalg.norm(total, axis=1, keepdims=True)
         return unit
 
 
-def load_encoder(model: str, topic: str) -> OnnxEncoder:
-    if model == EMBEDDINGS_MODEL and any(c.isalpha() and not c.isascii() for c in topic):
-        logger.warning(
-            "model=embeddings serves English only, and this topic seems to be in another "
-            "language. model=words will probably do better."
-        )
+def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> Encoder:
+    """`kind` is "embeddings" or "multilingual". Each reads either form of weights from a folder."""
+    if not all(map(find_spec, (_NEEDS[kind], "tokenizers", "huggingface_hub", "usearch"))):
+        raise MissingExtraError(f"model={kind}", kind)
+    name = str(settings[SETTINGS[kind]])
+    folder = Path(name).expanduser()
+    weights, file = ONNX if kind == "embeddings" else SAFETENSORS, partial(_download, name)
+    find: Callable[[str], str] = file
+    if folder.is_dir():
+        name, find = str(folder.resolve()), lambda part: str(folder / part)
+        weights = next((w for w in (weights, ONNX, SAFETENSORS) if (folder / w).exists()), weights)
     try:
-        return OnnxEncoder(_file(model, WEIGHTS), _file(model, VOCABULARY))
+        if weights == ONNX:
+            run = runtimes.onnx(find(ONNX), threads)
+        else:
+            run = runtimes.bert(find(SAFETENSORS), find(CONFIG), threads)
+        return Encoder(kind, name, run, find(VOCABULARY))
     except Exception as error:  # the hub, the runtime and the tokenizer each have their own
-        cause = (str(error) or type(error).__name__).splitlines()[0]
+        cause = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+        files = ", ".join([weights, *[CONFIG] * (weights != ONNX)]) + f" and {VOCABULARY}"
+        source = (
+            "a model's page on huggingface.co"
+            if folder.is_dir()
+            else f"https://huggingface.co/{name}"
+        )
         raise DowserError(
-            f"Cannot load the embeddings model {model}: {cause}. Check the network, or point "
-            f"EMBEDDINGS_MODEL at a folder with {WEIGHTS} and {VOCABULARY}."
+            f"Cannot load the model {name}: {cause}.\nWithout a network here, download {files} "
+            f"from {source} into a folder, under those names, and add -s {SETTINGS[kind]}=FOLDER"
         ) from None
 
 
-def _file(model: str, name: str) -> str:
-    if os.path.isdir(model):
-        return str(Path(model, name))
+def _download(model: str, name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
     try:
         return hf_hub_download(model, name, local_files_only=True)
     except OSError:

@@ -19,6 +19,14 @@ _FOUND_LATER = {
 }
 
 
+# A change to one of these gives the URLs that it turned away another chance.
+GUARD_SETTINGS = (
+    *("ROBOTSTXT_OBEY", "CRAWL_DELAY_MAX", "ALLOW_PRIVATE_ADDRESSES", "TRAP_PATIENCE"),
+    *("TRACKING_PARAMETERS", "DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "PATTERN_TIMEOUT"),
+    *("ROBOTS_META_OBEY", "ALLOW_ACTION_LINKS"),
+)
+
+
 @dataclass
 class Rules:
     _store: Store

@@ -7,7 +7,7 @@ from typing import Any
 
 from crawler_project.errors import UsageError
 
-_YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
+YES, NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
 _UNLIMITED = ("none", "unlimited")
 _WHOLE_NUMBER = re.compile(r"\+?(\d{1,15}|\d{1,3}(?:[,_'\s]\d{3}){1,4})(?:\.0{1,2})?")
 
@@ -49,9 +49,9 @@ class Arguments:
 
     def flag(self, name: str) -> bool:
         word = (self.text(name) or "false").strip().lower()
-        if word not in _YES + _NO:
+        if word not in YES + NO:
             raise UsageError(f"{name}={word!r} is neither true nor false.")
-        return word in _YES
+        return word in YES
 
     def limit(self, name: str, default: int | None, *, least: int) -> int | None:
         if (text := self.text(name)) is None:

@@ -1,6 +1,5 @@
 """What a run has been asked to do."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,17 +11,15 @@ from crawler_project.frontier.admission import Admission
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.identity import SAMPLE, Identity
 from crawler_project.job.logins import Logins, read_logins
+from crawler_project.job.parameters import arguments_of
 from crawler_project.job.seeds import is_checkout, project_folder
 from crawler_project.orders import Order
 from crawler_project.orders.judges import Judge
+from crawler_project.urls.address import is_store_url
 from crawler_project.urls.scope import SCOPES, Scope
 from crawler_project.urls.seeds import Seed
 
-COMMON_ARGUMENTS = (
-    *("seed", "seeds_file", "out", "max_pages", "max_depth", "scope", "allow", "deny", "images"),
-    *("sitemaps", "refresh", "render", "store", "name"),
-    *("http_user", "http_pass", "http_auth_domain", "cookies_file"),
-)
+COMMON_ARGUMENTS = arguments_of(None)
 
 
 @dataclass
@@ -92,10 +89,6 @@ def read_job(
         name=given.text("name") or identity.name,
         logins=read_logins(given, settings, seeds),
     )
-
-
-def is_store_url(text: str) -> bool:
-    return bool(re.match(r"postgres(?:ql)?://", text))
 
 
 def _store(given: Arguments, *, has_seeds: bool) -> str | None:

@@ -4,6 +4,7 @@ from scrapy import Request
 from scrapy.settings import Settings
 
 from crawler_project.download.addresses import AddressBook, Location
+from crawler_project.messages import _
 from crawler_project.reasons import Reason
 from crawler_project.run.fetch import Ended, fetch_of
 from crawler_project.run.outcomes import Failed, Refused
@@ -41,7 +42,7 @@ class AddressMiddleware(Component):
         except (OSError, UnicodeError):
             if request.meta.get("proxy"):
                 return None  # only the proxy knows this name
-            raise Ended(Failed(Reason.DNS, f"{hostname} was not found")) from None
+            raise Ended(Failed(Reason.DNS, _("{host} was not found", host=hostname))) from None
 
     def _is_trusted(self, request: Request) -> bool:
         """A seed's host is, and so is one that a private page leads to."""

@@ -8,6 +8,7 @@ from crawler_project.errors import DowserError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.pace import retry_after
+from crawler_project.messages import _
 from crawler_project.model import Boost
 from crawler_project.reasons import TRANSIENT, Reason, http_reason
 from crawler_project.run.fetch import Ended, fetch_of, outcome_of
@@ -54,7 +55,7 @@ class RetryMiddleware(Component):
         # URLs that failed in an earlier run do not count, so a few bad ones block no host.
         lease.host.pace.give_ups += lease.node.boost != Boost.INTERRUPTED
         if lease.host.pace.give_ups > MAX_GIVE_UPS:
-            raise Ended(PutBack(Failed(reason, "it turns every request away")))
+            raise Ended(PutBack(Failed(reason, _("it turns every request away"))))
         fetch.giving_up = response  # the robots middleware finds out who is at fault
         return request
 

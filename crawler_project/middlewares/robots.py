@@ -10,6 +10,7 @@ from scrapy.settings import Settings
 from crawler_project.content.robots import TOKEN, Robots
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
+from crawler_project.messages import _
 from crawler_project.reasons import Reason, describe, http_reason
 from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of, outcome_of
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
@@ -63,7 +64,12 @@ class RobotsMiddleware(Component):
         if isinstance(entry.rules, Failed):
             raise Ended(Refused(entry.rules.reason, entry.rules.detail))
         if fetch.lease and not self._keep_delay(fetch.lease, entry.rules):
-            raise Ended(Refused(Reason.CRAWL_DELAY, f"it asks for {entry.rules.crawl_delay:g} s"))
+            raise Ended(
+                Refused(
+                    Reason.CRAWL_DELAY,
+                    _("it asks for {seconds} s", seconds=format(entry.rules.crawl_delay, "g")),
+                )
+            )
         if not entry.rules.allows(request.url):
             raise Ended(Refused(Reason.ROBOTS))
         return None
@@ -122,7 +128,7 @@ class RobotsMiddleware(Component):
     def _unreachable(self, original: Request, failure: Failed) -> Request:
         """While robots.txt cannot be had, nothing else may be fetched (RFC 9309, 2.3.1.4)."""
         cause, origin = failure.detail or describe(failure.reason)[0], origin_of(original.url)
-        down = Failed(failure.reason, f"{cause}, when asked for robots.txt")
+        down = Failed(failure.reason, _("{cause}, when asked for robots.txt", cause=cause))
         if fetch_of(original).lease is None or self._is_side_door(origin):
             return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
         self._resolve(original, None)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
+from crawler_project.messages import _
 from crawler_project.model import Edge, Link, Node
 
 Weight = tuple[int, float, str | None]  # a node's id, weight and memo
@@ -54,7 +55,7 @@ class Order:
 
     def explain(self, node: Node) -> dict[str, float]:
         """The score, part by part."""
-        return {"weight": self.score(node)}
+        return {_("weight"): self.score(node)}
 
     def visit(self, page: Node, edges: Sequence[Edge], out_degree: int) -> bytes | None:
         """Takes in a fetched page. `out_degree` also counts its links to fetched pages."""
@@ -88,4 +89,4 @@ class ExplainedScores(Order):
 
     def explain(self, node: Node) -> dict[str, float]:
         parts: dict[str, float] = json.loads(node.memo or "{}")
-        return parts | {"all else" if parts else "predicted": node.weight - sum(parts.values())}
+        return parts | {_("all else") if parts else "predicted": node.weight - sum(parts.values())}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler_project.content.document import Document
+from crawler_project.messages import _
 from crawler_project.store.changes import ChangeRow
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
@@ -32,13 +33,18 @@ def change_of(folder: Folder, store: Store, row: ChangeRow, *, diff: bool) -> Ch
 def remark_on(store: Store) -> str | None:
     """Why the list may not be what the reader expects."""
     if not (tally := store.notes.refresh):
-        return "This crawl has not been refreshed, so nothing has been compared."
+        return _("This crawl has not been refreshed, so nothing has been compared.")
     if tally["running"]:
-        return "The latest refresh has not finished."
+        return _("The latest refresh has not finished.")
     if tally["new"] + tally["changed"] + tally["gone"] and not next(store.changes.all(), None):
-        return "The latest refresh was made by an older Dowser, which kept no list. Refresh again."
+        return _(
+            "The latest refresh was made by an older Dowser, which kept no list. Refresh again."
+        )
     if tally["failed"]:
-        return f"{tally['failed']:,} of the pages could not be revisited, and may have changed too."
+        return _(
+            "{count:,} of the pages could not be revisited, and may have changed too.",
+            count=tally["failed"],
+        )
     return None
 
 
@@ -50,8 +56,8 @@ def _diff(folder: Folder, store: Store, row: ChangeRow) -> str:
         wording(Document(row.url, page.record.headers, body)) if page and body is not None else None
     )
     if row.change == "changed" and (old is None or new is None):
-        return "The two versions have no text that can be compared.\n"
+        return _("The two versions have no text that can be compared.") + "\n"
     lines = [[f"{line}\n" for line in (text or "").splitlines()] for text in (old, new)]
     if min(map(len, lines)) > MAX_LINES < len(set(lines[0]) ^ set(lines[1])):
-        return "Too much has changed to show.\n"
+        return _("Too much has changed to show.") + "\n"
     return "".join(difflib.unified_diff(lines[0], lines[1], "before", "after"))

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any
 from urllib.parse import unquote
 
+from crawler_project.messages import _
 from crawler_project.model import SITEMAP_MARK, LinkKind, Node, State
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
@@ -17,7 +18,7 @@ BACKLINKS_SHOWN, NEAR_MATCHES = 50, 5
 _STATES = {State.ACTIVE: "queued", State.PASSED: "not relevant", State.HELD: "not relevant"}
 
 
-def explain_url(store: Store, text: str) -> dict[str, Any]:
+def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, Any]:
     node = _find(store, text)
     if node is None:
         shown = hide_passwords(text)
@@ -25,7 +26,7 @@ def explain_url(store: Store, text: str) -> dict[str, Any]:
     state = State(node.standing)
     meaning, remedy = describe(node.reason or "")
     page = store.pages.get(node.id, held=state == State.HELD)
-    count, backlinks = _backlinks(store, node)
+    count, backlinks = _backlinks(store, node, first_backlink)
     return {
         "url": node.address,
         "state": _STATES.get(state, state.name.lower()),
@@ -58,17 +59,17 @@ def _find(store: Store, text: str) -> Node | None:
 
 def _score_parts(store: Store, node: Node) -> dict[str, float]:
     order = _stored_order(store)
-    parts = order.explain(node) if order else {"its order's score": node.score}
+    parts: dict[str, float] = order.explain(node) if order else {_("its order's score"): node.score}
     if order and (priority := store.notes.depth_priority):
-        parts["depth × DEPTH_PRIORITY"] = -priority * node.depth
+        parts[_("depth × DEPTH_PRIORITY")] = -priority * node.depth
     return parts
 
 
-def _backlinks(store: Store, node: Node) -> tuple[int, list[dict[str, Any]]]:
+def _backlinks(store: Store, node: Node, first: int) -> tuple[int, list[dict[str, Any]]]:
     """Links to a URL that redirects here count too."""
-    ids = [node.id, *[id_ for id_, end in store.links.redirects().items() if end == node.id][:50]]
+    ids = {node.id, *store.links.leading_here().get(node.id, ())}
     pages, shown = store.links.pages_linking_to(ids), []
-    for row in store.links.of(pages[:BACKLINKS_SHOWN]):
+    for row in store.links.of(pages[first : first + BACKLINKS_SHOWN]):
         position = next(i for i, target in enumerate(row.targets) if target in ids)
         url = store.urls.url_of(row.page)
         nofollow = row.kinds[position] == LinkKind.UNENDORSED

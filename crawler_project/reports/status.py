@@ -65,7 +65,7 @@ def read_status(store: Store, *, running: bool = False) -> Status:
     workers = store.census.workers() if store.shared else []
     status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
-        "running": (running := running or bool(workers)),
+        "running": (running := (running and not notes.stopped) or bool(workers)),
         "stopped": None if running else notes.stopped or "killed",
         "fetched": notes.budget_used,
         "max_pages": notes.max_pages,

@@ -79,4 +79,4 @@ def _cause(seed: Node, problems: dict[int, str]) -> str:
     if seed.reason is None:
         return "redirects in a circle" if seed.target else "not reached within the budget"
     meaning, remedy = describe(seed.reason)
-    return f"{seed.reason}: {seed.detail or meaning}" + (f" (see {remedy})" if remedy else "")
+    return f"{seed.reason}: {seed.detail or meaning}" + (f" ({remedy})" if remedy else "")

@@ -10,7 +10,7 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import Pace
-from crawler_project.frontier.rules import Rules
+from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.job.job import Job
 from crawler_project.job.logins import Logins
@@ -24,13 +24,6 @@ from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
 from crawler_project.urls.address import TrackingFilter, hostname_of
 from crawler_project.urls.seeds import Seed, Seeds
-
-# A change to one of these gives the URLs that it turned away another chance.
-_GUARD_SETTINGS = (
-    *("ROBOTSTXT_OBEY", "CRAWL_DELAY_MAX", "ALLOW_PRIVATE_ADDRESSES", "TRAP_PATIENCE"),
-    *("TRACKING_PARAMETERS", "DOWNLOAD_MAXSIZE", "DOWNLOAD_TIMEOUT", "PATTERN_TIMEOUT"),
-    *("ROBOTS_META_OBEY", "ALLOW_ACTION_LINKS"),
-)
 
 
 class Run:
@@ -67,7 +60,7 @@ class Run:
         untrack = TrackingFilter(settings["TRACKING_PARAMETERS"])
         self._linker = linker = Linker(store, self.scorer, job.admission, untrack)
         self.intake = Intake(store, linker, settings["REDIRECT_MAX_TIMES"])
-        guards = [settings[name] for name in _GUARD_SETTINGS]
+        guards = [settings[name] for name in GUARD_SETTINGS]
         self.rules = Rules(store, linker, self.seeds, guards, self.intake if job.sitemaps else None)
         limits = Limits(job.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for)
         lookout = Lookout(

@@ -1,12 +1,14 @@
 """Turns text into the terms that the index holds."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from crawler_project.content import words
 
 # Names such as std::vector, os.path and pg_dump, which mean more than their parts.
 COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")
+STRADDLING = "|"
 _JOINT = re.compile(r"(::|[._])")
 _TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
 _NUMBERING = re.compile(r"^\s*(?:[A-Z]\.)?(?:\d+\.)+\d*\s")
@@ -33,8 +35,18 @@ def _in_sequence(word: str) -> str:
 def _extras(word: str) -> str:
     if not words.is_cjk(word):
         return " ".join(map(words.stem, words.camel_parts(word)))
-    run = words.fold(word)
-    return " ".join([*words.bigrams(run), *(w for w in words.segment(run) if len(w) > 1)])
+    parts = words.segment(run := words.fold(word))
+    return " ".join([*pairs_of(run, parts), *(part for part in parts if len(part) > 1)])
+
+
+def pairs_of(run: str, parts: list[str]) -> list[str]:
+    """Its bigrams. One that straddles two words is marked, since it is no word itself."""
+    pairs, end = words.bigrams(run), 0
+    for first, second in pairwise(parts):
+        end += len(first)
+        if len(first) + len(second) > 2:  # lone characters may be a name that is not known
+            pairs[end - 1] = STRADDLING + pairs[end - 1]
+    return pairs
 
 
 def _form(word: str) -> str:
@@ -72,10 +84,39 @@ def analyse(text: str) -> Terms:
 
 
 def name_key(text: str) -> str:
-    return words.fold("".join(words.split(text[:200])))
+    return "_" * text.startswith("_") + "".join(map(words.fold, words.split(text[:200])))
 
 
 def names_in_title(title: str) -> set[str]:
     """What a page is called: its title, with and without the site's name and its own number."""
     title = _NUMBERING.sub("", title)
     return {name_key(title), name_key(_TITLE_BREAK.split(title, maxsplit=1)[0])} - {""}
+
+
+def spelling_key(text: str) -> str:
+    """Tells `Path` from `path`."""
+    return "=" + "".join(text.removesuffix("()").split())[:200]
+
+
+def _name_in(heading: str) -> tuple[str, str]:
+    """`os.stat` and `stat`, in `class os.stat(path)`."""
+    name = heading.partition("(")[0].strip()
+    if "(" in heading and " (" not in heading and name[:1].islower():
+        name = name.rpartition(" ")[2]
+    return name, name.replace("::", ".").rpartition(".")[2]
+
+
+def qualified_name(heading: str, anchor: str) -> str:
+    """`dict.get`, for `get(key)` at `#dict.get`: the anchor has the class that the text lacks."""
+    (name, last), place = _name_in(heading), anchor.partition("(")[0]
+    return place if last and place.endswith(f".{last}") and place != name else ""
+
+
+def names_of_section(heading: str, anchor: str, page: set[str]) -> tuple[set[str], set[str]]:
+    """Its full names, and its short ones."""
+    name, last = _name_in(plain := _NUMBERING.sub("", heading))
+    own = name_key(last)
+    full = {name_key(plain), name_key(name), *(key + own for key in page if own)}
+    if place := qualified_name(plain, anchor) or name * ("." in name):
+        full = {name_key(place), name_key(".".join(place.split(".")[-2:]))}
+    return full - {""}, {own, spelling_key(last), spelling_key(name)} - {"", "="}

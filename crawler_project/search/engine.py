@@ -1,23 +1,26 @@
-"""Answers queries from a crawl's index."""
+"""Answers queries from a crawl, or from a folder of crawls as if they were one."""
 
-import math
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import tantivy
-
-from crawler_project.errors import UsageError
-from crawler_project.search.entries import unpack_stored
-from crawler_project.search.indexer import Progress, crawl_version, update_index
-from crawler_project.search.matching import ALL_WORDS, Matcher, Repair
+from crawler_project.content import words
+from crawler_project.errors import DowserError, UsageError
+from crawler_project.messages import _
+from crawler_project.search.crawl_index import CrawlIndex
+from crawler_project.search.indexer import Progress, crawl_version
+from crawler_project.search.matching import Matcher
 from crawler_project.search.query import Query, parse_query
-from crawler_project.search.schema import open_index
+from crawler_project.search.ranking import POOL, Ranked, Ranking
+from crawler_project.search.schema import PAGES
 from crawler_project.search.snippets import Marked, marked, snippet
+from crawler_project.search.vocabulary import Vocabulary
 from crawler_project.store.folder import Folder
 
+if TYPE_CHECKING:
+    from crawler_project.embeddings.encoder import Encoder
+
 MAX_LIMIT, MAX_PAGE = 1000, 100_000
-RERANKED = 200  # the best by BM25, whose order link importance may change
-IMPORTANCE_WEIGHT = 0.04  # the gain for each doubling of a page's PageRank
 
 
 @dataclass
@@ -26,92 +29,136 @@ class Hit:
     title: str
     snippet: str
     score: float  # above 1 if the page has all the words
+    link: str
+    section: str
+    crawl: str
     id: int = field(repr=False)
     marked_title: Marked = field(repr=False)
     marked_snippet: Marked = field(repr=False)
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("url", "title", "snippet", "score")}
+        names = "url", "title", "snippet", "score", "link", "section", "crawl"
+        return {name: getattr(self, name) for name in names}
 
 
 @dataclass
 class Results:
-    total: int
-    hits: list[Hit]
-    repairs: list[Repair]
+    total: int = 0
+    hits: list[Hit] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    whole_first: bool = False  # the pages with all the words come before the others
 
-    @property
-    def notes(self) -> list[str]:
-        return [repair.note for repair in self.repairs]
+    def as_json(self) -> dict[str, Any]:
+        hits = [hit.as_json() for hit in self.hits]
+        return {"total": self.total, "hits": hits, "notes": self.notes}
 
 
 def check_paging(limit: int, page: int) -> None:
     for name, value, most in ("limit", limit, MAX_LIMIT), ("page", page, MAX_PAGE):
         if not 1 <= value <= most:
-            raise UsageError(f"{name} must be a whole number from 1 to {most:,}.")
+            raise UsageError(
+                _("{name} must be a whole number from 1 to {most:,}.", name=name, most=most)
+            )
 
 
 class Engine:
     """Threads may search while one of them calls `refresh`."""
 
-    def __init__(self, folder: Folder, progress: Progress | None = None) -> None:
-        self.folder = folder
-        self._version: tuple[str | None, int | None] | None = None
+    def __init__(
+        self, path: Path, encoder: "Encoder | None" = None, progress: Progress | None = None
+    ) -> None:
+        self.path, self.encoder = path, encoder
+        self.crawls: dict[str, CrawlIndex] = {}
+        self.skipped: dict[str, str] = {}  # why, by a damaged crawl's name
         self.refresh(progress)
 
     def refresh(self, progress: Progress | None = None) -> None:
-        if crawl_version(self.folder) != self._version:
-            manifest = update_index(self.folder, progress)
-            self._view = open_index(self.folder.index).searcher(), manifest.importance
-            self.unreadable = manifest.unreadable
-            self._version = manifest.crawl, manifest.revision
+        own = Folder(self.path)
+        inside = [] if own.database.exists() else sorted(self.path.glob("*/crawl.db"))
+        crawls, skipped = {}, {}
+        for folder in [Folder(database.parent) for database in inside] or [own]:
+            name = folder.path.name if inside else folder.path.resolve().name
+            try:
+                index = self.crawls.get(name)
+                if not index or crawl_version(folder) != (
+                    index.manifest.crawl,
+                    index.manifest.revision,
+                ):
+                    index = CrawlIndex(name, folder, self.encoder, progress)
+                crawls[name] = index
+            except DowserError as error:
+                if not inside:
+                    raise
+                skipped[name] = str(error)
+        if not crawls:
+            raise DowserError(
+                " ".join([f"No crawl in {self.path} can be read.", *skipped.values()])
+            )
+        self.crawls, self.skipped = crawls, skipped
 
     @property
     def size(self) -> int:
-        return self._view[0].num_docs
+        return sum(index.size for index in self.crawls.values())
 
-    def top_pages(self, count: int) -> list[tuple[int, float]]:
-        return sorted(self._view[1].items(), key=lambda pair: -pair[1])[:count]
-
-    def search(self, text: str, limit: int = 10, page: int = 1) -> Results:
+    def search(self, text: str, limit: int = 10, page: int = 1, *, meaning: bool = True) -> Results:
         query = parse_query(text)
         check_paging(limit, page)
-        results = self._answer(query, limit, page)
-        if not results.total and query.phrases and query.plain and "“" in text:
-            # In a Chinese sentence, quotation marks are often only punctuation.
-            query.plain, query.phrases = query.phrases + query.plain, []
-            results = self._answer(query, limit, page)
+        results, indexes = Results(), self._chosen(query)
+        if indexes and not query.is_blank:
+            matcher = Matcher(Vocabulary([index.searchers[PAGES] for index in indexes]), query)
+            model = self.encoder.kind if self.encoder and meaning else "words"
+            if model == "embeddings" and any(map(words.is_cjk, words.split(query.text))):
+                model = "words"
+                matcher.notes.append(
+                    _(
+                        "This model knows only English, so only the words were searched. "
+                        "Try --model multilingual."
+                    )
+                )
+            nearest = self._nearest(indexes, query) if model != "words" else {}
+            ranking = Ranking(indexes, matcher, nearest, model, page * limit)
+            shown = ranking.pages[(page - 1) * limit : page * limit]
+            hits = [_hit(ranking, ranked, matcher) for ranked in shown]
+            results = Results(ranking.total, hits, matcher.notes, matcher.is_short)
+            if hits and not any(ranked.has_all for ranked in ranking.pages):
+                results.notes.append(_("No page found has all of these words."))
+        for name, problem in self.skipped.items():
+            results.notes.append(
+                _("The crawl {name} was skipped: {problem}", name=name, problem=problem)
+            )
+        if not self.size and any(index.manifest.hidden for index in indexes):
+            results.notes.append(
+                _(
+                    "Every saved page says noindex, so none is searched. "
+                    "To search them, crawl with -s ROBOTS_META_OBEY=False."
+                )
+            )
         return results
 
-    def _answer(self, query: Query, limit: int, page: int) -> Results:
-        if query.is_blank:
-            return Results(0, [], [])
-        searcher, importance = self._view
-        matcher, start = Matcher(searcher, query), (page - 1) * limit
-        wanted = max(RERANKED, min(start + limit, searcher.num_docs))
-        found: Any = searcher.search(matcher.build(), wanted)
-        addresses = [address for _, address in found.hits]
-        ids: list[Any] = searcher.fast_field_values("id", addresses)
-        ranked = []
-        for position, ((raw, address), id_) in enumerate(zip(found.hits, ids, strict=True)):
-            rank = importance.get(id_, 1.0) if position < RERANKED else 1.0
-            ranked.append((_score(raw, rank), id_, address))
-        ranked[:RERANKED] = sorted(ranked[:RERANKED], key=lambda row: (-row[0], row[1]))
-        hits = [_hit(searcher, *row, matcher.highlights) for row in ranked[start : start + limit]]
-        return Results(found.count, hits, matcher.repairs)
+    def _chosen(self, query: Query) -> list[CrawlIndex]:
+        crawls = self.crawls
+        for name in {*query.crawls, *query.excluded_crawls} - {*crawls, *self.skipped}:
+            raise UsageError(
+                _(
+                    "No crawl is called {name}. There are: {names}.",
+                    name=name,
+                    names=", ".join(crawls),
+                )
+            )
+        names = {*(query.crawls or crawls)} - {*query.excluded_crawls}
+        return [index for name, index in crawls.items() if name in names]
+
+    def _nearest(self, indexes: list[CrawlIndex], query: Query) -> dict[int, float]:
+        if not (self.encoder and query.text):
+            return {}
+        vector = self.encoder([query.text])[0]
+        found = (index.vectors.nearest(vector, POOL) for index in indexes if index.vectors)
+        return {key: cosine for cosines in found for key, cosine in cosines.items()}
 
 
-def _score(raw: float, importance: float) -> float:
-    has_all = raw >= ALL_WORDS
-    value = raw - ALL_WORDS * has_all + 0.01
-    value *= 1 + IMPORTANCE_WEIGHT * min(max(math.log2(importance + 1e-9), 0), 6)
-    value *= 1 if importance else 0.5  # a view of another page
-    return has_all + value / (value + 20)
-
-
-def _hit(
-    searcher: tantivy.Searcher, score: float, id_: int, at: tantivy.DocAddress, terms: set[str]
-) -> Hit:
-    url, title, text = unpack_stored(searcher.doc(at)["stored"][0])
-    passage = snippet(text, terms)
-    return Hit(url, title, passage.text, round(score, 5), id_, marked(title, terms), passage)
+def _hit(ranking: Ranking, ranked: Ranked, matcher: Matcher) -> Hit:
+    shown = ranked.index.shown(ranking.best_section(ranked).address)
+    passage = snippet(shown.text, matcher.highlights, matcher.query.phrases)
+    place = shown.link, shown.heading, ranked.index.name, ranked.page.id
+    title = marked(shown.title, matcher.highlights)
+    return Hit(shown.url, shown.title, passage.text, ranked.score, *place, title, passage)

@@ -1,31 +1,29 @@
-"""Reads saved pages into what the index holds for each, on every core if there are many."""
+"""What the index holds for a saved page, and for each of its sections."""
 
 import hashlib
-import os
-import signal
-import threading
-import time
-import zlib
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawler_project.content.document import Document
+from crawler_project.messages import _
 from crawler_project.model import Record
-from crawler_project.search.analysis import analyse, names_in_title
+from crawler_project.search.analysis import (
+    analyse,
+    names_in_title,
+    names_of_section,
+    qualified_name,
+)
 from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.text.article import Article, read_article
 from crawler_project.text.files import UnreadableError
+from crawler_project.text.sections import Section
 
-BATCH, PARALLEL_FROM = 25, 300  # pages
-PATIENCE = 120  # seconds for one batch
 SHORT_TEXT = 200  # two pages with less text are copies only if their titles agree too
+PASSAGE = 2000  # characters; a longer section is ranked in parts
+ASIDE, LIST_OF_LINKS = 0.4, 0.4  # the weights of such text, beside the main text's 1
 
 
 @dataclass
@@ -37,122 +35,116 @@ class Source:
     anchors: str
 
 
+class Shown(NamedTuple):
+    """What is stored of a section."""
+
+    url: str
+    link: str
+    title: str
+    heading: str
+    text: str
+
+    def pack(self) -> bytes:
+        return "\0".join(self).encode(errors="replace")
+
+    @classmethod
+    def unpack(cls, stored: bytes) -> "Shown":
+        return cls(*stored.decode().split("\0", 4))
+
+    @property
+    def meaning(self) -> str:
+        """The text that is embedded."""
+        lead = "" if self.text.startswith(self.heading) else f"{self.heading}. "
+        return f"{self.title[:80]}. {lead}{self.text}"
+
+
+class Passage(NamedTuple):
+    fields: dict[str, str]
+    stored: bytes
+    weight: float
+    key: int  # of its vector, or 0 if it gets none
+
+
 @dataclass
 class Entry:
     id: int
-    fields: dict[str, str] = field(default_factory=dict)
-    names: set[str] = field(default_factory=set)
-    stored: bytes = b""
+    fields: dict[str, str] = field(default_factory=dict)  # beside its passages' text
+    passages: list[Passage] = field(default_factory=list)
     digest: str = ""
     loose_digest: str = ""  # without digits, for pages that name the same canonical URL
     problem: str | None = None
 
 
+def key_of(text: str) -> int:
+    return int(_digest(text.encode(errors="replace"))[:15], 16) + 1
+
+
 def read_entry(source: Source) -> Entry:
     try:
         body = Folder(source.folder).body_of(source.record)
-        content = read_article(Document(source.url, source.record.headers, body)) or Article(
-            source.url
-        )
+        article = read_article(Document(source.url, source.record.headers, body))
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.id, problem=str(error))
-    if not (content.text or content.title or source.anchors):
-        return Entry(source.id, problem="it has no text")
-    title = content.title or unquote(source.url.rstrip("/").rpartition("/")[2])
-    terms = analyse(f"{content.title}\n{content.text}")
+    article = article or Article(source.url)
+    if not ((text := article.text) or article.title or source.anchors):
+        return Entry(source.id, problem=_("it has no text"))
+    essence = (article.title * (len(text) < SHORT_TEXT) + text).encode() if text else body
+    title = article.title or unquote(source.url.rstrip("/").rpartition("/")[2]).replace("\0", "")
+    own_title, forms = analyse(article.title), set[str]()
+    passages = list(_passages(article, title, forms))
     fields = {
-        "body": terms.sequence,
-        "extras": terms.extras,
-        "forms": terms.forms,
+        "body": own_title.sequence,
+        "extras": own_title.extras,
+        "forms": " ".join({*forms, own_title.forms}),
         "title": analyse(title).all,
-        "headings": analyse("\n".join([*(s.heading for s in content.sections), content.aside])).all,
         "anchors": analyse(source.anchors).all,
+        "names": " ".join(names_in_title(title)),
     }
-    stored = "\0".join([source.url, title.replace("\0", ""), content.text]).encode(errors="replace")
-    essence = (content.title * (len(content.text) < SHORT_TEXT) + content.text).encode()
-    essence = essence if content.text else body
     digests = _digest(essence), _digest(essence.translate(None, b"0123456789"))
-    return Entry(source.id, fields, names_in_title(title), zlib.compress(stored, 3), *digests)
+    return Entry(source.id, fields, passages, *digests)
+
+
+def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
+    weight = LIST_OF_LINKS if article.link_share > 0.6 else 1.0
+    page_names, title_terms = names_in_title(title), analyse(title).all
+    aside, full_size = Section(text=article.aside), min(len(article.text) + 20, PASSAGE // 2)
+    opened = set[tuple[str, ...]]()
+    for section in [*(article.sections or [Section()]), *[aside] * bool(aside.text)]:
+        link, is_main = article.link_to(section), section is not aside and weight == 1
+        context = f"{title_terms} {analyse(' '.join(section.headings[:-1])).all}"
+        about = {"title": context, "headings": analyse(section.heading).all}
+        full, short = names_of_section(section.heading, section.anchor, page_names)
+        qualified = qualified_name(section.heading, section.anchor)
+        named = {"names": " ".join(full), "short_names": " ".join(short)}
+        if (place := (*section.headings, section.anchor)) in opened or not is_main:
+            named = {}
+        opened.add(place)
+        for text in _cut(section.text):
+            terms, shown = analyse(text), Shown(article.url, link, title, section.heading, text)
+            forms.update(terms.forms.split())
+            extras = (
+                f"{terms.extras} {analyse(qualified).all}" if named and qualified else terms.extras
+            )
+            fields = {"body": terms.sequence, "extras": extras, **about, **named}
+            key = key_of(shown.meaning) if is_main and text != section.heading else 0
+            # BM25 favours a scrap of a page, which seldom holds an answer.
+            share = min(1.0, (len(text) + 20) / full_size) ** 0.2
+            yield Passage(
+                fields, shown.pack(), share * (ASIDE if section is aside else weight), key
+            )
+            named = {}
+
+
+def _cut(text: str) -> Iterator[str]:
+    """In parts of about one size, at the end of a line or else of a sentence or word."""
+    start, size = 0, len(text) // (len(text) // PASSAGE + 1)
+    while len(text) - start > 1.5 * size > 0:
+        ends = (text.find(end, start + size, start + size * 3 // 2) for end in ("\n", ". ", *"。 "))
+        end = next((end + 1 for end in ends if end > 0), start + size)
+        yield text[start:end].strip()
+        start = end
+    yield text[start:].strip()
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:20]
-
-
-def unpack_stored(stored: bytes) -> tuple[str, str, str]:
-    url, title, text = zlib.decompress(stored).decode().split("\0", 2)
-    return url, title, text
-
-
-def read_entries(sources: Iterable[Source], count: int, *, isolate: bool) -> Iterator[Entry]:
-    """`isolate` uses other processes even for a few, so that no PDF can crash this one."""
-    if count < PARALLEL_FROM and not isolate:
-        yield from map(read_entry, sources)
-        return
-    pool, rest = _Pool(), iter(sources)
-    waiting: deque[tuple[list[Source], Future[list[Entry]]]] = deque()
-    try:
-        while True:
-            while len(waiting) < 3 * pool.size and (batch := list(islice(rest, BATCH))):
-                waiting.append((batch, pool.submit(batch)))
-            if not waiting:
-                return
-            yield from pool.result(*waiting.popleft())
-    finally:
-        pool.close()
-
-
-def _read_batch(batch: list[Source]) -> list[Entry]:
-    return [read_entry(source) for source in batch]
-
-
-class _Pool:
-    """Worker processes that are replaced when a file crashes or hangs one."""
-
-    def __init__(self) -> None:
-        import loky  # unlike multiprocessing, it does not run the user's script again
-
-        self.size: int = min(loky.cpu_count(), 8)
-        self._new = partial(
-            loky.ProcessPoolExecutor, self.size, initializer=_serve, initargs=[os.getpid()]
-        )
-        self._executor: Any = self._new()
-
-    def submit(self, batch: list[Source]) -> "Future[list[Entry]]":
-        try:
-            future: Future[list[Entry]] = self._executor.submit(_read_batch, batch)
-        except BrokenExecutor:
-            self._restart()
-            return self.submit(batch)
-        return future
-
-    def result(self, batch: list[Source], future: "Future[list[Entry]]") -> list[Entry]:
-        try:
-            return future.result(PATIENCE)
-        except (RuntimeError, TimeoutError):
-            return [self._alone(source) for source in batch]
-
-    def _alone(self, source: Source) -> Entry:
-        for _ in range(2):  # the first failure may be a neighbour's doing
-            try:
-                return self.submit([source]).result(PATIENCE)[0]
-            except (RuntimeError, TimeoutError):
-                self._restart()
-        return Entry(source.id, problem="reading it crashed or took too long")
-
-    def _restart(self) -> None:
-        self.close()
-        self._executor = self._new()
-
-    def close(self) -> None:
-        self._executor.shutdown(kill_workers=True)
-
-
-def _serve(parent: int) -> None:
-    def die_with_it() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=die_with_it, daemon=True).start()

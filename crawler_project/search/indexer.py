@@ -7,17 +7,19 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import tantivy
 from filelock import FileLock
 
 from crawler_project.content import media
 from crawler_project.errors import DowserError, disk_errors
-from crawler_project.search.entries import Entry, Source, read_entries
+from crawler_project.search.entries import Entry, Source, key_of
 from crawler_project.search.manifest import Indexed, Manifest
-from crawler_project.search.schema import SCHEMA, Standing, open_index
+from crawler_project.search.readers import read_entries
+from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
 from crawler_project.search.views import views_among
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
@@ -26,14 +28,16 @@ from crawler_project.urls.address import host_of, hostname_of
 ANCHORS_A_PAGE = 30
 GENERIC_ANCHOR = 25  # "next" or "more" leads to more pages than this, and describes none
 
-Progress = Callable[[Iterator[Entry], int], Iterable[Entry]]
+VECTORS = "vectors"  # its folder, which outlives a rebuild since it is slow to make
+
+Progress = Callable[[str, Iterable[Any], int, str], Iterable[Any]]  # doing, items, count, unit
 
 
 class _Page(NamedTuple):
     url: str
     sha256: str
     canonical: str | None
-    is_pdf: bool
+    is_file: bool  # read by a library that might crash
 
 
 def crawl_version(folder: Folder) -> tuple[str | None, int]:
@@ -50,13 +54,60 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
         manifest = Manifest.load(folder.index)  # another process may just have done the work
         if manifest is None or manifest.crawl != version[0]:
             manifest = Manifest(crawl=version[0])
-            shutil.rmtree(folder.index, ignore_errors=True)
-            folder.index.unlink(missing_ok=True)
-            folder.index.mkdir(parents=True)
+            _clear(folder.index)
         with closing(folder.read()) as store:
             if manifest.revision != store.notes.revision:
                 _Update(folder, store, manifest).run(progress)
         return manifest
+
+
+def _clear(index: Path) -> None:
+    for path in [p for p in index.iterdir() if p.name != VECTORS] if index.is_dir() else [index]:
+        shutil.rmtree(path, ignore_errors=True)
+        path.unlink(missing_ok=True)
+    index.mkdir(parents=True, exist_ok=True)
+
+
+class _Writer:
+    """Writes a page to one index, and its sections to the other."""
+
+    def __init__(self, index: Path) -> None:
+        self._both = [open_index(index / part).writer(60_000_000, 1) for part in (PAGES, SECTIONS)]
+
+    def remove(self, id_: int) -> None:
+        for writer in self._both:
+            writer.delete_documents_by_query(term("id", id_))
+
+    def add(self, entry: Entry, url: str, standing: Standing) -> None:
+        labels = hostname_of(url).split(".")
+        sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
+        fields = entry.fields | {"sites": " ".join(sites), "address": url.partition("://")[2]}
+        for name in "body", "extras", "headings":
+            parts = (passage.fields[name] for passage in entry.passages)
+            parts_ = dict.fromkeys(parts) if name == "headings" else parts
+            fields[name] = " ".join([fields.get(name, ""), *parts_])
+        self._both[0].add_document(
+            _document(fields, id=entry.id, key=key_of(url), standing=standing)
+        )
+        for number, passage in enumerate(entry.passages):
+            section = _document(passage.fields, id=entry.id, key=passage.key, number=number)
+            section.add_float("weight", passage.weight)
+            section.add_bytes("stored", passage.stored)
+            self._both[1].add_document(section)
+
+    def commit(self) -> None:
+        for writer in self._both:
+            writer.commit()
+            writer.wait_merging_threads()
+
+
+def _document(texts: dict[str, str], **numbers: int) -> tantivy.Document:
+    document = tantivy.Document()
+    for name, number in numbers.items():
+        document.add_unsigned(name, int(number))
+    for name, text in texts.items():
+        document.add_text(name, text)
+    return document
 
 
 class _Update:
@@ -73,6 +124,9 @@ class _Update:
             if not (record.noindex and store.notes.obeys_noindex)
             and media.has_text(record.content_type)
         }
+        self._hidden = (
+            0 if self._pages else sum(page.record.noindex for page in store.pages.saved())
+        )
         self._views = views_among(store, ((p.url, p.canonical) for p in self._pages.values()))
         self._anchors = _anchor_texts(store, set(self._pages))
 
@@ -84,15 +138,14 @@ class _Update:
             if "its file" not in (page.problem or "")
         }
         try:
-            writer = open_index(self._folder.index).writer(heap_size=100_000_000, num_threads=1)
+            writer = _Writer(self._folder.index)
             for id_ in manifest.pages.keys() - self._pages.keys():
-                writer.delete_documents_by_query(_by_id(id_))
+                writer.remove(id_)
                 del manifest.pages[id_]
             # Copies are known only once they have been read, so a second round removes them.
             self._write(writer, progress)
             self._write(writer, None)
             writer.commit()
-            writer.wait_merging_threads()
         except ValueError as error:
             if full := re.search(r"os error (27|28|122)|code: (27|28|122)", str(error)):
                 raise OSError(code := int(full[1] or full[2]), os.strerror(code)) from None
@@ -104,6 +157,7 @@ class _Update:
             for id_, page in manifest.pages.items()
             if page.problem
         }
+        manifest.hidden = self._hidden
         manifest.revision = self._store.notes.revision
         manifest.save(self._folder.index)
 
@@ -111,7 +165,7 @@ class _Update:
         known = self._manifest.pages.get(id_)
         return known if known and known.sha256 == self._pages[id_].sha256 else None
 
-    def _write(self, writer: tantivy.IndexWriter, progress: Progress | None) -> None:
+    def _write(self, writer: _Writer, progress: Progress | None) -> None:
         standings, stamps, due = self._standings(), {}, []
         for id_, standing in standings.items():
             about = f"{standing} {self._pages[id_].url} {self._anchors.get(id_, '')}"
@@ -120,20 +174,22 @@ class _Update:
             if known and known.stamp == stamps[id_]:
                 continue
             if id_ in self._manifest.pages:
-                writer.delete_documents_by_query(_by_id(id_))
+                writer.remove(id_)
             if known and standing == Standing.COPY:
                 self._manifest.pages[id_] = known._replace(stamp=0)
             else:
                 due.append(id_)
-        has_pdf = any(self._pages[id_].is_pdf for id_ in due)
-        entries = read_entries(self._sources(due), len(due), isolate=has_pdf)
-        for entry in progress(entries, len(due)) if progress and due else entries:
+        has_file = any(self._pages[id_].is_file for id_ in due)
+        entries = read_entries(self._sources(due), len(due), isolate=has_file)
+        for entry in (
+            progress("Indexing", entries, len(due), "page") if progress and due else entries
+        ):
             page = self._pages[entry.id]
             self._manifest.pages[entry.id] = Indexed(
                 page.sha256, stamps[entry.id], entry.digest, entry.loose_digest, entry.problem
             )
             if not entry.problem:
-                writer.add_document(_document(entry, page.url, standings[entry.id]))
+                writer.add(entry, page.url, standings[entry.id])
 
     def _sources(self, ids: list[int]) -> Iterator[Source]:
         for id_ in ids:
@@ -169,25 +225,6 @@ class _Update:
                 standings[id_] = Standing(bool(hosts) + (host in hosts))
                 hosts.add(host)
         return standings
-
-
-def _by_id(id_: int) -> tantivy.Query:
-    return tantivy.Query.term_query(SCHEMA, "id", id_, "basic")
-
-
-def _document(entry: Entry, url: str, standing: Standing) -> tantivy.Document:
-    document = tantivy.Document()
-    document.add_unsigned("id", entry.id)
-    document.add_unsigned("standing", int(standing))
-    document.add_bytes("stored", entry.stored)
-    document.add_text("address", url.partition("://")[2])
-    labels = hostname_of(url).split(".")
-    sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
-    for name, text in (
-        entry.fields | {"names": " ".join(entry.names), "sites": " ".join(sites)}
-    ).items():
-        document.add_text(name, text)
-    return document
 
 
 def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:

@@ -1,12 +1,15 @@
 """What the index holds, so that it can be updated, and known to be whole."""
 
 import json
+import os
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-VERSION = 2  # of the analysis and the schema. An index with another is built again.
+from crawler_project.search.schema import PAGES, SECTIONS
+
+VERSION = 3  # of the analysis and the schema. An index with another is built again.
 _NAME = "manifest.json"
 
 
@@ -26,6 +29,7 @@ class Manifest:
     pages: dict[int, Indexed] = field(default_factory=dict)
     importance: dict[int, float] = field(default_factory=dict)  # PageRank, the median being 1
     unreadable: dict[str, str] = field(default_factory=dict)  # by URL
+    hidden: int = 0  # pages that say noindex
     checksums: dict[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -42,8 +46,10 @@ class Manifest:
         return manifest if is_whole and manifest.version == VERSION else None
 
     def save(self, folder: Path) -> None:
-        files = [p for p in folder.iterdir() if _NAME not in p.name and p.suffix != ".lock"]
-        self.checksums = {path.name: _checksum(path) for path in files}
+        names = [
+            f"{part}/{name}" for part in (PAGES, SECTIONS) for name in os.listdir(folder / part)
+        ]
+        self.checksums = {n: _checksum(folder / n) for n in names if not n.endswith(".lock")}
         partial = folder / f".{_NAME}"
         partial.write_text(json.dumps(vars(self)), encoding="ascii")
         partial.replace(folder / _NAME)

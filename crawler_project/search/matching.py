@@ -1,27 +1,29 @@
-"""Builds the tantivy query for what was typed: which pages match, and their BM25 score."""
+"""Builds the tantivy queries for what was typed: which pages match, and their BM25 scores."""
 
+import math
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter, defaultdict
 from itertools import pairwise
 
-import tantivy
 from tantivy import Occur
 from tantivy import Query as Q
 
-from crawler_project.content import words
-from crawler_project.search import spelling
-from crawler_project.search.analysis import COMPOUND, analyse, joined_pairs, name_key
+from crawler_project.content import regional, words
+from crawler_project.messages import _
+from crawler_project.search import analysis
 from crawler_project.search.query import Query
-from crawler_project.search.schema import SCHEMA, Standing
+from crawler_project.search.schema import SCHEMA, Standing, all_of, any_of, phrase, term
+from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
 
-ALL_WORDS = 10_000.0  # added for a page that has every word, which no BM25 score reaches
 MAX_REPAIRS = 5
-WEIGHTS = {"title": 0.35, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
-NAME = 1.0  # the query is the page's name
-NEIGHBOURS = 0.15  # two words of the query stand side by side
+SHORT = 3  # words; up to here, the pages that have them all come first
+PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
+SECTION_FIELDS = {"title": 0.3, "headings": 0.65}  # its title has the headings above it too
+NEIGHBOURS, SLOP = 0.13, 6  # two words of the query stand near, and again if side by side
 CAMEL_PART = 0.4  # "map" in HashMap
-CHARACTER = 0.8  # one character of a Chinese word
+CHARACTER = 1.1  # one character of a Chinese word
+FEEDBACK, FEEDBACK_WORDS = 0.6, 10  # words that the best answers share
+AGAIN, AGAIN_CHINESE = 0.75, 0.5  # what a word counts in each field beyond its best one
 REGIONAL = 1.2  # the other region's word for the same thing
 BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as characters
 
@@ -29,82 +31,137 @@ BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as chara
 _QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
 
 
-@dataclass(frozen=True)
-class Repair:
-    """A word that matched nothing, and what was tried in its place."""
-
-    word: str
-    kind: str  # "prefix", "typo" or "missing"
-    tried: tuple[str, ...] = ()
-
-    @property
-    def note(self) -> str:
-        instead = "words that start with it:" if self.kind == "prefix" else "results for"
-        ending = f" Showing {instead} {', '.join(self.tried)}." if self.tried else ""
-        return f'Nothing matches "{self.word}".{ending}'
+def _has(text: str) -> Q:
+    return any_of(term(field, text) for field in TEXT_FIELDS)
 
 
-def _term(field: str, text: str | int) -> Q:
-    return Q.term_query(SCHEMA, field, text, "freq")
+def _has_chinese(word: str) -> Q:
+    if len(word) < 3:
+        return _has(word)
+    return all_of(any_of([_has(p), _has(analysis.STRADDLING + p)]) for p in words.bigrams(word))
 
 
-def _any(queries: Iterable[Q]) -> Q:
-    return Q.boolean_query([(Occur.Should, query) for query in queries])
-
-
-def _all(queries: Iterable[Q]) -> Q:
-    return Q.boolean_query([(Occur.Must, query) for query in queries])
-
-
-def _phrase(terms: list[str]) -> Q:
-    return (
-        Q.phrase_query(SCHEMA, "body", list(terms)) if len(terms) > 1 else _term("body", terms[0])
-    )
-
-
-def _has(term: str) -> Q:
-    return _any(_term(field, term) for field in ("body", "extras", "title", "anchors", "headings"))
+def _in_order(text: str) -> Q:
+    return phrase(analysis.analyse(text).sequence.split())
 
 
 def _at(site: str) -> Q:
     if "/" not in site:
-        return _term("sites", site)
-    return Q.regex_query(
-        SCHEMA, "address", "".join(f"\\x{{{ord(c):x}}}" for c in site[:300]) + ".*"
-    )
+        return term("sites", site)
+    start = "".join(f"\\x{{{ord(c):x}}}" for c in site[:300])
+    return Q.regex_query(SCHEMA, "address", f"{start}.*")
+
+
+def _rarity(vocabulary: Vocabulary, field: str, texts: tuple[str, ...]) -> float:
+    """As tantivy's BM25 has it."""
+    counts = (vocabulary.count(field, text) for text in texts)
+    return sum(math.log(1 + (max(vocabulary.size - n, 0) + 0.5) / (n + 0.5)) for n in counts)
 
 
 class Matcher:
-    def __init__(self, searcher: tantivy.Searcher, query: Query) -> None:
-        self._searcher, self._query = searcher, query
-        self.repairs: list[Repair] = []
+    def __init__(self, pages: Vocabulary, query: Query) -> None:
+        self._pages, self.query = pages, query
+        self.notes: list[str] = []
         self.highlights: set[str] = set()  # stems, and folded CJK words
         self._words: list[Q] = []  # for each word of the query, the pages that have it
         self._clues: list[Q] = []  # any one of these makes a page a hit
-        self._scores: list[Q] = []
+        self._scores: defaultdict[tuple[str, str], float] = defaultdict(float)  # by field and term
+        self._loose: defaultdict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
+        self._related: dict[tuple[str, tuple[str, ...]], float] = {}
+        self._known: list[bool] = []
+        self._length = self._repairs = 0
+        self._loosen_phrases()
         for text in query.phrases:
             self._add_text(text, repair=False)
         self._add_text(" ".join(query.plain), repair=True)
+        for text in query.excluded:
+            note = _(
+                "Left out the pages with “{text}”. To keep its dash, put it in quotes.",
+                text=text,
+            )
+            self.notes.append(note)
 
-    def build(self) -> Q:
-        query = self._query
-        required = [_phrase(analyse(text).sequence.split()) for text in query.phrases]
-        if query.plain and not query.phrases:
-            required.append(_any(self._clues))
+    @property
+    def is_short(self) -> bool:
+        return self._length <= SHORT
+
+    @property
+    def known_share(self) -> float:
+        """Of its words, which are few if the query is in another language than the pages."""
+        return sum(self._known) / max(len(self._known), 1)
+
+    def phrases(self) -> list[Q]:
+        return list(map(_in_order, self.query.phrases))
+
+    def allowed(self) -> Q:
+        """The pages that its phrases, exclusions and sites let through."""
+        query, required = self.query, self.phrases()
         if query.sites:
-            required.append(_any(map(_at, query.sites)))
-        barred = [_phrase(analyse(text).sequence.split()) for text in query.excluded]
-        barred += map(_at, query.excluded_sites)
+            required.append(any_of(map(_at, query.sites)))
+        barred = [*map(_in_order, query.excluded), *map(_at, query.excluded_sites)]
         if not query.sites and not query.excluded_sites:
-            barred.append(_term("standing", int(Standing.FIRST_ON_HOST)))
-        name = _term("names", name_key(" ".join(query.phrases + query.plain)))
-        wanted = [*self._scores, Q.boost_query(name, NAME)]
-        wanted.append(Q.const_score_query(_all(self._words or [Q.all_query()]), ALL_WORDS))
+            barred.append(term("standing", int(Standing.FIRST_ON_HOST)))
         return Q.boolean_query(
-            [(Occur.Must, Q.const_score_query(_all(required or [Q.all_query()]), 0.0))]
-            + [(Occur.MustNot, part) for part in barred]
-            + [(Occur.Should, part) for part in wanted]
+            [(Occur.Must, all_of(required)), *((Occur.MustNot, q) for q in barred)]
         )
+
+    def matching(self) -> Q:
+        needs_clue = self.query.plain and not self.query.phrases
+        return all_of([self.allowed(), any_of(self._clues)]) if needs_clue else self.allowed()
+
+    def all_words(self) -> Q:
+        return all_of(self._words)
+
+    def scoring(self, fields: dict[str, float], own: Vocabulary, everywhere: Vocabulary) -> Q:
+        """BM25 in one index, with each term as rare as it is in all of them together."""
+        weights = self._loose.copy()
+        if fields is PAGE_FIELDS:
+            weights.update(self._related)
+        for (field, text), weight in self._scores.items():
+            for name, share in (fields | {field: 1.0}).items():
+                weights[name, (text,)] += weight * share
+        queries = defaultdict[tuple[str, ...], list[Q]](list)
+        for (field, texts), weight in weights.items():
+            if own.size != everywhere.size:
+                weight *= _rarity(everywhere, field, texts) / _rarity(own, field, texts)
+            if field == "body" and texts[1:]:
+                near = Q.phrase_query(SCHEMA, field, list(texts), SLOP)
+                queries[texts].append(Q.boost_query(any_of([phrase(list(texts)), near]), weight))
+            else:
+                queries[texts].append(Q.boost_query(term(field, texts[0]), weight))
+        return any_of(
+            Q.disjunction_max_query(same, AGAIN if texts[0].isascii() else AGAIN_CHINESE)
+            for texts, same in queries.items()
+        )
+
+    def learn_from(self, answers: list[str]) -> None:
+        """A page is more likely on the subject if it has the words that the best answers share."""
+        shares, holders = Counter[str](), Counter[str]()
+        for answer in answers:
+            stems = analysis.analyse(answer).sequence.split()
+            counts = Counter(
+                s for s in stems if s.isascii() and s.isalpha() and s not in words.STOP_WORDS
+            )
+            holders.update(counts.keys())
+            for stem, count in counts.items():
+                shares[stem] += 1000 * count // (len(stems) + 20)
+        shared = [(stem, share) for stem, share in shares.most_common(100) if holders[stem] > 1]
+        worth = {
+            stem: share * _rarity(self._pages, "body", (stem,)) for stem, share in shared if share
+        }
+        best = sorted(worth, key=worth.__getitem__, reverse=True)[:FEEDBACK_WORDS]
+        self._related = {
+            ("body", (stem,)): FEEDBACK * worth[stem] / worth[best[0]] for stem in best
+        }
+
+    def _loosen_phrases(self) -> None:
+        for text in list(self.query.phrases):
+            if not self._pages.matches(_in_order(text)):
+                self.query.phrases.remove(text)
+                self.query.plain.append(text)
+                self.notes.append(
+                    _("No page has the phrase “{text}”, so its words were searched.", text=text)
+                )
 
     def _add_text(self, text: str, *, repair: bool) -> None:
         found = words.split(text)
@@ -115,67 +172,76 @@ class Matcher:
             self._add_run(run)
         for word in (word for word in folded if word not in runs):
             self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)
-        for pair in (pair for name in COMPOUND.findall(text) for pair in joined_pairs(name)):
-            if self._is_known(pair):
+        for name in analysis.COMPOUND.findall(text):
+            for pair in filter(self._pages.has, analysis.joined_pairs(name)):
                 self._words.append(_has(pair))
-                self._score(pair, "extras")
+                self._scores["extras", pair] += 1
+                self._length -= 1  # its parts are one word
         stems = [words.stem(word) for word in found if not words.is_cjk(word)]
-        for first, second in pairwise(stems[:30]):
-            if words.STOP_WORDS.isdisjoint((first, second)):
-                self._scores.append(Q.boost_query(_phrase([first, second]), NEIGHBOURS))
+        for neighbours in pairwise(stems[:30]):
+            if words.STOP_WORDS.isdisjoint(neighbours):
+                self._loose["body", neighbours] += NEIGHBOURS
 
     def _add_word(self, word: str, weight: float, *, repair: bool) -> None:
         stems = {words.stem(word)}
-        if repair and not self._is_known(words.stem(word)) and len(self.repairs) < MAX_REPAIRS:
-            kind, tried = "prefix", spelling.completions(self._searcher, word)
-            if not tried:
-                kind, tried = "typo", spelling.corrections(self._searcher, word)
-            self.repairs.append(Repair(word, kind if tried else "missing", tuple(tried)))
-            stems = set(map(words.stem, tried)) or stems
-        self._words.append(_any(map(_has, stems)))
+        if repair and not self._pages.has(words.stem(word)) and self._repairs < MAX_REPAIRS:
+            stems = set(map(words.stem, self._repaired(word))) or stems
+        self._add_wanted(any_of(map(_has, stems)), any(map(self._pages.has, stems)))
         self._clues.append(self._words[-1])
         self.highlights |= stems
         for stem in stems:
-            self._score(stem, "body", weight / len(stems) ** 0.5)
-            self._scores.append(Q.boost_query(_term("extras", stem), CAMEL_PART))
+            self._scores["body", stem] += weight / len(stems) ** 0.5
+            self._loose["extras", (stem,)] += CAMEL_PART
+
+    def _add_wanted(self, pages: Q, is_known: bool) -> None:
+        self._words.append(pages)
+        self._known.append(is_known)
+        self._length += 1
+
+    def _repaired(self, word: str) -> list[str]:
+        self._repairs += 1
+        if tried := self._pages.completions(word):
+            note = _(
+                'Nothing matches "{word}". Showing words that start with it: {tried}.',
+                word=word,
+                tried=", ".join(tried),
+            )
+        elif tried := self._pages.corrections(word):
+            note = _(
+                'Nothing matches "{word}". Showing results for {tried}.', word=word, tried=tried[0]
+            )
+        else:
+            note = _('Nothing matches "{word}".', word=word)
+        self.notes.append(note)
+        return tried
 
     def _add_run(self, run: str) -> None:
-        parts = words.segment(run)
+        parts = regional.segment(run)
         telling = [part for part in parts if part not in words.CHINESE_STOP_WORDS] or parts
-        for term in [*words.bigrams(run), *(part for part in telling if len(part) > 1)]:
-            self._score(term, "extras")
+        for pair in words.bigrams(run):
+            self._scores["extras", pair] += 1
+            self._scores["extras", analysis.STRADDLING + pair] += 1
         for character in set("".join(telling)):
-            self._score(character, "body", CHARACTER if len(run) > 1 else 1.0)
-        clues = [term for term in words.bigrams(run) if self._is_known(term)]
+            self._scores["body", character] += CHARACTER if len(run) > 1 else 1.0
+        clues = list(filter(self._pages.has, analysis.pairs_of(run, parts)))
+        clues = [pair for pair in clues if not pair.startswith(analysis.STRADDLING)]
         # A lone character in a sentence makes a page a hit only if it is a rare one.
-        lone, rare = [part for part in telling if len(part) == 1], self._searcher.num_docs / 50
-        clues += [c for c in lone if not clues or self._searcher.doc_freq("body", c) < rare]
+        lone, rare = [part for part in telling if len(part) == 1], self._pages.size / 50
+        clues += [c for c in lone if not clues or self._pages.count("body", c) < rare]
         for part in telling:
-            others = [other for other in _regional_words(part) if self._is_known(other)]
-            forms = (_all(map(_has, words.bigrams(form) or [form])) for form in [part, *others])
-            self._words.append(_any(forms))
+            others = [
+                o
+                for o in sorted(regional.other_words(part))
+                if self._pages.matches(_has_chinese(o))
+            ]
+            forms = any_of(map(_has_chinese, [part, *others]))
+            self._add_wanted(forms, bool(others) or self._pages.has(part))
+            if len(part) > 1:
+                self._scores["extras", part] += 1
+                self._clues.append(forms)
             for other in others:
-                self._score(other, "extras", REGIONAL)
-            clues += others
+                for pair in words.bigrams(other):
+                    self._scores["extras", pair] += REGIONAL / (len(other) - 1)
             self.highlights.update([part, *others])
         self.highlights.update(clues)
         self._clues += map(_has, clues)
-
-    def _score(self, term: str, field: str, weight: float = 1.0) -> None:
-        for name, share in (WEIGHTS | {field: 1.0}).items():
-            self._scores.append(Q.boost_query(_term(name, term), weight * share))
-
-    def _is_known(self, term: str) -> bool:
-        return any(
-            self._searcher.doc_freq(f, term)
-            for f in ("body", "extras", "title", "anchors", "headings")
-        )
-
-
-def _regional_words(word: str) -> set[str]:
-    """Taiwan and the mainland often have different words: 軟體 and 软件."""
-    if len(word) < 2:
-        return set()
-    taiwan = words.converter("s2twp").convert(word)
-    mainland = words.converter("tw2sp").convert(words.converter("s2tw").convert(word))
-    return {words.fold(taiwan), words.fold(mainland)} - {word}

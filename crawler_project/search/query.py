@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 
 from crawler_project.content import words
 from crawler_project.errors import UsageError
+from crawler_project.messages import _
 from crawler_project.urls.address import normalise
 
 MAX_LENGTH = 1000
 
 _PART = re.compile(
-    r"""(?P<minus>(?<!\S)-(?=[^\W\d]|["“]))?"""
-    r"""(?:(?<![^\s-])site:(?P<site>\S+)|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
+    r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w))(?=[\w"“]))?"""  # -m is an option, as typed
+    r"""(?:(?<![^\s-])(?:site:(?P<site>\S+)|crawl:(?P<crawl>"[^"]+"|\S+))"""
+    r"""|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
     re.IGNORECASE,
 )
 
@@ -24,6 +26,12 @@ class Query:
     excluded: list[str] = field(default_factory=list)
     sites: list[str] = field(default_factory=list)  # a host, or a host and the start of a path
     excluded_sites: list[str] = field(default_factory=list)
+    crawls: list[str] = field(default_factory=list)
+    excluded_crawls: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.phrases + self.plain)
 
     @property
     def is_blank(self) -> bool:
@@ -32,14 +40,16 @@ class Query:
 
 def parse_query(text: str) -> Query:
     if len(text) > MAX_LENGTH:
-        raise UsageError(f"The query is too long: at most {MAX_LENGTH:,} characters.")
+        raise UsageError(_("The query is too long: at most {most:,} characters.", most=MAX_LENGTH))
     if not text.strip():
-        raise UsageError("The query is empty. Type some words to search for.")
+        raise UsageError(_("The query is empty. Type some words to search for."))
     text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())[: 2 * MAX_LENGTH]
     query = Query()
     for part in _PART.finditer(text):
         if part["site"]:
             (query.excluded_sites if part["minus"] else query.sites).append(_site(part["site"]))
+        elif name := part["crawl"]:
+            (query.excluded_crawls if part["minus"] else query.crawls).append(name.strip('"'))
         elif words.split(content := part["phrase"] or part["plain"] or ""):
             kept = query.phrases if part["phrase"] else query.plain
             (query.excluded if part["minus"] else kept).append(content)

@@ -2,15 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler_project.content import words
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
-MAX_MARKS = 60  # looked at for each term
-FIRST_LOOK = 30_000  # characters; the rest is searched only if these lack half the terms
 
 Span = tuple[int, int]
 
@@ -33,15 +30,15 @@ def marked(text: str, terms: set[str]) -> Marked:
     return Marked(text, _merged([(start, end) for start, end, _ in _find(text, terms)]))
 
 
-def snippet(text: str, terms: set[str]) -> Marked:
-    found = _find(text[:FIRST_LOOK], terms)
-    if len(text) > FIRST_LOOK and 2 * len({term for _, _, term in found}) <= len(terms):
-        found = _find(text, terms)
+def snippet(text: str, terms: set[str], phrases: Iterable[str] = ()) -> Marked:
+    found = _find(text, terms)
+    quoted = next(filter(None, (_find_phrase(text, phrase) for phrase in phrases)), None)
+    found = sorted([*found, (*quoted, "")]) if quoted else found
     probe = text[found[0][0] if found else 0 :][:LENGTH]
     length = CJK_LENGTH if len(probe.encode(errors="replace")) > 2 * len(probe) else LENGTH
-    anchor = _best_place(text, found, length)
+    anchor = quoted[0] if quoted else _best_place(text, found, length)
     start = _passage_start(text, anchor, length // 4)
-    end = min(len(text), start + length)
+    end = min(len(text), max(start + length, quoted[1] + 20 if quoted else 0))
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > anchor:
         end = space
     before, after = "… " * (start > 0 and text[start - 1] != "\n"), " …" * (end < len(text))
@@ -50,31 +47,47 @@ def snippet(text: str, terms: set[str]) -> Marked:
     return Marked(before + text[start:end].replace("\n", " ") + after, _merged(marks))
 
 
+def _stems(word: str) -> list[tuple[int, int, str]]:
+    """Of the word, and then of its parts in camel case, each with its place in the word."""
+    found, start = [(0, len(word), words.stem(word))], 0
+    for part in words.camel_parts(word):
+        start = word.index(part, start)
+        found.append((start, start := start + len(part), words.stem(part)))
+    return found
+
+
+_STEMS = words.Memo(_stems, 60_000)
+
+
 def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
-    folded, found = words.fold(text), []
-    for term in terms:
-        if words.is_cjk(term):
-            spans: Iterator[Span] = (m.span() for m in re.finditer(re.escape(term), folded))
-        else:
-            spans = _word_spans(text, folded, term)
-        found += [(start, end, term) for start, end in islice(spans, MAX_MARKS)]
+    found, chinese = [], [term for term in terms if words.is_cjk(term)]
+    for at, word in words.spans(text):
+        if not words.is_cjk(word):
+            found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
+        elif chinese:
+            run = words.fold(word)
+            found += [
+                (at + m.start(), at + m.end(), t) for t in chinese for m in re.finditer(t, run)
+            ]
     return sorted(found)
 
 
-def _word_spans(text: str, folded: str, stem: str) -> Iterator[Span]:
-    """A stem is the start of its words, but for its last letter: happi, happy."""
-    start_of_word = stem[:-1] if len(stem) > 3 else stem
-    for match in islice(re.finditer(re.escape(start_of_word), folded), 10 * MAX_MARKS):
-        start = match.start()
-        before = folded[start - 1] if start else " "
-        inside = before.isalnum() and not words.is_cjk(before)
-        word = words.WORD.match(folded, start)
-        if word is None or (inside and not text[start].isupper()):
-            continue
-        for candidate in word[0], *words.camel_parts(text[start : word.end()])[:1]:
-            if words.stem(candidate) == stem:
-                yield start, start + len(candidate)
-                break
+def _units(text: str) -> list[tuple[int, int, str]]:
+    """Its stems and CJK characters, as a phrase is matched."""
+    found = []
+    for at, word in words.spans(text):
+        if words.is_cjk(word):
+            found += [(at + i, at + i + 1, c) for i, c in enumerate(words.fold(word))]
+        else:
+            found.append((at, at + len(word), _STEMS[word][0][2]))
+    return found
+
+
+def _find_phrase(text: str, phrase: str) -> Span | None:
+    units, wanted = _units(text), [unit[2] for unit in _units(phrase)]
+    terms = [unit[2] for unit in units]
+    starts = (i for i in range(len(terms)) if wanted and terms[i : i + len(wanted)] == wanted)
+    return next(((units[i][0], units[i + len(wanted) - 1][1]) for i in starts), None)
 
 
 def _best_place(text: str, found: list[tuple[int, int, str]], length: int) -> int:

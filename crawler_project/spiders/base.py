@@ -13,6 +13,7 @@ from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.job import COMMON_ARGUMENTS, Job, Strategy, read_job
+from crawler_project.job.memory import LOGIN_SECRETS, remembered
 from crawler_project.job.options import checked_settings
 from crawler_project.job.seeds import read_seeds
 from crawler_project.logs import hide_secrets
@@ -24,6 +25,7 @@ from crawler_project.run.requests import Requests
 from crawler_project.run.run import Run
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.spiders.habits import OwnStart, check_habits, supply_defaults
+from crawler_project.store.notes import Command
 
 SAMPLE_DELAY = 0.02  # the sample site is our own
 
@@ -55,10 +57,10 @@ class DowserSpider(Spider):
         presets["seed"] = presets["seed"] or spider.start_urls or None
         given = Arguments(presets | kwargs, known, cls.name)
         crawler.spider = spider
-        spider._open(crawler, given)
+        spider._open(crawler, given, remembered(cls.name, kwargs, crawler.settings))
         return spider
 
-    def _open(self, crawler: Crawler, given: Arguments) -> None:
+    def _open(self, crawler: Crawler, given: Arguments, command: Command) -> None:
         has_start = type(self).start != DowserSpider.start
         check_habits(self, crawler.settings, has_start=has_start)
         settings, start = checked_settings(crawler.settings), OwnStart(self)
@@ -73,6 +75,15 @@ class DowserSpider(Spider):
         _adjust_settings(crawler, job)
         addresses = AddressBook(settings["HOST_RESOLVER"])
         run = Run(job, checked_settings(crawler.settings))
+        if seeds and not (has_start or self.start_urls):  # they may have come from seeds.txt
+            command["arguments"].setdefault("seed", run.store.notes.identity["seed"])
+        if job.store:
+            command["arguments"]["name"] = job.name
+        withheld = set(before["withheld"] if (before := run.store.notes.command) else ())
+        command["withheld"] = sorted(withheld.union(command["withheld"]))
+        if withheld & LOGIN_SECRETS:  # without it, the run must stop at the login and lose nothing
+            job.logins.hosts |= job.logins.seed_hosts
+        run.store.note(command=command)
         provide(crawler, addresses, *run.parts)
         provide(
             crawler, requests := Requests.from_crawler(crawler), Supervisor.from_crawler(crawler)

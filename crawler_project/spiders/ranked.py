@@ -3,6 +3,7 @@ from typing import Any
 
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.job import Strategy
+from crawler_project.job.parameters import arguments_of
 from crawler_project.orders import RANKED, load_order
 from crawler_project.spiders.base import DowserSpider
 
@@ -11,7 +12,7 @@ class RankedSpider(DowserSpider):
     """The most important URL first, by the order that `by` names."""
 
     name = "ranked"
-    strategy_arguments = ("by",)
+    strategy_arguments = arguments_of(name)
 
     def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
         names = {name.lower(): name for name in [*RANKED, *settings["ORDERS"]]}

@@ -1,5 +1,7 @@
 """Questions that only reports ask."""
 
+from collections.abc import Collection, Iterator
+
 from crawler_project.model import Node, State
 from crawler_project.reasons import Reason
 from crawler_project.store.database import Database
@@ -20,6 +22,42 @@ class Census:
         )
         queue = "SELECT host, 0, NULL, count(*) FROM urls WHERE state = 0 GROUP BY host"
         return rest if revisits else rest + self._db.run(queue)
+
+    def urls(
+        self,
+        states: Collection[int],
+        reason: str | None,
+        host: str | None,
+        start: int,
+        most: int | None,
+    ) -> Iterator[tuple[int, str, State, str | None, int, str | None]]:
+        """Each with its id, standing, reason, depth and target."""
+        which, values = self._chosen(states, reason, host)
+        return self._db.stream(
+            "SELECT id, url, coalesce(was, state), reason, depth, "
+            f"(SELECT url FROM urls t WHERE t.id = urls.target) FROM urls WHERE {which} "
+            "ORDER BY id LIMIT ? OFFSET ?",
+            (*values, most or 1 << 62, start),
+        )
+
+    def count(self, states: Collection[int], reason: str | None, host: str | None) -> int:
+        which, values = self._chosen(states, reason, host)
+        return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}", values))
+
+    def _chosen(
+        self, states: Collection[int], reason: str | None, host: str | None
+    ) -> tuple[str, list[object]]:
+        tests = {
+            "coalesce(was, state) IN ?": self._db.among(states),
+            "reason = ?": reason,
+            "host = (SELECT id FROM hosts WHERE name = ?)": host,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        return " AND ".join(given), list(given.values())
+
+    def addresses(self, ids: Collection[int]) -> dict[int, str]:
+        rows = self._db.run("SELECT id, url FROM urls WHERE id IN ?", (self._db.among(ids),))
+        return {id_: url.partition("#")[0] for id_, url in rows}
 
     def closed_kinds(self) -> list[tuple[str, int]]:
         sql = "SELECT detail, count(*) FROM urls WHERE state = 2 AND reason = ? GROUP BY 1"

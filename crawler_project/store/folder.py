@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from crawler_project.content.plain_text import json_line
 from crawler_project.errors import DowserError, UsageError, disk_errors
+from crawler_project.messages import _
 from crawler_project.model import Record
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
@@ -24,7 +25,9 @@ CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left 
 
 class DamagedFileError(DowserError, OSError):
     def __init__(self, file: str, problem: str) -> None:
-        super().__init__(f"its file {file} {problem}; a refresh fetches it again")
+        super().__init__(
+            _("its file {file} {problem}; a refresh fetches it again", file=file, problem=problem)
+        )
 
 
 class Folder:
@@ -73,8 +76,9 @@ class Folder:
         self._lock.release()
 
     def in_use(self) -> bool:
+        """It waits a moment, since the holder may be another reader that asks the same."""
         try:
-            with FileLock(self._lock.lock_file, timeout=0):
+            with FileLock(self._lock.lock_file, timeout=0.1, poll_interval=0.01):
                 return False
         except OSError as error:
             return isinstance(error, Timeout)
@@ -100,9 +104,11 @@ class Folder:
         try:
             body = self.page_path(record.file).read_bytes()
         except OSError as error:
-            raise DamagedFileError(record.file, f"cannot be read ({error.strerror})") from None
+            raise DamagedFileError(
+                record.file, _("cannot be read ({cause})", cause=error.strerror)
+            ) from None
         if hashlib.sha256(body).hexdigest() != record.sha256:
-            raise DamagedFileError(record.file, "is damaged")
+            raise DamagedFileError(record.file, _("is damaged"))
         return body
 
     def whole_body(self, record: Record) -> bytes | None:

@@ -59,6 +59,23 @@ class Links:
             return urls.pop(row.page), link, list(urls.values())
         return None, None, []
 
+    def packed(self) -> tuple[list[int], list[bytes]]:
+        """Every page, and its targets as little-endian 32-bit ids."""
+        rows = self._db.run("SELECT id, targets FROM links")
+        return [row[0] for row in rows], [row[1] for row in rows]
+
+    def leading_here(self) -> dict[int, list[int]]:
+        """For each URL, those whose redirects pass through it or end at it."""
+        hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))
+        leading: dict[int, list[int]] = {}
+        for start, step in hops.items():
+            seen = {start}
+            while step is not None and step not in seen:
+                seen.add(step)
+                leading.setdefault(step, []).append(start)
+                step = hops.get(step)
+        return leading
+
     def redirects(self) -> dict[int, int]:
         """Where each URL that stands for another ends up."""
         hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))

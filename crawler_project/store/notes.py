@@ -19,6 +19,15 @@ class Round(TypedDict):
     failed: int
 
 
+class Command(TypedDict):
+    """What the latest run was given."""
+
+    spider: str
+    arguments: dict[str, str]
+    settings: dict[str, str]
+    withheld: list[str]  # the names of those that held a secret
+
+
 @dataclass
 class Notes:
     identity: dict[str, Any] = field(default_factory=dict)
@@ -36,6 +45,7 @@ class Notes:
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
 
     # Of the latest run
+    command: Command | None = None
     max_pages: int | None = None
     stopped: str | None = None
     rules: dict[str, Any] | None = None

@@ -1,7 +1,7 @@
 """The `pages` and `bodies` tables."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -24,6 +24,14 @@ class Pages:
 
     def count(self) -> int:
         return int(self._db.run("SELECT count(*) FROM pages WHERE held = 0")[0][0])
+
+    def ids_at(self, urls: Collection[str]) -> dict[str, int]:
+        """The saved pages that these URLs are, or redirect to."""
+        sql = """WITH RECURSIVE hop(url, id, target) AS (
+            SELECT url, id, target FROM urls WHERE url IN ?
+            UNION SELECT hop.url, u.id, u.target FROM hop JOIN urls u ON u.id = hop.target)
+            SELECT hop.url, p.id FROM hop JOIN pages p ON p.id = hop.id WHERE held = 0"""
+        return dict(self._db.run(sql, (self._db.among(urls),)))
 
     def get(self, id_: int, *, held: bool = False) -> StoredPage | None:
         rows = self._db.run(f"{_SELECT} WHERE p.id = ? AND held = ?", (id_, int(held)))

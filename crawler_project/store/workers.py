@@ -33,7 +33,7 @@ class SharedStore(Store):
 
     def __init__(self, url: str, name: str | None, *, create: bool = False) -> None:
         super().__init__(PostgresDatabase(url, name, create=create))
-        self.where = self._db.where
+        self.where, self.name = self._db.where, self._db.name
 
     def reconnect(self) -> None:
         self._db.close()

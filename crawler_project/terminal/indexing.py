@@ -1,34 +1,37 @@
-"""Opens a crawl's search engine, showing the progress of any indexing."""
+"""Opens a search engine, showing the progress of any indexing."""
 
+import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-
-from tqdm import tqdm
+from typing import Any
 
 from crawler_project.search.engine import Engine
-from crawler_project.search.entries import Entry
-from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import plural, say
+from crawler_project.terminal.progress import progress
 
 UNREADABLE_SHOWN = 10
 
 
-def open_engine(path: Path) -> Engine:
-    worked = False
+def open_engine(path: Path, model: str, settings: Mapping[str, Any]) -> Engine:
+    worked = set()
 
-    def progress(entries: Iterator[Entry], count: int) -> Iterable[Entry]:
-        nonlocal worked
-        worked = True
+    def show(doing: str, items: Iterable[Any], count: int, unit: str) -> Iterable[Any]:
+        worked.add(unit)
         if not sys.stderr.isatty():
-            say(f"Indexing {plural(count, 'page')}", sys.stderr)
-            return entries
-        bar: Iterable[Entry] = tqdm(entries, "Indexing", count, leave=False, unit=" pages")
-        return bar
+            say(f"{doing} {plural(count, unit)}", sys.stderr)
+        return progress(doing, items, count, f"{unit}s")
 
-    engine = Engine(Folder(path), progress)
-    if worked and engine.unreadable:
-        say(f"{plural(len(engine.unreadable), 'page')} could not be read:", sys.stderr)
-        for url, problem in list(engine.unreadable.items())[:UNREADABLE_SHOWN]:
+    engine = Engine(path, None, show)  # a wrong path is refused before any download
+    problems = [
+        pair for index in engine.crawls.values() for pair in index.manifest.unreadable.items()
+    ]
+    if worked and problems:
+        say(f"{plural(len(problems), 'page')} could not be read:", sys.stderr)
+        for url, problem in problems[:UNREADABLE_SHOWN]:
             say(f"  {url}: {problem}", sys.stderr)
-    return engine
+    if model == "words":
+        return engine
+    from crawler_project.embeddings.encoder import load_encoder
+
+    return Engine(path, load_encoder(model, settings, min(os.cpu_count() or 1, 8)), show)

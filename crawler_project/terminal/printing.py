@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 from typing import TextIO
 
@@ -19,13 +20,16 @@ def say(text: str, file: TextIO | None = None) -> None:
 def command(*words: object) -> str:
     """A command line that the user can paste, with the program as they can reach it."""
     program = Path(sys.argv[0])
-    if program.stem not in ("scrapy", "dowser"):
-        program = Path("scrapy")
-    elif (found := shutil.which(program.name)) and Path(found).parent == program.parent:
+    if program.stem not in ("scrapy", "dowser") or not program.exists():  # as from Python
+        program = Path(sysconfig.get_path("scripts"), "dowser")
+    if (found := shutil.which(program.name)) and Path(found).parent == program.parent:
         program = Path(program.name)
     elif program.is_relative_to(Path.cwd()):
         program = Path(os.curdir, program.relative_to(Path.cwd()))
-    return shlex.join([str(program), *map(str, words)])
+    safe = (
+        f"./{word}" if isinstance(word, Path) and str(word)[0] in "-~" else word for word in words
+    )
+    return shlex.join([str(program), *map(str, safe)])
 
 
 def size(count: float) -> str:
@@ -38,3 +42,12 @@ def size(count: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    unit, length = next(
+        pair
+        for pair in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 0))
+        if seconds >= 2 * pair[1]
+    )
+    return plural(round(seconds / (length or 1)), unit)

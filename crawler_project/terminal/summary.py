@@ -11,13 +11,13 @@ from crawler_project.terminal.printing import command, plural, size
 HOSTS_SHOWN = 10
 _STOPPED = {
     "finished": "Finished: nothing is left to fetch.",
-    "budget": "Stopped at the budget of {budget}. To go on, run it again with a larger max_pages.",
+    "budget": "Stopped at the budget of {budget}, with {queued} still queued.",
     "unreachable": "Stopped: the hosts that are left do not answer. The next run tries them again.",
-    "interrupted": "Interrupted. Run the same command to go on.",
-    "killed": "Not running, and not finished. Run the same command to go on.",
+    "interrupted": "Interrupted.",
+    "killed": "Not running, and not finished.",
     "login": "Stopped: the site asks for a login.",
     "wall": "Stopped: the seeds lead only to a login form.",
-    "error": "Stopped by an error. Run the same command to go on.",
+    "error": "Stopped by an error.",
 }
 
 
@@ -27,12 +27,15 @@ def title(crawl: dict[str, str]) -> str:
     return f"{crawl.get('spider', 'A')} crawl of {crawl.get('seed', 'nothing yet')}{suffix}"
 
 
-def summary(status: Status, folder: Path | None, *, with_hosts: bool = False) -> str:
+def summary(
+    status: Status, folder: Path | None, *, with_hosts: bool = False, resumable: bool = True
+) -> str:
+    """A crawl is not `resumable` if its spider is in a script."""
     lines = [_state(status), *_counts(status), *_hosts(status, with_hosts), *_workers(status)]
     if status["script_shells"] and status["script_shells"] * 2 >= status["fetched"]:
         lines.append(
             "This site seems to build its pages with JavaScript. To run it, crawl into a new out "
-            "with -a render=browser or -a render=splash."
+            "with --render browser."
         )
     if status["not_relevant"] and not status["saved"] and not status["running"]:
         lines.append("No page was relevant. Try other words, a nearer seed or a larger max_pages.")
@@ -47,19 +50,36 @@ def summary(status: Status, folder: Path | None, *, with_hosts: bool = False) ->
         )
     if folder:
         lines.append(f"Files: {folder} (pages/, pages.jsonl)")
+    return "\n".join([*lines, *_next_steps(status, folder, resumable)])
+
+
+def _next_steps(status: Status, folder: Path | None, resumable: bool) -> Iterator[str]:
+    steps: list[tuple[object, ...]] = []
+    if status["queued"] and status["stopped"] not in (None, "login", "wall"):
+        more = ["--max-pages", 2 * (status["max_pages"] or 0)] * (status["stopped"] == "budget")
+        if folder and resumable:
+            steps.append(("resume", folder, *more))
+        else:
+            yield f"To go on, run the same command{' with a larger max_pages' * bool(more)}."
     if folder and status["saved"]:
-        lines.append(f"Next:  {command('search', folder, 'your words')}")
-        lines.append(f"       {command('serve', folder)}")
-    return "\n".join(lines)
+        steps += [("search", folder, "your words"), ("serve", folder)]
+    if folder and status["failed"]:
+        steps.append(("urls", folder, "--state", "failed"))
+    elif folder and not status["saved"] and not status["running"]:
+        steps.append(("urls", folder))
+    for number, words in enumerate(steps):
+        yield f"{'' if number else 'Next:':<7}{command(*words)}"
 
 
 def _state(status: Status) -> str:
     if status["running"]:
         return "Running."
-    text = _STOPPED.get(
-        status["stopped"] or "", "Stopped ({stopped}). Run the same command to go on."
+    text = _STOPPED.get(status["stopped"] or "", "Stopped ({stopped}).")
+    return text.format(
+        budget=plural(status["max_pages"] or 0, "page"),
+        queued=plural(status["queued"], "URL"),
+        stopped=status["stopped"],
     )
-    return text.format(budget=plural(status["max_pages"] or 0, "page"), stopped=status["stopped"])
 
 
 def _counts(status: Status) -> Iterator[str]:
@@ -96,7 +116,9 @@ def _hosts(status: Status, with_counts: bool) -> Iterator[str]:
         if len(hosts) > HOSTS_SHOWN:
             yield f"{'':36}  and {len(hosts) - HOSTS_SHOWN:,} more, which --json lists"
     down = [(name, host["problem"]) for name, host in hosts.items() if "problem" in host]
-    yield from (f"Not answering: {name} ({problem})" for name, problem in down[:HOSTS_SHOWN])
+    for name, problem in down[:HOSTS_SHOWN]:
+        remedy = describe(problem.partition(":")[0])[1]
+        yield f"Not answering: {name} ({problem})" + f" ({remedy})" * bool(remedy)
     if len(down) > HOSTS_SHOWN:
         yield f"Not answering: {plural(len(down) - HOSTS_SHOWN, 'more host')}"
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from crawler_project.content import media
 from crawler_project.content.document import Document
+from crawler_project.messages import _
 
 MAX_TEXT = 2_000_000  # characters
 MAX_UNPACKED, MAX_PARTS = 200 << 20, 10_000
@@ -38,13 +39,15 @@ def read_file(document: Document) -> tuple[str, str] | None:
     except UnreadableError:
         raise
     except Exception as error:  # each library has its own, for each way of being broken
-        raise UnreadableError(f"it is damaged or encrypted ({str(error)[:100]})") from None
+        raise UnreadableError(
+            _("it is damaged or encrypted ({cause})", cause=str(error)[:100])
+        ) from None
     return title or "", "".join(html)
 
 
 def _office_reader(extension: str, body: bytes) -> Callable[[bytes], Reading]:
     if body.startswith(media.COMPOUND_FILE):
-        raise UnreadableError("it is encrypted, or in an older format")
+        raise UnreadableError(_("it is encrypted, or in an older format"))
     parts = zipfile.ZipFile(BytesIO(body)).infolist()
     xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
     if (
@@ -52,7 +55,7 @@ def _office_reader(extension: str, body: bytes) -> Callable[[bytes], Reading]:
         or sum(part.file_size for part in parts) > MAX_UNPACKED
         or xml > MAX_XML
     ):
-        raise UnreadableError("it is too large when unpacked")
+        raise UnreadableError(_("it is too large when unpacked"))
     return {"docx": _word, "pptx": _slides, "xlsx": _sheets, "ods": _sheets}.get(
         extension, _open_document
     )

@@ -120,10 +120,7 @@ def _tidy_code(tree: LexborHTMLParser, pre: LexborNode) -> None:
 
 def _resolve_links(document: Document, root: LexborNode) -> None:
     for node in root.css("img"):
-        given = (
-            source.split()[0] for name in _LAZY if (source := (node.attrs.get(name) or "").strip())
-        )
-        if url := next(filter(None, map(document.resolve, given)), None):
+        if url := image_address(document, node):
             node.attrs["src"], node.attrs["alt"] = (
                 _escaped(url),
                 line_of(node.attrs.get("alt") or ""),
@@ -137,6 +134,12 @@ def _resolve_links(document: Document, root: LexborNode) -> None:
             node.unwrap(delete_empty=True)
         else:
             node.attrs["href"] = _escaped(f"{url}#{fragment}" if fragment else url)
+
+
+def image_address(document: Document, image: LexborNode) -> str | None:
+    """A lazy image's `src` is only a placeholder."""
+    given = ((image.attrs.get(name) or "").split() for name in _LAZY)
+    return next(filter(None, (document.resolve(words[0]) for words in given if words)), None)
 
 
 def _escaped(url: str) -> str:

@@ -35,7 +35,7 @@ def mark_sections(root: LexborNode) -> list[Section]:
     above = [(0, found[0])]
     resumed: set[int] = set()
     for node in root.css(_STARTS)[:MAX_SECTIONS]:
-        heading = line_of(node.text()).strip("¶§#🔗 ")[:MAX_HEADING]
+        heading = heading_text(node)
         if not heading or node.mem_id == root.mem_id:
             continue
         level = _level(node)
@@ -51,6 +51,10 @@ def mark_sections(root: LexborNode) -> list[Section]:
             listing.insert_after(f"{MARK}{len(found)}{MARK}")
             found.append(Section(outer.headings, outer.anchor))
     return found
+
+
+def heading_text(node: LexborNode) -> str:
+    return line_of(node.text()).strip("¶§#🔗 ")[:MAX_HEADING]
 
 
 def split_marked(text: str) -> list[tuple[int, str]]:

@@ -109,3 +109,7 @@ class TrackingFilter:
         if len(kept) == len(pairs):
             return url + "".join(mark)
         return (f"{path}?{'&'.join(kept)}" if kept else path) + "".join(mark)
+
+
+def is_store_url(text: str) -> bool:
+    return text.startswith(("postgres://", "postgresql://"))

@@ -1,6 +1,5 @@
-"""The routes."""
+"""The application: what holds for every request, and the routes that search."""
 
-import math
 import re
 from contextlib import closing
 from ipaddress import ip_address
@@ -12,18 +11,21 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from crawler_project.errors import DowserError, UsageError
+from crawler_project.messages import Message, _
 from crawler_project.reasons import describe
-from crawler_project.reports.explain import explain_url
-from crawler_project.reports.status import read_status
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
-from crawler_project.web import labels
-from crawler_project.web.saved_copy import saved_copy
+from crawler_project.web import language, reports, saved_copy
+from crawler_project.web.request import Paging, chosen_crawl, engine, whole_number
 
-TOP_PAGES, HOSTS_SHOWN = 15, 25
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'"
+    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
+_PROBLEMS = {
+    404: _("There is no such page."),
+    500: _("Something went wrong. See the server's log."),
+}
 
 routes = Blueprint("dowser", __name__)
 
@@ -32,15 +34,21 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
     app = Flask(__name__)
     app.config.update(ENGINE=engine, LOCAL_ONLY=local_only)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.jinja_env.filters |= {"number": "{:,}".format, "readable": _readable}
-    app.jinja_env.globals |= {"describe": describe, "max_query": MAX_LENGTH}
-    app.register_blueprint(routes)
+    app.jinja_env.filters |= {
+        "number": "{:,}".format,
+        "readable": _readable,
+        "said": lambda text: language.translate_stored(g.language, text or ""),
+        "meaning": _meaning,
+    }
+    app.jinja_env.globals |= {
+        "_": lambda text, **values: language.translate(g.language, text, **values),
+        "engine": engine,
+        "describe": describe,
+        "max_query": MAX_LENGTH,
+    }
+    for blueprint in routes, reports.routes, saved_copy.routes:
+        app.register_blueprint(blueprint)
     return app
-
-
-def _engine() -> Engine:
-    engine: Engine = current_app.config["ENGINE"]
-    return engine
 
 
 def _readable(url: str) -> str:
@@ -48,13 +56,28 @@ def _readable(url: str) -> str:
     return plain if plain.isprintable() and "\ufffd" not in plain else url
 
 
+def _meaning(reason: str) -> str:
+    english = describe(reason)[0]
+    said = language.translate(g.language, english)
+    if g.language != "en" and said == english and reason.startswith("http-"):
+        return language.translate(g.language, _("the server answered {status}", status=reason[5:]))
+    return said
+
+
+@routes.app_url_defaults
+def _stay_in_the_crawl(endpoint: str, values: dict[str, Any]) -> None:
+    if len(engine().crawls) == 1:
+        values.pop("crawl", None)
+    elif endpoint.startswith(("reports.", "saved_copy.")):
+        values.setdefault("crawl", request.args.get("crawl"))
+
+
 @routes.before_app_request
 def _prepare() -> None:
-    g.language = labels.choose_language(request.accept_languages.values())
-    g.say = labels.translator(g.language)
+    g.language = language.choose_language(request.accept_languages.values())
     # A page on another site could point its own name at 127.0.0.1 and read the crawl.
     if current_app.config["LOCAL_ONLY"] and not _is_loopback(request.headers.get("Host", "")):
-        abort(403, "This server answers only to localhost.")
+        abort(403, _("This server answers only to localhost."))
 
 
 def _is_loopback(host: str) -> bool:
@@ -77,78 +100,39 @@ def _protect(response: Response) -> Response:
 @routes.app_errorhandler(HTTPException)
 @routes.app_errorhandler(DowserError)
 def _explain_error(error: HTTPException | DowserError) -> ResponseReturnValue:
-    if isinstance(error, HTTPException):
-        status, message = error.code or 500, error.description or error.name
+    if isinstance(error, DowserError):
+        status, message = 400 if isinstance(error, UsageError) else 503, error.args[0]
+    elif isinstance(error.description, Message):
+        status, message = error.code or 500, error.description
     else:
-        status, message = 400 if isinstance(error, UsageError) else 503, str(error)
+        status = error.code or 500
+        message = _PROBLEMS.get(status, _("This request is not allowed."))
     if request.path.startswith("/api/"):
         return {"error": message}, status
     return render_template("error.html", message=message, q=request.args.get("q", "")), status
 
 
-def _whole_number(name: str, default: int) -> int:
-    text = request.args.get(name, str(default))
-    return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else 0  # which is refused by name
-
-
-def _results() -> tuple[Results, int, int]:
-    limit, page = _whole_number("limit", 10), _whole_number("page", 1)
-    return _engine().search(request.args.get("q", ""), limit, page), limit, page
+def _results(paging: Paging) -> Results:
+    encoder, model = engine().encoder, request.args.get("model")
+    if model not in (None, "words", encoder and encoder.kind):
+        raise UsageError(_("To use that model, start serve with --model {model}.", model=model))
+    query = request.args.get("q", "")
+    return engine().search(query, paging.size, paging.page, meaning=model != "words")
 
 
 @routes.get("/api/search")
 def api_search() -> dict[str, Any]:
-    results, _, _ = _results()
-    hits = [hit.as_json() for hit in results.hits]
-    return {"total": results.total, "hits": hits, "notes": results.notes}
+    return _results(Paging(whole_number("limit", 10))).as_json()
 
 
 @routes.get("/")
 def search() -> str:
     query = request.args.get("q", "")
     if not query.strip():
-        with closing(_engine().folder.read()) as store:
+        with closing(chosen_crawl().folder.read()) as store:
             crawl = store.notes.identity
-        return render_template(
-            "home.html", crawl=crawl, size=_engine().size, asked="q" in request.args
-        )
-    results, limit, page = _results()
-    paging = {"page": page, "limit": limit, "last": math.ceil(results.total / limit)}
-    return render_template("results.html", q=query, results=results, **paging)
-
-
-@routes.get("/overview")
-def overview() -> str:
-    engine = _engine()
-    with closing(engine.folder.read()) as store:
-        status = read_status(store, running=engine.folder.in_use())
-        ranked = [(store.pages.get(id_), rank) for id_, rank in engine.top_pages(TOP_PAGES)]
+        return render_template("home.html", crawl=crawl, asked="q" in request.args)
+    results = _results(paging := Paging(whole_number("limit", 10)))
     return render_template(
-        "overview.html",
-        status=status,
-        hosts=list(status["hosts"].items())[:HOSTS_SHOWN],
-        top=[(page, rank) for page, rank in ranked if page],
-        unreadable=engine.unreadable,
+        "results.html", q=query, results=results, paging=paging.over(results.total)
     )
-
-
-@routes.get("/why")
-def why() -> ResponseReturnValue:
-    if not (url := request.args.get("url", "").strip()):
-        raise UsageError("Give the URL to explain.")
-    with closing(_engine().folder.read()) as store:
-        found = explain_url(store, url)
-    return render_template("why.html", found=found), 404 if "near_matches" in found else 200
-
-
-@routes.get("/saved/<int(max=2147483647):id_>")
-def saved(id_: int) -> Response:
-    folder = _engine().folder
-    with closing(folder.read()) as store:
-        page = store.pages.get(id_)
-    if page is None:
-        abort(404, "This crawl has no such page.")
-    try:
-        return saved_copy(page, folder.body_of(page.record))
-    except OSError:
-        abort(404, "The page's file is missing or damaged. A refresh fetches it again.")

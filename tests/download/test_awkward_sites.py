@@ -87,7 +87,7 @@ def test_what_is_past_a_limit_is_named_and_the_crawl_goes_on(site, crawl):
     assert crawl.status["read_in_part"] == {"too-nested": 1, "too-many-links": 1}
     once = dict.fromkeys(["too-slow", "url-too-long", "path-too-deep", "robots"], 1)
     assert crawl.status["refused_by_reason"] == {"scope": 100, "too-large": 3} | once
-    assert crawl.why("/bomb")["lifted_by"] == "-s DOWNLOAD_MAXSIZE"
+    assert crawl.why("/bomb")["lifted_by"] == "-s DOWNLOAD_MAXSIZE=1000000000"
 
 
 def test_an_endless_crawl_delay_is_refused_by_name(site, crawl):

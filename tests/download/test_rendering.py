@@ -114,4 +114,4 @@ def test_a_missing_renderer_is_named_and_an_empty_shell_suggests_one(site, crawl
     assert url in crawl(site, render="splash", SPLASH_URL=url, status=1).output
     assert "BROWSER_PATH" in crawl(site, render="browser", BROWSER_PATH="/none", status=1).output
     assert crawl.status["queued"] == 1
-    assert "-a render=browser" in crawl(site).output
+    assert "--render browser" in crawl(site).output

@@ -1,5 +1,8 @@
 """Whatever a reason says will lift it does so, for the URLs that it has already turned away."""
 
+import re
+import shlex
+
 import pytest
 
 from crawler_project.reasons import Reason
@@ -79,51 +82,34 @@ def nofollow(site, other):
 
 
 LIFTS = {
-    "kind": (views, {}, {"TRAP_PATIENCE": 0}),
-    "nofollow": (nofollow, {}, {"ROBOTS_META_OBEY": False}),
-    "action": (
-        link("/logout"),
-        {"http_user": "ann"},
-        {"http_user": "ann", "ALLOW_ACTION_LINKS": True},
-    ),
-    "scope": (elsewhere, {}, {"scope": "any"}),
-    "depth": (link("/it"), {"max_depth": 0}, {}),
-    "deny": (link("/it"), {"deny": "it$"}, {}),
-    "allow": (link("/it"), {"allow": "other"}, {}),
-    "image": (answer(Reply(PNG, headers={})), {}, {"images": True}),
-    "tracking": (link("/it?utm_a=1"), {}, {"TRACKING_PARAMETERS": ""}),
-    "url-too-long": (link(LONG), {"URLLENGTH_LIMIT": 100}, {}),
-    "path-too-deep": (link("/a/b/c"), {"URL_MAX_SEGMENTS": 2}, {}),
-    "trap": (chain, {"TRAP_PATIENCE": 2}, {"TRAP_PATIENCE": 0}),
-    "duplicate": (copies, {"TRAP_PATIENCE": 3}, {"TRAP_PATIENCE": 0}),
-    "robots": (robots("Disallow: /"), {"scope": "any"}, {"scope": "any", "ROBOTSTXT_OBEY": False}),
-    "crawl-delay": (
-        robots("Crawl-delay: 0.2"),
-        {"scope": "any", "CRAWL_DELAY_MAX": 0.1},
-        {"scope": "any"},
-    ),
-    "private-address": (elsewhere, PRETEND, PRETEND | {"ALLOW_PRIVATE_ADDRESSES": True}),
-    "slow-pattern": (
-        link("/" + "a" * 24 + "!"),
-        {"deny": "/(a|aa)+$", "PATTERN_TIMEOUT": 0.0001},
-        {"deny": "/(a|aa)+$", "PATTERN_TIMEOUT": 30},
-    ),
-    "too-large": (answer("x" * 5000), {"DOWNLOAD_MAXSIZE": 2000}, {}),
-    "too-slow": (answer(Reply("late", delay=1)), {"DOWNLOAD_TIMEOUT": 0.5}, {}),
-    "timeout": (
-        answer(Reply("late", delay=1)),
-        {"DOWNLOAD_IDLE_TIMEOUT": 0.5, "RETRY_TIMES": 0},
-        {},
-    ),
+    "kind": (views, {}),
+    "nofollow": (nofollow, {}),
+    "action": (link("/logout"), {"http_user": "ann"}),
+    "scope": (elsewhere, {}),
+    "depth": (link("/it"), {"max_depth": 0}),
+    "deny": (link("/it"), {"deny": "it$"}),
+    "allow": (link("/it"), {"allow": "other"}),
+    "image": (answer(Reply(PNG, headers={})), {}),
+    "tracking": (link("/it?utm_a=1"), {}),
+    "url-too-long": (link(LONG), {"URLLENGTH_LIMIT": 100}),
+    "path-too-deep": (link("/a/b/c"), {"URL_MAX_SEGMENTS": 2}),
+    "trap": (chain, {"TRAP_PATIENCE": 2}),
+    "duplicate": (copies, {"TRAP_PATIENCE": 3}),
+    "robots": (robots("Disallow: /"), {"scope": "any"}),
+    "crawl-delay": (robots("Crawl-delay: 0.2"), {"scope": "any", "CRAWL_DELAY_MAX": 0.1}),
+    "private-address": (elsewhere, PRETEND),
+    "slow-pattern": (link("/" + "a" * 24 + "!"), {"deny": "/(a|aa)+$", "PATTERN_TIMEOUT": 0.0001}),
+    "too-large": (answer("x" * 5000), {"DOWNLOAD_MAXSIZE": 2000}),
+    "too-slow": (answer(Reply("late", delay=1)), {"DOWNLOAD_TIMEOUT": 0.5}),
+    "timeout": (answer(Reply("late", delay=1)), {"DOWNLOAD_IDLE_TIMEOUT": 0.5, "RETRY_TIMES": 0}),
     "retry-after": (
         answer([Reply(status=429, headers={"Retry-After": "2"}), "now"]),
         {"RETRY_AFTER_MAX": 1, "status": 1},
-        {},
     ),
-    "too-many-redirects": (hops, {"REDIRECT_MAX_TIMES": 1}, {}),
-    "too-many-links": (link("/it", "/robots.txt"), {"PAGE_MAX_LINKS": 1}, {}),
-    "too-nested": (link("/it", text="<div>" * 60), {"PAGE_MAX_NESTING": 50}, {}),
-    "too-much-markup": (link("/it", text="<br>" * 9000), {"PAGE_MAX_TAGS": 5000}, {}),
+    "too-many-redirects": (hops, {"REDIRECT_MAX_TIMES": 1}),
+    "too-many-links": (link("/it", "/robots.txt"), {"PAGE_MAX_LINKS": 1}),
+    "too-nested": (link("/it", text="<div>" * 60), {"PAGE_MAX_NESTING": 50}),
+    "too-much-markup": (link("/it", text="<br>" * 9000), {"PAGE_MAX_TAGS": 5000}),
 }
 
 
@@ -132,8 +118,8 @@ def test_every_reason_with_a_remedy_is_tried():
 
 
 @pytest.mark.parametrize("reason", LIFTS)
-def test_what_lifts_it(new_site, crawl, reason):
-    build, strict, lifted = LIFTS[reason]
+def test_the_printed_hint_lifts_it(new_site, crawl, reason):
+    build, strict = LIFTS[reason]
     home = new_site(PUBLIC)
     site, path = build(home, new_site())
     if reason == "image":
@@ -141,7 +127,9 @@ def test_what_lifts_it(new_site, crawl, reason):
     crawl(home, CONCURRENT_REQUESTS=1, **strict)
     assert f"{reason}: " in crawl.output
     assert site.origin + path not in [line["url"] for line in crawl.lines]
-    crawl(home, **lifted)
+    hint = re.search(rf"{reason}: .* \((-[as] .*)\)$", crawl.output, re.MULTILINE)[1]
+    kept = {name: value for name, value in strict.items() if name != "status"}
+    crawl(home, **kept, last=shlex.split(hint))
     assert f"{reason}: " not in crawl.output
     assert site.origin + path in [line["url"] for line in crawl.lines]
     assert home.asked.count("/") == 1

@@ -88,9 +88,10 @@ def test_the_learners_memory_is_bounded():
 def test_embeddings(site, crawl):
     from huggingface_hub import try_to_load_from_cache
 
-    from crawler_project.embeddings.encoder import EMBEDDINGS_MODEL, WEIGHTS
+    from crawler_project.embeddings.encoder import ONNX
+    from crawler_project.settings import EMBEDDINGS_MODEL
 
-    if not isinstance(try_to_load_from_cache(EMBEDDINGS_MODEL, WEIGHTS), str):
+    if not isinstance(try_to_load_from_cache(EMBEDDINGS_MODEL, ONNX), str):
         missing("the embeddings model has not been downloaded")
     wanted = add_themes(site, THEMES)
     crawl(site, "focused", topic="volcanoes", model="embeddings", max_pages=45)

@@ -41,7 +41,7 @@ def test_a_running_crawl_shows_its_status_refuses_a_twin_and_stops_on_ctrl_c(sit
     process.send_signal(signal.SIGINT)
     output = finish(process, 130)
     assert "29/1,000 pages, 0 queued" in output
-    assert "Run the same command to go on" in output
+    assert f"resume {crawl.out}" in output
     site.routes["/9"].delay = 0
     assert set(crawl(site).pages) == set(paths)
     assert Counter(site.asked).most_common(2)[1][1] == 1

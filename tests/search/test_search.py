@@ -12,9 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler_project.errors import UsageError
-from crawler_project.search import entries
+from crawler_project.search import readers
 from crawler_project.search.engine import Engine
-from crawler_project.store.folder import Folder
 from tests.support.documents import pdf
 from tests.support.product import Crawl, run, start, wait_for
 from tests.support.site import Reply, Site, prose
@@ -32,6 +31,14 @@ PAGES = {
     "camel": "ConcurrentHashMap is safe for threads.",
     "furniture": "<nav>navword</nav><main>mainword</main><footer>footword</footer>",
     "long": f"{prose(1, 3000)} Ｎｅｅｄｌｅ here {prose(2, 300)}",
+    "accents": "A Straße in Łódź, by Søren. Hy&shy;phen&shy;ation.",
+    "work": "यह काम है",
+    "shortage": "यह कमी है",
+    "packages": "管理套件的方法",
+    "kimono": "她穿着和服",
+    "service": "我们的产品和服务",
+    "option": "Type python -m venv here.",
+    "version": "A venv for 3.8 alone.",
     "twin": COPIED,
     "twin-copy": COPIED,
 }
@@ -60,7 +67,7 @@ def collection(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def engine(collection):
-    return Engine(Folder(collection.out))
+    return Engine(collection.out)
 
 
 def names(results, whole=False):
@@ -84,7 +91,13 @@ def names(results, whole=False):
         ("RUNS cafe", ["fox"]),
         ('"quick brown"', ["fox"]),
         ("“大屯火山”", ["traditional"]),
-        ('"brown quick"', []),
+        ("STRASSE lodz soren", ["accents"]),
+        ("hyphenation", ["accents"]),
+        ("काम", ["work"]),
+        ("软件包", ["packages"]),
+        ("和服", ["kimono"]),
+        ("python -m venv", ["option"]),
+        ("venv -3.8", ["option"]),
         ("brown -fox", ["dog"]),
         ('brown -"brown dog"', ["fox"]),
         ("hash map", ["camel"]),
@@ -128,6 +141,16 @@ def test_a_word_that_matches_nothing_is_tried_as_a_prefix_or_a_typo(engine):
         assert meant in results.notes[0]
 
 
+def test_it_says_when_it_searched_something_else(engine):
+    for query, note in [
+        ('"brown quick"', "No page has the phrase “brown quick”"),
+        ("brown -fox", "Left out the pages with “fox”"),
+        ("fox obsidian", "No page found has all"),
+    ]:
+        results = engine.search(query)
+        assert results.hits and [said[: len(note)] for said in results.notes] == [note]
+
+
 def test_snippets_show_the_pages_own_characters(engine):
     for query, shown in ("needles", ["Ｎｅｅｄｌｅ"]), ("温泉", ["溫泉"]), ("run", ["running"]):
         snippet = engine.search(query).hits[0].marked_snippet
@@ -138,7 +161,7 @@ def test_snippets_show_the_pages_own_characters(engine):
 def test_pages_of_hits_neither_repeat_nor_skip(engine):
     everything = names(engine.search("page", limit=100))
     assert len(set(everything)) == len(everything) > 9
-    assert [n for page in range(1, 7) for n in names(engine.search("page", 3, page))] == everything
+    assert [n for page in range(1, 12) for n in names(engine.search("page", 3, page))] == everything
 
 
 @given(
@@ -158,25 +181,33 @@ def test_bad_requests_are_named(engine, query, limit, page):
 
 def test_the_command_rebuilds_a_damaged_index_and_names_what_it_cannot_read(collection, tmp_path):
     out = shutil.copytree(collection.out, tmp_path / "copy")
-    Engine(Folder(out))
-    largest = max((out / "index").glob("*.idx"), key=lambda path: path.stat().st_size)
+    run("search", out, "fox")  # not in this process, which would have the file mapped to memory
+    largest = max((out / "index").rglob("*.idx"), key=lambda path: path.stat().st_size)
     largest.write_bytes(bytes(largest.stat().st_size))
     *notices, line = run("search", out, "brown", "-fox", "--json").splitlines()
     assert "1 page could not be read" in notices[1]
     assert "/broken" in notices[2]
-    assert list(json.loads(line)) == ["url", "title", "snippet", "score"]
+    assert list(json.loads(line)) == [
+        "url",
+        "title",
+        "snippet",
+        "score",
+        "link",
+        "section",
+        "crawl",
+    ]
 
 
 def test_only_new_pages_are_read_and_many_are_read_in_parallel(site, crawl, monkeypatch):
-    monkeypatch.setattr(entries, "PARALLEL_FROM", 40)
+    monkeypatch.setattr(readers, "PARALLEL_FROM", 40)
     site.add_tree(70)
     counts = []
 
-    def progress(read, count):
+    def progress(doing, read, count, unit):
         counts.append(count)
         return read
 
-    engine = Engine(Folder(crawl(site, max_pages=60).out), progress)
+    engine = Engine(crawl(site, max_pages=60).out, None, progress)
     crawl(site)
     engine.refresh(progress)
     assert (counts, engine.size) == ([60, 10], 70)
@@ -189,22 +220,22 @@ def test_a_main_page_comes_before_the_indexes_that_name_it(site, crawl):
     site.add_page("/index", title="Index", text="Widget " * 30)
     site.add_page("/uses", title="Uses of Widget (Manual)", text="Widget " * 10)
     site.add_page("/widget", title="Widget (Manual)", text=f"A widget. {prose(1, 200)}")
-    assert names(Engine(Folder(crawl(site).out)).search("widget"))[0] == "widget"
+    assert names(Engine(crawl(site).out).search("widget"))[0] == "widget"
 
 
-@pytest.mark.parametrize("name", [".managed.json", "meta.json", "manifest.json"])
+@pytest.mark.parametrize("name", ["pages/.managed.json", "sections/meta.json", "manifest.json"])
 def test_an_emptied_file_of_the_index_is_mended(collection, tmp_path, name):
     out = shutil.copytree(collection.out, tmp_path / "copy")
-    Engine(Folder(out))
+    run("search", out, "fox")
     (out / "index" / name).write_bytes(b"")
-    assert names(Engine(Folder(out)).search("mainword")) == ["furniture"]
+    assert names(Engine(out).search("mainword")) == ["furniture"]
 
 
 def test_a_read_only_folder_is_indexed_in_the_cache(collection, tmp_path, monkeypatch):
     out = shutil.copytree(collection.out, tmp_path / "copy", ignore=shutil.ignore_patterns("index"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(os, "access", lambda path, mode: False)  # root may write anywhere
-    assert names(Engine(Folder(out)).search("mainword")) == ["furniture"]
+    assert names(Engine(out).search("mainword")) == ["furniture"]
     assert not (out / "index").exists()
 
 

@@ -131,6 +131,13 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
     assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]
     assert [row.anchors for row in store.links.of([first.id])] == [["a1", "a2", "a3"]]
+    assert store.pages.ids_at([moved.url, "http://none/"]).keys() <= {moved.url}
+    assert store.links.leading_here() == {end.id: [moved.id]}
+    assert store.links.packed()[0] == [row.page for row in store.links.all()]
+    assert store.census.addresses([end.id]) == {end.id: end.url}
+    listed = [*store.census.urls(list(State), None, None, 0, None)]
+    assert (moved.url, end.url) in [(row[1], row[5]) for row in listed]
+    assert store.census.count(list(State), None, None) == len(listed)
     assert store.links.redirects() == {moved.id: end.id}
     assert [hop[:2] for hop in store.links.redirects_by_end()[end.id]] == [(moved.url, end.url)]
     assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [

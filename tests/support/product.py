@@ -81,13 +81,13 @@ class Crawl:
     def __init__(self, out):
         self.out = out
 
-    def words(self, seed, spider="bfs", extra=(), **given):
+    def words(self, seed, spider="bfs", extra=(), last=(), **given):
         words = ["crawl", spider, *extra]
         seed = {"seed": getattr(seed, "url", seed)}
         for name, value in (seed | {"out": self.out} | QUICK | given).items():
             value = json.dumps(value) if isinstance(value, dict) else value
             words += ["-s" if name.isupper() else "-a", f"{name}={value}"] * (value is not None)
-        return words
+        return [*words, *last]
 
     def start(self, seed, spider="bfs", env=None, **given):
         return start(*self.words(seed, spider, **given), env=env)

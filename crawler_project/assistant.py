@@ -1,0 +1,96 @@
+"""Lets an assistant search and read crawls, by the Model Context Protocol. It never fetches."""
+
+from contextlib import closing
+from itertools import takewhile
+from threading import Lock
+from typing import Any
+from urllib.parse import unquote
+
+from crawler_project.content.document import Document
+from crawler_project.errors import DowserError, MissingExtraError
+from crawler_project.search.engine import Engine
+from crawler_project.text.article import Article, read_article
+from crawler_project.text.files import UnreadableError
+from crawler_project.text.parts import parts_of
+from crawler_project.urls.address import normalise
+from crawler_project.version import __version__
+
+try:
+    from mcp.server.mcpserver import MCPServer
+    from mcp.server.mcpserver.exceptions import ToolError
+    from mcp.types import ToolAnnotations
+except ImportError:
+    raise MissingExtraError("mcp", "mcp") from None
+
+PART = 20_000  # characters
+
+
+def create_server(engine: Engine) -> MCPServer:
+    about = f"Search saved web pages, then read a hit's link. Crawls: {', '.join(engine.crawls)}"
+    server, refreshing = (
+        MCPServer("Dowser", instructions=about, version=__version__, log_level="WARNING"),
+        Lock(),
+    )
+    tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+
+    @tool
+    def search(query: str, limit: int = 10) -> dict[str, Any]:
+        """Finds pages, best first, by words or a question in Chinese or English.
+
+        A query may hold "a phrase", -word, site:host and crawl:name. A hit's `link` leads to its
+        best section. `notes` says if anything else was searched than what was asked.
+        """
+        try:
+            with refreshing:
+                engine.refresh()
+            return engine.search(query, limit).as_json()
+        except DowserError as error:
+            raise ToolError(str(error)) from None
+
+    @tool
+    def read(url: str, part: int = 1) -> str:
+        """Gives a saved page as Markdown, or one section of it if the URL has a #fragment.
+
+        A long text comes in parts, and each says how to get the next.
+        """
+        try:
+            markdown = _markdown(_article(engine, url), unquote(url.partition("#")[2]))
+        except (DowserError, UnreadableError) as error:
+            raise ToolError(f"Cannot read {url}: {error}") from None
+        parts = list(parts_of(markdown, PART)) or [""]
+        if not 1 <= part <= len(parts):
+            raise ToolError(f"part must be from 1 to {len(parts)}.")
+        more = f" Call read with part={part + 1} for the next." * (part < len(parts))
+        return parts[part - 1] + f"\n\n[Part {part} of {len(parts)}.{more}]" * (len(parts) > 1)
+
+    return server
+
+
+def _article(engine: Engine, url: str) -> Article:
+    address = normalise(url.strip()) or ""
+    for index in engine.crawls.values():
+        with closing(index.folder.read()) as store:
+            id_ = store.pages.ids_at([address]).get(address)
+            page = store.pages.get(id_) if id_ else None
+        if page:
+            document = Document(page.url, page.record.headers, index.folder.body_of(page.record))
+            if article := read_article(document, markdown=True):
+                return article
+            raise DowserError(f"it is {document.media_type}, which has no text.")
+    raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
+
+
+def _markdown(article: Article, anchor: str) -> str:
+    """A section comes with those below it."""
+    if not anchor:
+        return "\n\n".join(section.markdown for section in article.sections)
+    if not (own := [section for section in article.sections if unquote(section.anchor) == anchor]):
+        raise DowserError("the page has no such section. Leave out the #fragment to read it all.")
+    start, headings = article.sections.index(own[0]), own[0].headings
+    below = takewhile(
+        lambda s: (
+            s in own or (s.headings[: len(headings)] == headings and s.headings[len(headings) :])
+        ),
+        article.sections[start:],
+    )
+    return "\n\n".join(section.markdown for section in below)

@@ -1,0 +1,53 @@
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from crawler_project.commands import crawl
+from crawler_project.commands.base import folder_path, open_store
+from crawler_project.errors import UsageError
+from crawler_project.job.memory import lacking, recalled
+from crawler_project.terminal.printing import say
+from crawler_project.urls.address import is_store_url
+
+
+class Command(crawl.Command):
+    usage = "OUT [--max-pages N] [options]"
+    summary = "Go on with a crawl"
+    details = (
+        "OUT is its folder, or a postgresql:// URL. It takes the arguments and settings that the "
+        "crawl remembers. One given here replaces it, and an empty one forgets it."
+    )
+    unlisted = ("order", "by", "topic", "pattern", "model", "out", "refresh")
+
+    def choose(self, words: list[str], options: Namespace) -> str:
+        assert self.settings is not None
+        if not words or words[0].startswith("-"):
+            self._read_own_flags("", words, options)
+            raise UsageError("Name the crawl's folder.")
+        with closing(open_store(place := words.pop(0), options.spargs.get("name"))) as store:
+            command, remarks = recalled(store.notes)
+            stored_name = getattr(store, "name", None)
+        if (spider := command["spider"]) not in self._read_own_flags(spider, words, options):
+            raise UsageError(
+                f"This crawl's spider, {spider}, is not known here. Go on with the command or "
+                "script that began it."
+            )
+        if words or options.order or (options.spargs.get("out") and not is_store_url(place)):
+            raise UsageError("Name one folder. Its crawl keeps its order, and --seed adds seeds.")
+        given = {*options.spargs, *(pair.partition("=")[0] for pair in options.set)}
+        given.update(["store"] * is_store_url(place))
+        remarks += [lacking(name) for name in command["withheld"] if name not in given]
+        if options.spargs.get("seed") and (first := command["arguments"].get("seed")):
+            options.spargs["seed"] = f"{first} {options.spargs['seed']}"
+        where = (
+            {"store": place, "name": stored_name}
+            if is_store_url(place)
+            else {"out": str(folder_path(place))}
+        )
+        merged = command["arguments"] | options.spargs | where
+        options.spargs = {name: value for name, value in merged.items() if value}
+        settings = {name: value for name, value in command["settings"].items() if name not in given}
+        self.settings.setdict(settings, "cmdline")
+        for remark in remarks:
+            say(remark, sys.stderr)
+        return spider

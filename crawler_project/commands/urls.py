@@ -1,0 +1,79 @@
+import csv
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import closing
+from io import TextIOWrapper
+
+from crawler_project.commands.base import CrawlCommand, open_store
+from crawler_project.content.plain_text import json_line, spreadsheet_cell, terminal_text
+from crawler_project.reports.urls import STATES, Selection, Url, read_urls
+from crawler_project.terminal.printing import plural, say
+
+LINKS_SHOWN, MAX_CELL = 5, 32_000
+
+
+class Command(CrawlCommand):
+    usage = "OUT [--state STATE] [--reason NAME] [--json | --csv] [--exit-code] [--name NAME]"
+    summary = "List the URLs behind each count, with the pages that link to them"
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("out", metavar="OUT", help="the crawl's folder, or a postgresql:// URL")
+        parser.add_argument("--state", metavar="STATE", help=f"only one of: {', '.join(STATES)}")
+        parser.add_argument(
+            "--reason", metavar="NAME", help="only those with this reason, such as http-404"
+        )
+        form = parser.add_mutually_exclusive_group()
+        form.add_argument("--json", action="store_true", help="print one JSON object a line")
+        form.add_argument("--csv", action="store_true", help="print a table for a spreadsheet")
+        parser.add_argument("--exit-code", action="store_true", help="exit 1 if anything is listed")
+        parser.add_argument("--name", help="which crawl, if the database holds several")
+
+    def execute(self, options: Namespace) -> None:
+        which, count = Selection(options.state, options.reason), 0
+        with closing(open_store(options.out, options.name)) as store:
+            show = _json if options.json else _table() if options.csv else _text
+            for url in read_urls(store, which):
+                show(url)
+                count += 1
+            sys.stdout.flush()
+            if not options.json and not options.csv:
+                say(f"{plural(count, 'URL')}.", sys.stderr)
+            if options.exit_code and options.state != "queued" and store.urls.has_queued():
+                say("Some URLs are still queued, and so have not been checked.", sys.stderr)
+        self.exitcode = int(options.exit_code and count > 0)
+
+
+def _json(url: Url) -> None:
+    sys.stdout.buffer.write(json_line(vars(url)))
+
+
+def _text(url: Url) -> None:
+    lines = [
+        f"{url.state:<11}{url.url}"
+        + f"  {url.reason}" * bool(url.reason)
+        + f"  → {url.target}" * bool(url.target)
+    ]
+    lines += [
+        f'{"":13}from {link["url"]}  "{link["anchor"]}"' for link in url.linked_from[:LINKS_SHOWN]
+    ]
+    if more := url.linked_from[LINKS_SHOWN:]:
+        lines.append(f"{'':13}and {len(more):,} more, which --json lists")
+    say("\n".join(lines))
+
+
+def _table() -> Callable[[Url], None]:
+    assert isinstance(sys.stdout, TextIOWrapper)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    writer = csv.writer(sys.stdout)
+    writer.writerow(Url.__dataclass_fields__)
+
+    def write(url: Url) -> None:
+        links = "\n".join(f"{link['url']} {link['anchor']}".strip() for link in url.linked_from)
+        if len(links) > MAX_CELL:
+            links = f"{links[:MAX_CELL]}…\n{len(url.linked_from):,} in all, which --json lists"
+        writer.writerow(
+            map(spreadsheet_cell, (vars(url) | {"linked_from": terminal_text(links)}).values())
+        )
+
+    return write

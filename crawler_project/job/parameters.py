@@ -1,0 +1,50 @@
+"""Every argument of a crawl, once. Its `-a` form, its flag and its help all come from here."""
+
+from typing import NamedTuple
+
+
+class Parameter(NamedTuple):
+    value: str | None  # what it takes, or None if it is true or false
+    help: str
+    spider: str | None = None  # the only one that takes it
+
+
+PARAMETERS = {
+    "topic": Parameter("WORDS", "save only pages about this, and head for them", "focused"),
+    "model": Parameter(
+        "NAME", "for a topic: words (the default), embeddings or multilingual", "focused"
+    ),
+    "pattern": Parameter("REGEX", "save and follow only pages whose text matches", "focused"),
+    "by": Parameter(
+        "NAME",
+        "importance (the default), backlinks, pagerank, opic, big-sites or your own",
+        "ranked",
+    ),
+    "seed": Parameter("URL", "where to start; several are parted by spaces"),
+    "seeds_file": Parameter("FILE", "a text or CSV file with a URL on each line"),
+    "out": Parameter("DIR", "the crawl's folder (one in output/, named for the crawl)"),
+    "max_pages": Parameter("N", "the budget over all runs, or none (1,000; 100 when focused)"),
+    "max_depth": Parameter("N", "the most links from a seed, or none (none; 5 with a pattern)"),
+    "scope": Parameter("NAME", "prefix, host (the default), domain or any"),
+    "allow": Parameter("REGEX", "follow only URLs that match"),
+    "deny": Parameter("REGEX", "follow no URL that matches"),
+    "images": Parameter(None, "save images too"),
+    "sitemaps": Parameter(None, "also queue what the site's sitemaps list"),
+    "refresh": Parameter(None, "revisit the saved pages, and fetch what is new"),
+    "render": Parameter("NAME", "run each page's JavaScript: browser or splash"),
+    "store": Parameter("URL", "a postgresql:// database that several machines share"),
+    "name": Parameter("NAME", "the crawl's name in that database"),
+    "http_user": Parameter("USER", "for HTTP authentication"),
+    "http_pass": Parameter("PASSWORD", "that user's password"),
+    "http_auth_domain": Parameter("DOMAIN", "where else than to the seeds' hosts it is sent"),
+    "cookies_file": Parameter("FILE", "a cookies.txt from a browser that has logged in"),
+}
+
+
+def arguments_of(spider: str | None) -> tuple[str, ...]:
+    """With None, those that every spider takes."""
+    return tuple(name for name, parameter in PARAMETERS.items() if parameter.spider == spider)
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,78 @@
+"""One crawl's index as it is at one moment: its pages, its sections and their vectors."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import tantivy
+
+from crawler_project.search.entries import Shown
+from crawler_project.search.indexer import VECTORS, Progress, update_index
+from crawler_project.search.schema import PAGES, SECTIONS, among, open_index
+from crawler_project.search.vocabulary import Vocabulary
+from crawler_project.store.folder import Folder
+
+if TYPE_CHECKING:
+    from crawler_project.embeddings.encoder import Encoder
+    from crawler_project.search.vectors import Vectors
+
+
+class Found(NamedTuple):
+    score: float
+    id: int
+    key: int
+    address: tantivy.DocAddress
+    weight: float = 1.0
+    number: int = 0
+
+
+class CrawlIndex:
+    def __init__(
+        self, name: str, folder: Folder, encoder: "Encoder | None", progress: Progress | None
+    ) -> None:
+        self.name, self.folder = name, folder
+        self.manifest = update_index(folder, progress)
+        self._pages, self._sections = (
+            open_index(folder.index / part).searcher() for part in (PAGES, SECTIONS)
+        )
+        self.searchers = {PAGES: self._pages, SECTIONS: self._sections}
+        self.vocabulary = {
+            part: Vocabulary([searcher]) for part, searcher in self.searchers.items()
+        }
+        self.vectors: Vectors | None = None
+        if encoder:
+            from crawler_project.search import vectors
+
+            every = self.sections(tantivy.Query.all_query(), self._sections.num_docs)
+            wanted = {found.key: found.address for found in every if found.key}
+            self.vectors = vectors.Vectors(folder.index / VECTORS, encoder)
+            self.vectors.update(wanted, lambda key: self.shown(wanted[key]).meaning, progress)
+
+    @property
+    def size(self) -> int:
+        return self._pages.num_docs
+
+    def pages(self, query: tantivy.Query, most: int) -> list[Found]:
+        return _found(self._pages, query, most)
+
+    def sections(self, query: tantivy.Query, most: int) -> list[Found]:
+        return _found(self._sections, query, most, "weight", "number")
+
+    def count(self, query: tantivy.Query) -> int:
+        result: Any = self._pages.search(query, 1)
+        return int(result.count)
+
+    def those_matching(self, ids: set[int], query: tantivy.Query) -> set[int]:
+        both = among("id", ids).and_must_match(query)
+        return {found.id for found in self.pages(both, len(ids))}
+
+    def shown(self, address: tantivy.DocAddress) -> Shown:
+        return Shown.unpack(self._sections.doc(address)["stored"][0])
+
+
+def _found(searcher: tantivy.Searcher, query: tantivy.Query, most: int, *more: str) -> list[Found]:
+    most = min(most, searcher.num_docs)
+    if not most or not (hits := searcher.search(query, most, count=False).hits):
+        return []
+    scores, addresses = map(list, zip(*hits, strict=True))
+    ids, keys, *rest = (searcher.fast_field_values(f, addresses) for f in ("id", "key", *more))
+    rows: Any = zip(scores, ids, keys, addresses, *rest, strict=True)
+    return [Found(*row) for row in rows]

@@ -1,0 +1,62 @@
+"""Says the site's text in the browser's language, from the gettext catalogues in `locale/`."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from babel.messages.pofile import read_po
+
+from crawler_project.messages import Message
+
+CATALOGUES = ("zh-Hans", "zh-Hant")
+_FIELD = re.compile(r"\\\{(\w+)\\\}")
+
+
+def choose_language(preferred: Iterable[str]) -> str:
+    for subtags in (re.split("[-_]", tag.lower()) for tag in preferred):
+        if subtags[0] == "zh":
+            is_traditional = {"hant", "tw", "hk", "mo"} & {*subtags} and "hans" not in subtags
+            return "zh-Hant" if is_traditional else "zh-Hans"
+        if subtags[0] == "en":
+            break
+    return "en"
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    with (files(__package__) / "locale" / f"{language}.po").open("rb") as file:
+        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
+
+
+@cache
+def _patterns() -> dict[re.Pattern[str], str]:
+    templates = (text for text in catalogue(CATALOGUES[0]) if len(re.sub("{.*?}", "", text)) > 10)
+    return {
+        re.compile(_FIELD.sub(r"(?P<\1>.*?)", re.escape(text))): text
+        for text in templates
+        if "{" in text
+    }
+
+
+def translate(language: str, text: str, **values: object) -> str:
+    if isinstance(text, Message):
+        values, text = text.values, text.template
+    if language != "en":
+        values = {
+            k: translate(language, v) if isinstance(v, Message) else v for k, v in values.items()
+        }
+        text = catalogue(language).get(text, text)
+    return text.format(**values) if values else text
+
+
+def translate_stored(language: str, text: str) -> str:
+    """A sentence that was written down in English, with its values already in it."""
+    for pattern, template in _patterns().items() if language != "en" else ():
+        if match := pattern.fullmatch(text):
+            values = {k: translate_stored(language, v) for k, v in match.groupdict().items()}
+            return translate(language, template, **values)
+    reason, colon, cause = text.partition(": ")  # a host's problem
+    if colon and " " not in reason:
+        return f"{reason}: {translate_stored(language, cause)}"
+    return translate(language, text)

@@ -1,0 +1,82 @@
+"""The routes that tell how a crawl stands."""
+
+import heapq
+from contextlib import closing
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from crawler_project.errors import UsageError
+from crawler_project.messages import _
+from crawler_project.reports.changes import change_of, remark_on
+from crawler_project.reports.explain import BACKLINKS_SHOWN, explain_url
+from crawler_project.reports.status import read_status
+from crawler_project.reports.urls import Selection, read_urls
+from crawler_project.web.request import Paging, chosen_crawl
+
+TOP_PAGES, HOSTS_SHOWN, ROWS, CHANGES = 15, 25, 100, 25
+
+routes = Blueprint("reports", __name__)
+
+
+@routes.get("/overview")
+def overview() -> str:
+    crawl = chosen_crawl()
+    running, ranks = crawl.folder.in_use(), crawl.manifest.importance
+    with closing(crawl.folder.read()) as store:
+        status = read_status(store, running=running)
+        top = [store.pages.get(id_) for id_ in heapq.nlargest(TOP_PAGES, ranks, ranks.__getitem__)]
+    return render_template(
+        "overview.html",
+        crawl=crawl,
+        status=status,
+        hosts=list(status["hosts"].items())[:HOSTS_SHOWN],
+        top=[(page, ranks[page.id]) for page in top if page],
+    )
+
+
+@routes.get("/hosts")
+def hosts() -> str:
+    with closing(chosen_crawl().folder.read()) as store:
+        every = list(read_status(store)["hosts"].items())
+    paging = Paging(ROWS).over(len(every))
+    return render_template("hosts.html", hosts=every[paging.part], total=len(every), paging=paging)
+
+
+@routes.get("/unindexed")
+def unindexed() -> str:
+    every = list(chosen_crawl().manifest.unreadable.items())
+    paging = Paging(ROWS).over(len(every))
+    return render_template("unindexed.html", pages=every[paging.part], paging=paging)
+
+
+@routes.get("/urls")
+def urls() -> str:
+    which = Selection(*(request.args.get(name) or None for name in ("state", "reason", "host")))
+    with closing(chosen_crawl().folder.read()) as store:
+        paging = Paging(ROWS).over(total := store.census.count(*which.terms))
+        rows = list(read_urls(store, which, paging.start, paging.size))
+    return render_template("urls.html", which=which, rows=rows, total=total, paging=paging)
+
+
+@routes.get("/changes")
+def changes() -> str:
+    folder = chosen_crawl().folder
+    with closing(folder.read()) as store:
+        every = list(store.changes.all())
+        paging = Paging(CHANGES).over(len(every))
+        rows = [change_of(folder, store, row, diff=True) for row in every[paging.part]]
+        return render_template("changes.html", rows=rows, remark=remark_on(store), paging=paging)
+
+
+@routes.get("/why")
+def why() -> ResponseReturnValue:
+    if not (url := request.args.get("url", "").strip()):
+        raise UsageError(_("Give the URL to explain."))
+    paging = Paging(BACKLINKS_SHOWN)
+    with closing(chosen_crawl().folder.read()) as store:
+        found = explain_url(store, url, paging.start)
+    page = render_template(
+        "why.html", found=found, paging=paging.over(found.get("backlink_count", 0))
+    )
+    return page, 404 if "near_matches" in found else 200

@@ -1,0 +1,51 @@
+"""What a request asks for: which crawl, and which page of a list."""
+
+import math
+import re
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from flask import abort, current_app, redirect, request
+
+from crawler_project.messages import _
+from crawler_project.search.crawl_index import CrawlIndex
+from crawler_project.search.engine import Engine, check_paging
+
+
+def engine() -> Engine:
+    found: Engine = current_app.config["ENGINE"]
+    return found
+
+
+def chosen_crawl() -> CrawlIndex:
+    crawls = engine().crawls
+    if (name := request.args.get("crawl", next(iter(crawls)))) not in crawls:
+        abort(404, _("There is no such crawl."))
+    return crawls[name]
+
+
+def whole_number(name: str, default: int) -> int:
+    text = request.args.get(name, str(default))
+    return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else 0  # which is refused by name
+
+
+@dataclass
+class Paging:
+    size: int
+    last: int = 1
+
+    def __post_init__(self) -> None:
+        self.page = whole_number("page", 1)
+        check_paging(self.size, self.page)
+        self.start = (self.page - 1) * self.size
+        self.part = slice(self.start, self.start + self.size)
+
+    def over(self, total: int) -> "Paging":
+        """A page past the end leads to the last."""
+        self.last = max(1, math.ceil(total / self.size))
+        if self.page > self.last:
+            abort(redirect(self.link(self.last)))
+        return self
+
+    def link(self, page: int) -> str:
+        return f"{request.path}?{urlencode(request.args.to_dict() | {'page': page})}"

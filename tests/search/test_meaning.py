@@ -1,0 +1,66 @@
+"""Search with real models."""
+
+import pytest
+
+from crawler_project import settings
+from crawler_project.embeddings.encoder import load_encoder
+from crawler_project.search import vectors
+from crawler_project.search.engine import Engine
+from tests.support.product import run
+
+TEXTS = {
+    "cars": "Automobiles need their engine oil changed every year.",
+    "cooking": "Simmer the onions in butter until they are golden.",
+    "space": "The rocket carried a satellite into orbit.",
+}
+
+
+@pytest.fixture
+def out(site, crawl):
+    site.add_page("/", *(f"/{name}" for name in TEXTS))
+    for name, text in TEXTS.items():
+        site.add_page(f"/{name}", title="Note", text=text)
+    return crawl(site).out
+
+
+@pytest.mark.parametrize(
+    ("model", "query"), [("embeddings", "vehicle maintenance"), ("multilingual", "汽車怎麼保養？")]
+)
+def test_a_page_with_none_of_the_words_is_found(out, model, query):
+    engine = Engine(out, load_encoder(model, vars(settings)))
+    first = engine.search(query).hits[0]
+    assert first.url.endswith("/cars") and first.score < 1
+    assert not engine.search(query, meaning=False).hits
+    assert not any(hit.url == first.url for hit in engine.search(f"{query} -oil").hits)
+
+
+def test_only_what_is_missing_is_embedded(out, site, crawl, monkeypatch):
+    encoder, counts = load_encoder("embeddings", vars(settings)), []
+    monkeypatch.setattr(vectors, "BATCH", 1)
+
+    def progress(doing, items, count, unit):
+        counts.extend([count] * (doing == "Embedding"))
+        for done, item in enumerate(items):
+            if counts == [4] and done == 3:
+                raise KeyboardInterrupt
+            yield item
+
+    with pytest.raises(KeyboardInterrupt):
+        Engine(out, encoder, progress)
+    engine = Engine(out, encoder, progress)
+    site.add_page("/space", title="Note", text="Sailing boats tack against the wind.")
+    crawl(site, refresh=True)
+    engine.refresh(progress)
+    assert engine.search("yacht").hits[0].url.endswith("/space")
+    for file in (out / "index" / "vectors").iterdir():
+        shorter = file.read_bytes()[:-9]
+        file.unlink()  # the first engine may have it mapped to memory
+        file.write_bytes(shorter)
+    Engine(out, encoder, progress)
+    assert counts == [4, 1, 1, 4]
+
+
+def test_with_no_network_it_says_what_to_download(out, tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    said = run("search", out, "a", "--model", "multilingual", status=1, env=offline)
+    assert "model.safetensors" in said and "-s MULTILINGUAL_MODEL=FOLDER" in said
