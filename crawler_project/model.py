@@ -1,5 +1,6 @@
 """The records that the layers pass to each other."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, ClassVar, NamedTuple
@@ -50,6 +51,7 @@ class Boost:
     SITEMAP = 1e9 + 2
     REDIRECT = 1e9 + 1  # it continues a fetch that has had its turn
     INTERRUPTED = 1e9
+    EXAMPLE = 1e9 - 0.5
     SEED = 1e9 - 1
     CHANGED = 2.0  # a revisit that a sitemap says has changed
     REVISIT = 1.0  # plus the page's PageRank
@@ -143,6 +145,8 @@ class Record:
     headers: Headers = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
 
+
+BodyReader = Callable[[int, Record], bytes | None]  # by id. None: it is missing or damaged
 
 METADATA = (
     *("url", "status", "depth", "parent", "score", "title", "content_type", "charset", "bytes"),

@@ -37,8 +37,9 @@ class Command(crawl.Command):
         given = {*options.spargs, *(pair.partition("=")[0] for pair in options.set)}
         given.update(["store"] * is_store_url(place))
         remarks += [lacking(name) for name in command["withheld"] if name not in given]
-        if options.spargs.get("seed") and (first := command["arguments"].get("seed")):
-            options.spargs["seed"] = f"{first} {options.spargs['seed']}"
+        for name in "seed", "examples":
+            if options.spargs.get(name) and (first := command["arguments"].get(name)):
+                options.spargs[name] = f"{first} {options.spargs[name]}"
         where = (
             {"store": place, "name": stored_name}
             if is_store_url(place)

@@ -28,14 +28,14 @@ class Intake:
         self._store, self._urls, self._linker = store, store.urls, linker
         self._scorer, self._max_hops = linker.scorer, max_hops
 
-    def add_seeds(self, urls: list[str]) -> None:
+    def add_seeds(self, urls: list[str], boost: float = Boost.SEED) -> None:
         with self._store.edit():
             self._urls.load(urls := [self._linker.untrack(url) for url in urls])
             for url in urls:
                 node = self._start(*self._linker.arrive(url, 0, None, Via.SEED))
-                is_waiting = node.standing == State.QUEUED and node.boost < Boost.SEED
+                is_waiting = node.standing == State.QUEUED and node.boost < boost
                 if is_waiting and self._scorer.order.seeds_first:
-                    node.boost = Boost.SEED
+                    node.boost = boost
                     self._urls.changed(node)
 
     def _start(self, node: Node, is_new: bool) -> Node:

@@ -54,11 +54,11 @@ class Lookout:
         store: Store,
         patience: int,
         *,
-        prefers_content: bool,
+        tolerance: float,
         is_logged_in: Callable[[str], bool],
     ) -> None:
         self._store, self._patience = store, patience
-        self._prefers_content, self._is_logged_in = prefers_content, is_logged_in
+        self._tolerance, self._is_logged_in = tolerance, is_logged_in
         self._meter, self._phrases, self._fetched = NoveltyMeter(), Phrases(), Recent(200_000)
         self._sites: dict[int, _Site] = {}
         self._unsaved: set[int] = set()
@@ -124,7 +124,7 @@ class Lookout:
         promise = site.kinds.promise(traits) - NAMELESS * is_nameless(node.url, traits[-1])
         if promise > SUSPECT and 2 * site.kinds.files > site.kinds.content:
             return False  # among files, a menu leads to the main pages
-        if self._prefers_content and 0 >= node.boost > promise:
+        if promise < -self._tolerance and 0 >= node.boost > promise:
             node.boost = promise
             site.put_off.setdefault(traits[-1], 0)
             self._store.urls.changed(node)

@@ -1,13 +1,14 @@
 """Joins an order to the store."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from itertools import islice
 from numbers import Real
 
+from crawler_project.content.document import Document
 from crawler_project.errors import UserCode
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
@@ -21,6 +22,7 @@ class Scorer:
 
     def __init__(self, store: Store, order: Order, depth_priority: float = 0) -> None:
         self._store, self.order, self.depth_priority = store, order, depth_priority
+        self.new_examples: Callable[[], dict[int, Document]] = dict
         self.blame = UserCode(f"The order {type(order).__name__}")
 
     def rescore(self, *nodes: Node) -> None:

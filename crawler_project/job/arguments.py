@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -52,6 +53,14 @@ class Arguments:
         if word not in YES + NO:
             raise UsageError(f"{name}={word!r} is neither true nor false.")
         return word in YES
+
+    def share(self, name: str, default: float) -> float:
+        if (text := self.text(name)) is None:
+            return default
+        with suppress(ValueError):
+            if 0 <= (number := float(text.replace(",", "."))) <= 1:
+                return number
+        raise UsageError(f"{name}={text!r} is not a number from 0 to 1.")
 
     def limit(self, name: str, default: int | None, *, least: int) -> int | None:
         if (text := self.text(name)) is None:

@@ -68,7 +68,8 @@ def move_flags(options: Namespace) -> None:
     options.output = [*(options.output or ()), *feeds] or None
     for name in PARAMETERS:
         if values := getattr(options, f"a_{name}"):
-            options.spargs.append(f"{name}={' '.join(values) if name == 'seed' else values[-1]}")
+            value = " ".join(values) if name in ("seed", "examples") else values[-1]
+            options.spargs.append(f"{name}={value}")
     if options.delay is not None:
         options.set.append(f"DOWNLOAD_DELAY={options.delay}")
 

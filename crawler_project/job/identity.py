@@ -21,6 +21,7 @@ class Identity:
     pattern: str | None = None
     topic: str | None = None
     model: str | None = None
+    example: str | None = None  # the first one, of a crawl that has no topic
 
     @property
     def name(self) -> str:
@@ -28,7 +29,8 @@ class Identity:
         words = [slug(site, 40).replace("_", "-"), slug(self.spider, 20)]
         if detail := slug(self.by or self.pattern or self.topic or "", 30).strip("_"):
             words.append(detail)
-        return "-".join([*words, short_hash(json.dumps(asdict(self)), 6)])
+        facts = {key: value for key, value in asdict(self).items() if value or key != "example"}
+        return "-".join([*words, short_hash(json.dumps(facts), 6)])
 
     def claim(self, store: Store, where: str, *, any_scheme: bool = False) -> None:
         """Makes an empty store this crawl's, and refuses another's. The scope may widen."""

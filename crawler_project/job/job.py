@@ -31,6 +31,7 @@ class Strategy:
     identity: dict[str, str] = field(default_factory=dict)
     max_pages: int = 1000
     max_depth: int | None = None
+    examples: list[Seed] = field(default_factory=list)  # of pages that are wanted
 
 
 @dataclass

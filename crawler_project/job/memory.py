@@ -15,7 +15,7 @@ from crawler_project.job.parameters import flag_of
 from crawler_project.store.notes import Command, Notes
 from crawler_project.urls.address import hide_passwords
 
-LOGIN_SECRETS = {"seed", "http_pass", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS"}
+LOGIN_SECRETS = {"seed", "examples", "http_pass", "HTTPAUTH_PASS", "DEFAULT_REQUEST_HEADERS"}
 _SECRET = re.compile(
     r"pass(?!age)|secret|token|key(?!word)|credential|(?:http|auth|splash)_user|dsn", re.I
 )
@@ -49,7 +49,7 @@ def remembered(spider: str, arguments: Mapping[str, Any], settings: Settings) ->
 
 def without_secrets(name: str, text: str) -> str | None:
     """What of a value may be written down."""
-    if name in ("seed", "SEEDS"):
+    if name in ("seed", "examples", "SEEDS"):
         return _LOGIN_IN_URL.sub(r"\1", text)
     if name == "store":
         url = urlsplit(text)

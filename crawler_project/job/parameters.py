@@ -11,6 +11,8 @@ class Parameter(NamedTuple):
 
 PARAMETERS = {
     "topic": Parameter("WORDS", "save only pages about this, and head for them", "focused"),
+    "examples": Parameter("URLS", "pages that are on topic, with --topic or without", "focused"),
+    "min_relevance": Parameter("X", "from 0 to 1: how relevant a page must be (0.5)", "focused"),
     "model": Parameter(
         "NAME", "for a topic: words (the default), embeddings or multilingual", "focused"
     ),

@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +30,17 @@ def is_checkout(folder: Path | None) -> bool:
 
 
 def read_seeds(
-    given: Arguments, settings: Mapping[str, Any], own: Callable[[], list[Seed]]
+    given: Arguments,
+    settings: Mapping[str, Any],
+    own: Callable[[], list[Seed]],
+    examples: Sequence[Seed] = (),
 ) -> list[Seed]:
     """`own` gives those of the spider's start(). None at all means the sample site."""
     typed, file = given.text("seed"), given.text("seeds_file")
     seeds = seeds_from_text(typed, "seed") if typed else []
     if file:
         seeds += _read_file(Path(file).expanduser(), required=True)
+    seeds += examples
     if not seeds and (setting := settings["SEEDS"]):
         seeds = seeds_from_text(setting if isinstance(setting, str) else " ".join(setting), "SEEDS")
     project = project_folder()

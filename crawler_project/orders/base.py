@@ -3,10 +3,13 @@
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from crawler_project.messages import _
 from crawler_project.model import Edge, Link, Node
+
+if TYPE_CHECKING:
+    from crawler_project.content.document import Document
 
 Weight = tuple[int, float, str | None]  # a node's id, weight and memo
 
@@ -26,6 +29,9 @@ class Graph(Protocol):
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         """The newest of what `visit` has returned, in any worker, with serial numbers."""
 
+    def new_examples(self) -> dict[int, "Document"]:
+        """Those of the user's example pages that have come in since the last call, by id."""
+
 
 class Order:
     """Scores queued URLs. The highest goes next, and ties go to the one found first.
@@ -38,6 +44,7 @@ class Order:
     rescores = True  # whether a link to a URL that is already queued can change its score
     seeds_first = True
     prefers_content = False  # kinds of address that have brought new text go first
+    tolerance = 0.0  # but its own score outranks doubts about a kind up to this, from 0 to 1
     priority_scale = 1000  # Request.priority is an integer: the score times this
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Judges decide which fetched pages are saved, and whose links are followed."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from crawler_project.content.document import Document
@@ -17,11 +18,17 @@ class Verdict(NamedTuple):
 class Judge:
     """Saves and follows everything."""
 
+    min_relevance: float | None = None  # from which a held page is saved
+
     def judge(self, node: Node, document: Document) -> Verdict:
         return Verdict()
 
-    def reconsider(self, held: dict[int, float], final: bool) -> dict[int, Verdict]:
-        """Verdicts on held pages, given by id with their first relevance. Others stay held."""
+    def judge_again(self, node: Node, document: Document, before: Document, was: float) -> Verdict:
+        """Of a saved page that has changed. `was` is the relevance that it had."""
+        return self.judge(node, document)
+
+    def reconsider(self, held: Collection[int], final: bool) -> dict[int, float]:
+        """The relevance of those held pages that it has made up its mind about."""
         return {}
 
 

@@ -26,13 +26,20 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
     state = State(node.standing)
     meaning, remedy = describe(node.reason or "")
     page = store.pages.get(node.id, held=state == State.HELD)
+    verdict, detail = _STATES.get(state, state.name.lower()), node.detail
+    if page and state == State.HELD:
+        bar = store.notes.min_relevance
+        if (page.record.relevance or 0) >= bar:
+            verdict, detail = "undecided", _("it is held, and is rated again when the crawl ends")
+        else:
+            detail = _("its relevance is below min_relevance, which is {bar}", bar=bar)
     count, backlinks = _backlinks(store, node, first_backlink)
     return {
         "url": node.address,
-        "state": _STATES.get(state, state.name.lower()),
+        "state": verdict,
         "reason": node.reason,
         "meaning": meaning or None,
-        "detail": node.detail,
+        "detail": detail,
         "lifted_by": remedy or None,
         "host_problem": store.hosts.by_ids([node.host])[0].problem,
         "redirects_to": node.target and store.urls.by_ids([node.target])[0].address,

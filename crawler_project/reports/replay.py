@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from crawler_project.model import Edge, Link, Node, State
 from crawler_project.orders.base import Order, Weight
@@ -41,6 +42,9 @@ class Replay:
             self._visit(page)
             self._order.revise(self)
         return self.fetched
+
+    def new_examples(self) -> dict[int, Any]:
+        return {}
 
     def _node(self, id_: int, depth: int) -> Node:
         url, host = self._graph.pages[id_]

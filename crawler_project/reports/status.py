@@ -1,6 +1,7 @@
 """How a crawl stands, read from its store."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, cast
 
 from crawler_project.model import State
@@ -44,6 +45,7 @@ class Status(TypedDict):
     script_shells: int
     refresh: Round | None
     hosts: dict[str, dict[str, Any]]
+    near_misses: NotRequired[Mapping[str, Any]]
     workers: NotRequired[list[dict[str, Any]]]
 
 
@@ -79,6 +81,10 @@ def read_status(store: Store, *, running: bool = False) -> Status:
         "refresh": notes.refresh,
         "hosts": dict(sorted(hosts.items(), key=lambda h: (-h[1]["saved"], -h[1]["queued"]))),
     }
+    if notes.order_name == "topic" and totals["not_relevant"] and not (totals["saved"] or running):
+        from crawler_project.reports.near_misses import near_misses
+
+        status["near_misses"] = near_misses(store)
     if store.shared:
         status["workers"] = [{"name": w[0], "pages": w[1], "hosts": w[2]} for w in workers]
     return cast(Status, status)

@@ -42,6 +42,10 @@ class Backend:
     def write_body(self, outcome: Fetched) -> None:
         """Before its row commits. A shared crawl's bodies go in with their rows."""
 
+    def remove_files(self, files: list[str]) -> None:
+        """Of pages that are no longer saved."""
+        self._folder.remove_pages(files)
+
     def list_page(self, outcome: Fetched) -> None:
         """After its row has committed."""
 

@@ -5,13 +5,9 @@ from typing import Any
 
 from crawler_project.frontier.leases import Lease
 from crawler_project.model import METADATA, Record, State
-from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason
 from crawler_project.run.outcomes import Failed, Fetched
 from crawler_project.run.recorder import Recorder
-from crawler_project.store.pages import Pages
-
-PROMOTED_AT_ONCE = 50
 
 
 class Outbox:
@@ -55,26 +51,6 @@ class Outbox:
         return (
             self._recorder.record(lease, outcome) if lease else self._recorder.record_held(outcome)
         )
-
-    def second_thoughts(self, pages: Pages, judge: Judge, *, final: bool) -> list[Fetched]:
-        """Offers the held pages that the judge now finds relevant. A few at a time, for memory."""
-        held, offered = {id_: relevance for id_, _, relevance in pages.held()}, list[Fetched]()
-        for id_, verdict in judge.reconsider(held, final).items() if held else ():
-            page = pages.get(id_, held=True)
-            if (
-                page is None
-                or page.record.file in self._waiting
-                or len(offered) >= PROMOTED_AT_ONCE
-            ):
-                continue
-            page.record.relevance = verdict.relevance
-            outcome = Fetched(verdict.state, page, pages.body(id_))
-            if verdict.state == State.SAVED:
-                self.offer(None, outcome)
-                offered.append(outcome)
-            else:
-                self._recorder.record_held(outcome)
-        return offered
 
 
 def keep_fields(record: Record, item: Mapping[str, Any]) -> None:

@@ -100,7 +100,11 @@ def _as_sitemap(node: Node, answer: Document, wanted: bool) -> Listed | Failed |
 
 
 def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> Fetched:
-    node, verdict = lease.node, reader.judge.judge(lease.node, document)
+    node, saved, before = lease.node, lease.turn.saved.record, _before(lease)
+    if before and saved and saved.relevance is not None:
+        verdict = reader.judge.judge_again(node, document, before, saved.relevance)
+    else:
+        verdict = reader.judge.judge(node, document)
     record = Record(
         status=document.status,
         title=document.title,
@@ -120,9 +124,8 @@ def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> 
     via = Via.NOFOLLOW if reader.obeys_nofollow and "nofollow" in document.directives else via
     page, links = StoredPage(node.id, node.url, *lease.turn[:2], record), document.links
     outcome = Fetched(verdict.state, page, document.body, links, via, document.limit, document)
-    outcome.replaces, outcome.is_wall = lease.turn.saved.record, is_wall
+    outcome.replaces, outcome.is_wall = saved, is_wall
     if outcome.replaces:
-        before = _before(lease)
         is_copy = outcome.replaces.sha256 == record.sha256
         outcome.reads_the_same = is_copy or bool(
             before and wording(before) == wording(document) is not None

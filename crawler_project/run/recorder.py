@@ -9,6 +9,7 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
+from crawler_project.messages import _
 from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
 from crawler_project.reasons import GONE, Reason, describe, http_reason
 from crawler_project.run import outcomes
@@ -16,10 +17,9 @@ from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.store import Store
 
-WALL = "it asks for a login"
+WALL, VIEW = "it asks for a login", _("a form or a menu, with no text of its own")
 MAX_WALLS = 6  # in a row, before the login counts as lost
 PERMANENT = (301, 308)
-HELD_PAGES, HELD_BYTES = 1000, 100 << 20
 
 
 @dataclass
@@ -117,13 +117,13 @@ class Recorder:
         grade, is_view = self._frontier.lookout.observe(
             node, document, self._linker.new_among(links) if via == Via.LINK else []
         )
-        if is_view and outcome.state == State.HELD:  # a form or a menu needs no second judgement
+        if is_passed := is_view and outcome.state == State.HELD:  # it needs no second judgement
             outcome.state = State.PASSED
         self._linker.follow(node, links, int(max(via, grade)), private=lease.private)
         lease.turn.saved.reads_the_same = outcome.reads_the_same
         self._keep(node, outcome, counted=True, revisit=lease.turn.saved)
-        if outcome.state == State.HELD:
-            self._make_room()
+        if is_passed:
+            node.detail = VIEW
 
     def _keep(
         self, node: Node, outcome: Fetched, *, counted: bool, revisit: Revisit | None = None
@@ -133,18 +133,6 @@ class Recorder:
             node, outcome.state, outcome.limit, counted=counted, page=page, revisit=revisit
         )
         node.detail = detail
-
-    def _make_room(self) -> None:
-        """Lets the least relevant held pages go."""
-        self._store.urls.flush()
-        room, dropped = HELD_BYTES, []
-        for position, (id_, size, _) in enumerate(self._store.pages.held()):
-            if position >= HELD_PAGES or size > room:
-                dropped.append(id_)
-            else:
-                room -= size
-        for node in self._store.urls.by_ids(dropped) if dropped else ():
-            self._store.record(node, State.PASSED)
 
     def _redirect(self, node: Node, hop: Redirected, lease: Lease) -> None:
         if node.was in FETCHED and hop.status not in PERMANENT and hop.url != node.address:

@@ -1,16 +1,13 @@
 """Reads saved pages again when a limit that cut them, or one of their links, has been raised."""
 
-from collections.abc import Callable
 from dataclasses import astuple
 
 from crawler_project.content.document import Document
 from crawler_project.content.markup_limits import PageLimits
 from crawler_project.frontier.linker import Linker
-from crawler_project.model import Node, Record, State, Via
+from crawler_project.model import BodyReader, Node, State, Via
 from crawler_project.reasons import READ_IN_PART, Reason
 from crawler_project.store.store import Store
-
-BodyReader = Callable[[int, Record], bytes | None]
 
 
 def reread(store: Store, linker: Linker, limits: PageLimits, body_of: BodyReader) -> None:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from crawler_project.content.markup_limits import PageLimits
+from crawler_project.frontier.examples import Examples
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
@@ -14,10 +15,12 @@ from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.job.job import Job
 from crawler_project.job.logins import Logins
+from crawler_project.model import Boost
 from crawler_project.orders import order_settings
 from crawler_project.reasons import TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.health import Health
+from crawler_project.run.holding import Holding
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
@@ -66,7 +69,7 @@ class Run:
         lookout = Lookout(
             store,
             settings["TRAP_PATIENCE"],
-            prefers_content=job.strategy.order.prefers_content,
+            tolerance=order.tolerance if (order := job.strategy.order).prefers_content else 1,
             is_logged_in=Logins().cover if settings["ALLOW_ACTION_LINKS"] else job.logins.cover,
         )
         self.frontier = Frontier(store, self.scorer, limits, lookout)
@@ -75,6 +78,9 @@ class Run:
         )
         self.recorder = Recorder(store, self.frontier, linker, self.intake, self.rules, self.health)
         self.outbox = Outbox(self.recorder)
+        self.holding = Holding(self.backend, job.strategy.judge, self.outbox)
+        self._examples = [untrack(seed.url) for seed in job.strategy.examples]
+        self.scorer.new_examples = Examples(store, self._examples, self.backend.body_of).new
 
     def _pace_for(self, host: str) -> Pace:
         slots = self._settings["DOWNLOAD_SLOTS"]
@@ -116,6 +122,8 @@ class Run:
                 store.begin_round(ranks)
         with store.edit():
             store.readmit(again, self._settings["RETRY_AFTER_MAX"])
+        self.holding.begin()
+        self.intake.add_seeds(self._examples, Boost.EXAMPLE)
         self.intake.add_seeds([seed.url + seed.mark for seed in job.seeds])
         self.rules.apply()
         self.backend.begin(self.frontier)

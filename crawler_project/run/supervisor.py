@@ -12,12 +12,14 @@ from scrapy.utils.defer import deferred_from_coro
 from crawler_project.errors import DowserError, LoginError, StoreLostError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.rules import Rules
+from crawler_project.frontier.scoring import Scorer
 from crawler_project.items import PageItem
 from crawler_project.job.job import Job
 from crawler_project.reasons import Reason
 from crawler_project.run.backends import Backend
 from crawler_project.run.conclusion import Conclusion, conclude
 from crawler_project.run.health import Health
+from crawler_project.run.holding import Holding
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.outcomes import Refused
 from crawler_project.run.parts import Component
@@ -38,6 +40,8 @@ class Supervisor(Component):
     _rules: Rules
     _recorder: Recorder
     _outbox: Outbox
+    _holding: Holding
+    _scorer: Scorer
     conclusion: Conclusion | None = field(default=None, init=False)
 
     def start(self, has_unsent: Callable[[], bool]) -> None:
@@ -89,8 +93,9 @@ class Supervisor(Component):
                 self._recorder.record(lease, Refused(Reason.DROPPED))
 
     def _save_held(self, *, final: bool) -> None:
-        pages, judge = self._backend.store.pages, self._job.strategy.judge
-        for outcome in self._outbox.second_thoughts(pages, judge, final=final):
+        if final:  # an example may have failed last of all
+            self._scorer.revise()
+        for outcome in self._holding.offer(final=final):
             item, scraper = PageItem(outcome.page.metadata()), self._crawler.engine.scraper
             done = deferred_from_coro(scraper.start_itemproc_async(item, response=None))
             done.addBoth(lambda _: self.wake())

@@ -65,7 +65,7 @@ class DowserSpider(Spider):
         check_habits(self, crawler.settings, has_start=has_start)
         settings, start = checked_settings(crawler.settings), OwnStart(self)
         strategy = self.strategy(given, settings)
-        seeds = read_seeds(given, settings, start.seeds if has_start else list)
+        seeds = read_seeds(given, settings, start.seeds if has_start else list, strategy.examples)
         domains = [name for name in getattr(self, "allowed_domains", None) or () if name]
         if any("/" in name for name in domains):
             raise UsageError("allowed_domains takes domains, such as example.org, and not URLs.")

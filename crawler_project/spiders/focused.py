@@ -4,15 +4,18 @@ from typing import Any
 
 from crawler_project.content import words
 from crawler_project.content.patterns import Pattern
+from crawler_project.embeddings import MODELS
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.job import Strategy
 from crawler_project.job.parameters import arguments_of
+from crawler_project.job.seeds import seeds_from_text
 from crawler_project.orders.bfs import BreadthFirst
 from crawler_project.orders.judges import PatternJudge
 from crawler_project.spiders.base import DowserSpider
 
 MAX_PAGES, PATTERN_DEPTH = 100, 5
+MAX_EXAMPLES = 50
 
 logger = logging.getLogger(__name__)
 
@@ -24,32 +27,37 @@ class FocusedSpider(DowserSpider):
     strategy_arguments = arguments_of(name)
 
     def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
-        pattern, topic = given.text("pattern"), given.text("topic")
-        model = given.choice("model", ("words", "embeddings"), None)
-        if topic and not pattern:
-            return _by_topic(" ".join(topic.split()), model or "words", settings)
-        if topic or not pattern:
+        pattern, has_topic = given.text("pattern"), given.text("topic") or given.text("examples")
+        if has_topic and not pattern:
+            return _by_topic(given, settings)
+        if has_topic or not pattern:
             raise UsageError(
-                'focused needs either a topic (-a topic="volcanoes") or a pattern '
-                "(-a pattern=java), and not both."
+                'focused needs either a topic (-a topic="volcanoes", or -a examples=URL) or a '
+                "pattern (-a pattern=java), and not both."
             )
-        if model:
-            raise UsageError("model goes with topic, not with pattern.")
+        for name in filter(given.text, ("model", "min_relevance")):
+            raise UsageError(f"{name} goes with topic, not with pattern.")
         self.settings.set("DEPTH_PRIORITY", 1, "spider")
         matcher = Pattern("pattern", pattern, settings["PATTERN_TIMEOUT"], ignore_case=True)
         order, judge = BreadthFirst(settings), PatternJudge(matcher)
         return Strategy(order, judge, {"pattern": pattern}, MAX_PAGES, PATTERN_DEPTH)
 
 
-def _by_topic(topic: str, model: str, settings: Mapping[str, Any]) -> Strategy:
+def _by_topic(given: Arguments, settings: Mapping[str, Any]) -> Strategy:
     from crawler_project.orders.topic.order import Topic
 
-    encoder = None
-    if model == "embeddings":
+    topic, typed = " ".join((given.text("topic") or "").split()), given.text("examples")
+    examples = seeds_from_text(typed, "examples") if typed else []
+    if len(examples) > MAX_EXAMPLES:
+        raise UsageError(f"examples takes at most {MAX_EXAMPLES} URLs.")
+    model, encoder = given.choice("model", MODELS, None) or "words", None
+    min_relevance = given.share("min_relevance", 0.5)
+    if model != "words":
         from crawler_project.embeddings.encoder import load_encoder
 
-        if any(map(words.is_cjk, words.split(topic))):
+        if model == "embeddings" and any(map(words.is_cjk, words.split(topic))):
             logger.warning("model=embeddings serves English only. Use -a model=multilingual.")
         encoder = load_encoder(model, settings)
-    learner = Topic(settings, topic, encoder)
-    return Strategy(learner, learner, {"topic": topic, "model": model}, MAX_PAGES)
+    learner = Topic(settings, topic, encoder, min_relevance)
+    identity = {"topic": topic} if topic else {"example": examples[0].url}
+    return Strategy(learner, learner, identity | {"model": model}, MAX_PAGES, examples=examples)

@@ -68,6 +68,11 @@ class Census:
         which = "(state <= 1 AND turn IS NULL) OR reason IN ('depth', 'off-topic')"
         return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
 
+    def let_go(self) -> int:
+        """Pages that were not relevant enough to hold."""
+        which = f"state = {State.PASSED} AND reason IS NULL AND detail IS NULL"
+        return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
+
     def workers(self) -> list[tuple[str, int, int]]:
         """The name of each live one, with its pages and its hosts."""
         return self._db.run(

@@ -87,6 +87,11 @@ class Folder:
         with disk_errors(path := f"{self.path}/{file}"), replacing(path, self._partial) as stream:
             stream.write(body)
 
+    def remove_pages(self, files: list[str]) -> None:
+        for file in files:
+            with disk_errors(self.path), suppress(FileNotFoundError):
+                self.page_path(file).unlink()
+
     def keep_until_replaced(self, record: Record) -> None:
         """A revisit's file is in place before its row commits. A kill then must lose nothing."""
         with disk_errors(self.path), suppress(FileNotFoundError):

@@ -40,6 +40,7 @@ class Notes:
     revision: int = 0  # rises with each outcome
     shells: int = 0  # pages with scripts and nothing else
     lessons: int = 0
+    rated: int = 0  # the lessons that there were when all held pages were last rated
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
@@ -47,6 +48,7 @@ class Notes:
     # Of the latest run
     command: Command | None = None
     max_pages: int | None = None
+    min_relevance: float = 0.5
     stopped: str | None = None
     rules: dict[str, Any] | None = None
     page_limits: list[int] | None = None

@@ -1,7 +1,7 @@
 """The `pages` and `bodies` tables."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -57,6 +57,13 @@ class Pages:
             "SELECT p.id, bytes, relevance FROM pages p JOIN urls u ON u.id = p.id "
             f"WHERE held = 1 AND state = {State.HELD} ORDER BY relevance DESC"
         )
+
+    def held_files(self) -> list[str]:
+        return [file for (file,) in self._db.run("SELECT file FROM pages WHERE held = 1")]
+
+    def rate(self, relevance: Mapping[int, float]) -> None:
+        sql = "UPDATE pages SET relevance = ? WHERE id = ? AND held = 1"
+        self._db.run_many(sql, [(value, id_) for id_, value in relevance.items()])
 
     def body(self, id_: int) -> bytes:
         return bytes(self._db.one("SELECT body FROM bodies WHERE id = ?", (id_,)))

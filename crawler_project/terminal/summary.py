@@ -9,6 +9,7 @@ from crawler_project.store.notes import CHANGES
 from crawler_project.terminal.printing import command, plural, size
 
 HOSTS_SHOWN = 10
+_DETAILS = ("by", "pattern", "topic", "example", "model")
 _STOPPED = {
     "finished": "Finished: nothing is left to fetch.",
     "budget": "Stopped at the budget of {budget}, with {queued} still queued.",
@@ -22,7 +23,7 @@ _STOPPED = {
 
 
 def title(crawl: dict[str, str]) -> str:
-    details = [f"{key}={crawl[key]}" for key in ("by", "pattern", "topic", "model") if key in crawl]
+    details = [f"{key}={crawl[key]}" for key in _DETAILS if key in crawl]
     suffix = f" ({', '.join(details)})" if details else ""
     return f"{crawl.get('spider', 'A')} crawl of {crawl.get('seed', 'nothing yet')}{suffix}"
 
@@ -38,7 +39,7 @@ def summary(
             "with --render browser."
         )
     if status["not_relevant"] and not status["saved"] and not status["running"]:
-        lines.append("No page was relevant. Try other words, a nearer seed or a larger max_pages.")
+        lines += _near_misses(status)
     if (
         status["refused_by_reason"].get("nofollow")
         and status["saved"] <= len(status["hosts"])
@@ -51,6 +52,16 @@ def summary(
     if folder:
         lines.append(f"Files: {folder} (pages/, pages.jsonl)")
     return "\n".join([*lines, *_next_steps(status, folder, resumable)])
+
+
+def _near_misses(status: Status) -> Iterator[str]:
+    yield "No page was relevant. Try other words, a nearer seed or a larger max_pages."
+    if (near := status.get("near_misses")) and near["pages"]:
+        yield f"The nearest, by a relevance that must reach {near['min_relevance']:g}:"
+        for page in near["pages"]:
+            yield f"  {page['relevance']:.3f}  {page['url']}  {page['title'][:80]}".rstrip()
+    if near and near["words"]:
+        yield f"Words that the site uses: {', '.join(near['words'])}"
 
 
 def _next_steps(status: Status, folder: Path | None, resumable: bool) -> Iterator[str]:

@@ -43,7 +43,7 @@ class Run:
             store,
             scorer,
             limits,
-            Lookout(store, 0, prefers_content=False, is_logged_in=lambda url: False),
+            Lookout(store, 0, tolerance=1, is_logged_in=lambda url: False),
             lambda: self.now,
         )
         self.record = Recorder(store, self.frontier, linker, intake, None, Health()).record

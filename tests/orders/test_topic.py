@@ -1,12 +1,15 @@
 import random
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
+from crawler_project.model import State
 from crawler_project.orders.topic import memory
 from crawler_project.orders.topic.lesson import Lesson, terms
 from crawler_project.orders.topic.order import Topic
-from tests.support.product import missing, wait_for
+from crawler_project.store.folder import Folder
+from tests.support.product import run, wait_for
 from tests.support.site import prose
 
 THEMES = {
@@ -50,9 +53,7 @@ def test_a_topic_is_found_behind_other_pages_and_other_topics_are_not_saved(site
     crawl(site, "focused", topic=topic, max_pages=12)
     crawl(site, "focused", topic=topic, max_pages=45)  # what it learnt is kept
     assert len(site.asked) == len(set(site.asked)) == 45
-    # The pages that link to the topic by its name are a close call, and no others are.
-    gateways = {path for path, reply in site.routes.items() if f">{topic}</a>" in reply.body}
-    assert wanted <= set(crawl.pages) <= wanted | gateways
+    assert set(crawl.pages) == wanted
     assert all(0.5 <= page["relevance"] <= 1 for page in crawl.pages.values())
     why = crawl.why(site.asked[20])
     assert len(why["score_parts"]) > 3
@@ -80,20 +81,108 @@ def test_the_learners_memory_is_bounded():
 
     lessons = [(n, lesson(n)) for n in range(2 * memory.MAX_PAGES)]
     learner = Topic({}, "lava", None)
-    learner.revise(SimpleNamespace(lessons=lambda *_: lessons, reweigh=lambda _: []))
+    learner.revise(
+        SimpleNamespace(lessons=lambda *_: lessons, reweigh=lambda _: [], new_examples=dict)
+    )
     assert len(learner._memory.pages) <= memory.MAX_PAGES + 1
     assert len(learner._memory.targets) == 6 * len(learner._memory.pages)
 
 
-def test_embeddings(site, crawl):
-    from huggingface_hub import try_to_load_from_cache
-
-    from crawler_project.embeddings.encoder import ONNX
-    from crawler_project.settings import EMBEDDINGS_MODEL
-
-    if not isinstance(try_to_load_from_cache(EMBEDDINGS_MODEL, ONNX), str):
-        missing("the embeddings model has not been downloaded")
-    wanted = add_themes(site, THEMES)
-    crawl(site, "focused", topic="volcanoes", model="embeddings", max_pages=45)
+@pytest.mark.parametrize(
+    ("model", "themes", "topic"),
+    [
+        ("embeddings", THEMES, "volcanoes"),
+        ("multilingual", THEMES, "火山"),
+        ("multilingual", CHINESE_THEMES, "volcanoes"),
+    ],
+)
+def test_a_model_finds_a_topic_by_its_meaning(site, crawl, model, themes, topic):
+    wanted = add_themes(site, themes)
+    crawl(site, "focused", topic=topic, model=model, max_pages=45)
     assert len(set(crawl.pages) & wanted) >= 27
     assert len(set(crawl.pages) - wanted) <= 2
+
+
+@pytest.mark.parametrize(
+    ("topic", "used"), [("網路安全", "网络的安全"), ("软件包管理", "套件管理")]
+)
+def test_the_other_regions_words_name_the_topic(site, crawl, topic, used):
+    site.add_page("/", "/a", "/b")
+    site.add_page("/a", title=used, text=f"这里介绍{used}。" * 5)
+    site.add_page("/b", title="打印", text="这里介绍打印机。" * 5)
+    assert set(crawl(site, "focused", topic=topic).pages) == {"/a"}
+
+
+def test_the_search_starts_at_hubs(site, crawl):
+    site.add_page("/", *((f"/{n}", prose(n, 1)) for n in range(40)), ("/x", "Categories"))
+    for n in range(40):
+        site.add_page(f"/{n}", text=prose(n))
+    site.add_page("/x", ("/y", "Volcanoes"))
+    site.add_page("/y", title="Volcanoes", text="A volcano erupts. " * 5)
+    assert "/y" in crawl(site, "focused", topic="volcanoes", max_pages=3).pages
+
+
+def test_when_nothing_is_found_it_shows_the_nearest_pages_and_the_sites_own_words(site, crawl):
+    site.add_page("/", ("/a", "Sourdough bread"), ("/b", "Rye bread"), ("/c", "Vulcanos"))
+    site.add_page("/a", text=prose(1))
+    site.add_page("/b", title="Rye", text=f"{prose(2, 900)} as hot as a volcano")
+    site.add_page("/c", text=prose(3))
+    assert not crawl(site, "focused", topic="volcanos").pages
+    near = crawl.status["near_misses"]
+    assert near["pages"][0]["url"] == f"{site.origin}/b"
+    assert near["words"][:2] == ["vulcanos", "bread"]
+    assert f"{site.origin}/b  Rye" in crawl.output and "vulcanos, bread" in crawl.output
+
+
+@pytest.mark.parametrize("topic", [None, "volcanoes"])
+def test_examples_go_first_and_show_what_is_wanted(site, crawl, topic):
+    wanted = add_themes(site, THEMES)
+    site.add_redirect("/moved", "/p1084")  # a page that never names the topic
+    examples = f"{site.origin}/moved,{site.origin}/p1196 {site.origin}/gone"
+    crawl(site, "focused", topic=topic, examples=examples, max_pages=10)
+    assert set(site.asked[:4]) == {"/moved", "/p1084", "/p1196", "/gone"}
+    assert "/gone cannot be used: http-404" in crawl.output
+    run("resume", crawl.out, "--max-pages", 45)
+    assert set(crawl.pages) == wanted
+    assert crawl.pages["/p1084"]["relevance"] == 1
+
+
+def test_examples_that_all_fail_are_no_topic(site, crawl):
+    site.add_tree(5)
+    crawl(site, "focused", examples=f"{site.origin}/gone", status=1)
+    assert "No example can be used" in crawl.output
+
+
+def test_min_relevance_saves_and_withdraws_pages_with_no_new_fetch(site, crawl):
+    add_themes(site, THEMES)
+    before = crawl(site, "focused", topic="volcanoes", max_pages=45).pages
+    rated = {path: crawl.why(path)["relevance"] for path in site.asked}
+    middle = sorted(page["relevance"] for page in before.values())[15]
+    for bar in middle, 0, 0.5:
+        run("resume", crawl.out, "--min-relevance", bar)
+        assert set(crawl.pages) == {path for path in rated if rated[path] >= bar}
+        assert len([*(crawl.out / "pages").rglob("*.html")]) == len(crawl.pages)
+        verdicts = {crawl.why(path)["state"] for path in rated if rated[path] < bar}
+        assert verdicts <= {"not relevant"}
+    assert (crawl.pages, len(site.asked)) == (before, 45)
+
+
+def test_a_lower_min_relevance_tells_of_pages_that_were_not_held(site, crawl):
+    site.add_page("/", "/a")
+    site.add_page("/a", text=prose(1))
+    crawl(site, "focused", topic="volcanoes")
+    with closing(folder := Folder(crawl.out)), closing(folder.open()) as store, store.edit():
+        store.record(store.urls.find(f"{site.origin}/a"), State.PASSED)
+    assert "were not held: 1." in run("resume", crawl.out, "--min-relevance", 0)
+    run("refresh", crawl.out)
+    assert set(crawl.pages) == {"/", "/a"}
+
+
+def test_why_does_not_call_a_held_page_irrelevant_that_may_be_saved(site, crawl):
+    site.add_page("/", "/slow", title="Volcanoes", text=f"{prose(1, 200)} volcano")
+    site.add_page("/slow", delay=60)
+    process = crawl.start(site, "focused", topic="volcanoes")
+    wait_for(lambda: "/slow" in site.asked)
+    process.kill()
+    why = crawl.why("/")
+    assert (why["state"], why["relevance"] >= 0.5) == ("undecided", True)

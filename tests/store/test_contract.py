@@ -127,6 +127,10 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     assert store.pages.count() == len(list(store.pages.saved()))
     assert (store.pages.size(), store.pages.newest(5)) == (4, [(first.id, "a0", 4)])
     assert (store.pages.held(), store.pages.body(held.id)) == ([(held.id, 4, 0.25)], b"held")
+    with store.edit():
+        store.pages.rate({held.id: 0.75, first.id: 0.75})
+    assert (store.pages.held()[0][2], store.pages.get(first.id).record.relevance) == (0.75, 0.25)
+    assert (store.pages.held_files(), store.census.let_go()) == (["a1"], 0)
     assert [name(node) for node in store.urls.fetched()] == ["a0", "a1"]
     assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
     assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]

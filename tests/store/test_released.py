@@ -74,3 +74,13 @@ def test_a_spiders_stored_requests(released, site, crawl, tmp_path):
     crawl(ORIGIN, **CRAWLS["own"] | add_pages(site), extra=["-o", tmp_path / "items.jsonl"])
     assert f'"detail": "{ORIGIN}/moved", "colour": "red"' in (tmp_path / "items.jsonl").read_text()
     assert [visit.path for visit in site.visits if visit.method == "POST"] == [f"{ORIGIN}/form"]
+
+
+@pytest.mark.parametrize("name", ["ranked", "topic"])
+def test_resume_needs_only_the_folder(released, site, crawl, name):
+    unpack(released, name, crawl)
+    way = add_pages(site)
+    resolver = f"HOST_RESOLVER={way['HOST_RESOLVER']}"
+    output = run("resume", crawl.out, "--delay", 0, "-s", resolver, env=way["env"])
+    assert "older Dowser" in output
+    assert set(crawl.pages) == (VOLCANIC if name == "topic" else PATHS)

@@ -1,55 +1,76 @@
-"""The topic as it was typed, and how to measure mentions of it."""
+"""The topic as it was typed, and how a page or a link names it."""
 
 import re
 from collections.abc import Collection
+from itertools import islice, product
 from string import ascii_lowercase
+from typing import NamedTuple
 
 import numpy as np
 
-from crawler_project.content import words
-from crawler_project.orders.topic.lesson import STEM_LENGTH, TERMS, Floats, Ints, term_id, terms
+from crawler_project.content import regional, words
+from crawler_project.orders.topic.lesson import STEM_LENGTH, TERMS, Ints, term_id, terms
 
-MENTIONS = (
-    *("topic words, dense", "best topic word, dense", "topic words, at all", "whole topic, dense"),
-    *("kindred words, dense", "spread through the text", "in the first words", "in the lead"),
-    *("in the title", "in the address", "named at all"),
-)
+FIRST_WORDS = 25
+KINDRED = 0.5  # what a word counts that only starts like one of the topic's
+MAX_VARIANTS = 16
 _ALTERNATIVES = re.compile(r"\b(?:and|or)\b|[,;&/、，]|(?<=..)[和与與及或](?=..)", re.IGNORECASE)
+
+
+class Mentions(NamedTuple):
+    """Each is from 0 to 1."""
+
+    at_all: float = 0.0  # any of its words, anywhere
+    whole: float = 0.0  # all of them
+    often: float = 0.0
+    early: float = 0.0  # in its address, its title or its first words
 
 
 class Wording:
     """`birds and bird song` has two alternatives. A page needs all the terms of one."""
 
     def __init__(self, topic: str) -> None:
-        parts = [found for part in _ALTERNATIVES.split(topic) if (found := terms(part))]
-        self.terms: Ints = np.array(
-            sorted({term for part in parts for term in part}), dtype=np.intp
-        )
-        self._alternatives = [np.searchsorted(self.terms, part) for part in parts]
-        self._sets = [set(part) for part in parts]
+        parts = [found for part in _ALTERNATIVES.split(topic) for found in _variants(part) if found]
+        self.terms: Ints = np.array(sorted(set().union(*parts)), dtype=np.intp)
+        self._alternatives = [(part, np.searchsorted(self.terms, list(part))) for part in parts]
         self._kin = {term_id(stem) for word in words.split(topic) for stem in _kindred(word)}
+        self.is_chinese = any(map(words.is_cjk, words.split(topic)))
         self.strength = np.zeros(TERMS)  # of each term as a mention
-        self.strength[list(self._kin)] = 0.5
+        self.strength[list(self._kin)] = KINDRED
         self.strength[self.terms] = 1.0
 
     def share(self, found: Collection[int]) -> float:
         """How much of the topic these terms name."""
-        best = max(len(part.intersection(found)) / len(part) for part in self._sets)
-        return best or 0.4 * (not self._kin.isdisjoint(found))
+        shares = (len(part.intersection(found)) / len(part) for part, _ in self._alternatives)
+        return max(shares, default=0.0) or KINDRED * (not self._kin.isdisjoint(found))
 
-    def mentions(self, tokens: Ints, title: str, in_address: float) -> Floats:
-        """One value from 0 to 1 for each of MENTIONS."""
-        hits, named = tokens[:, None] == self.terms, self.strength[tokens] > 0
+    def mentions(self, tokens: Ints, label: float) -> Mentions:
+        """`label` is its share of the page's title or address."""
+        if not self._alternatives:
+            return Mentions()
         per_thousand = 1000 / (len(tokens) + 250)  # one mention in a short page is not dense
-        density, kindred = hits.sum(axis=0) * per_thousand, named.sum() * per_thousand
-        strong, faint = density / (density + 8), density / (density + 1)
-        whole = max(strong[part].prod() ** (1 / len(part)) for part in self._alternatives)
-        spread = len(set((np.flatnonzero(named) * 8 // max(len(tokens), 1)).tolist())) / 8
-        first, lead = (self.share(tokens[:count].tolist()) for count in (25, 120))
-        dense = strong.mean(), strong.max(), faint.mean(), whole, kindred / (kindred + 8)
-        labels = self.share(terms(title)), in_address
-        at_all = max(faint.mean(), 0.7 * faint.max(), 0.6 * kindred / (kindred + 1), *labels)
-        return np.array([*dense, spread, first, lead, *labels, at_all])
+        named = tokens[self.strength[tokens] > 0]
+        density = (named[:, None] == self.terms).sum(axis=0) * per_thousand
+        faint, strong = density / (density + 1), density / (density + 8)
+        whole = max(faint[part].mean() for _, part in self._alternatives)
+        often = max(strong[part].prod() ** (1 / len(part)) for _, part in self._alternatives)
+        any_word = len(named) * per_thousand
+        at_all = max(whole, 0.7 * any_word / (any_word + 1), label)
+        return Mentions(at_all, whole, often, max(label, self.share(tokens[:FIRST_WORDS].tolist())))
+
+
+def _variants(phrase: str) -> list[set[int]]:
+    """Its terms, and again with the other region's Chinese words."""
+    choices: list[list[str]] = []
+    for word in words.split(phrase):
+        if not words.is_cjk(word):
+            choices.append([word])
+            continue
+        parts = regional.segment(words.fold(word))
+        if any(len(part) == 1 for part in parts):  # pages are read in pairs of characters
+            parts = [words.fold(word)]
+        choices += [[part, *sorted(regional.other_words(part))] for part in parts]
+    return [set(terms(" ".join(variant))) for variant in islice(product(*choices), MAX_VARIANTS)]
 
 
 def _kindred(word: str) -> list[str]:
@@ -57,4 +78,4 @@ def _kindred(word: str) -> list[str]:
     stem = words.stem(word)[:STEM_LENGTH]
     if not stem.isascii() or len(stem) < 5 or word.lower() in words.STOP_WORDS:
         return []
-    return [stem[:4], stem[:5], *(stem[:5] + letter for letter in ascii_lowercase)]
+    return [stem[:5], *(stem[:5] + letter for letter in ascii_lowercase)]
