@@ -41,6 +41,7 @@ class Reason(StrEnum):
     PRIVATE = "private-address", "a private address", "-s ALLOW_PRIVATE_ADDRESSES=True"
     SLOW_PATTERN = "slow-pattern", "a pattern took too long on it", "-s PATTERN_TIMEOUT=60"
     DROPPED = "dropped", "dropped by a middleware or pipeline"
+    PENDING = "pending", "found by a worker, and not yet taken in by its host's"
 
     TOO_LARGE = "too-large", "the body is too large", "-s DOWNLOAD_MAXSIZE=1000000000"
     TOO_SLOW = "too-slow", "the whole response took too long", "-s DOWNLOAD_TIMEOUT=3600"

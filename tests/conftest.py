@@ -56,7 +56,7 @@ def postgres():
 @pytest.fixture(params=["sqlite", "postgres"])
 def open_store(request, tmp_path):
     """Each call opens the same crawl anew."""
-    from crawler_project.store.workers import SharedStore
+    from crawler_project.store.postgres.store import SharedStore
 
     url = request.param == "postgres" and request.getfixturevalue("postgres").new_database()
     with ExitStack() as opened:

@@ -17,7 +17,7 @@ def has_sql(path):
 
 
 def test_sql_is_in_the_store_and_nowhere_else():
-    assert {path.parent for path in MODULES if has_sql(path)} == {PACKAGE / "store"}
+    assert {path.relative_to(PACKAGE).parts[0] for path in MODULES if has_sql(path)} == {"store"}
 
 
 def test_folders_and_files_stay_small():

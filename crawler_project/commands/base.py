@@ -36,7 +36,7 @@ def open_store(place: str, name: str | None) -> Store:
     """For reading: a folder, or a crawl in a database."""
     if not is_store_url(place):
         return Folder(folder_path(place)).read()
-    from crawler_project.store.workers import SharedStore
+    from crawler_project.store.postgres.store import SharedStore
 
     return SharedStore(place, name)
 

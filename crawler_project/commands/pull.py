@@ -22,8 +22,8 @@ class Command(CrawlCommand):
     def execute(self, options: Namespace) -> None:
         if not is_store_url(options.store):
             raise UsageError("STORE must be a URL such as postgresql://user@host/database.")
-        from crawler_project.store.mirror import copy_crawl
-        from crawler_project.store.workers import SharedStore
+        from crawler_project.store.postgres.mirror import copy_crawl
+        from crawler_project.store.postgres.store import SharedStore
 
         folder = Folder(options.out)
         with closing(SharedStore(options.store, options.name)) as shared:

@@ -36,7 +36,15 @@ from crawler_project.urls.address import hide_passwords
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
 
+_may_send: ContextVar[Callable[[], bool]] = ContextVar("may_send")
 _on_sent: ContextVar[Callable[[], object]] = ContextVar("on_sent")
+
+
+class _ClientRequest(aiohttp.ClientRequest):
+    async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+        if not _may_send.get()():
+            raise Ended(PutBack())
+        return await super().send(conn)
 
 
 class _ClientResponse(aiohttp.ClientResponse):
@@ -52,7 +60,7 @@ class HttpHandler(Component):
         self, crawler: Crawler, addresses: AddressBook, frontier: Frontier, health: Health
     ) -> None:
         self.crawler, self.settings = crawler, crawler.settings
-        self._addresses, self._sent, self._health = addresses, frontier.sent, health
+        self._addresses, self._frontier, self._health = addresses, frontier, health
         self._maxsize = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._compress = self.settings.getbool("COMPRESSION_ENABLED")
         self._large_body = asyncio.Lock()
@@ -73,6 +81,7 @@ class HttpHandler(Component):
         return aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
+            request_class=_ClientRequest,
             response_class=_ClientResponse,
             auto_decompress=False,
             skip_auto_headers=("Accept-Encoding", "Content-Type", "User-Agent"),
@@ -90,7 +99,8 @@ class HttpHandler(Component):
         if self._client.closed:
             raise Ended(PutBack())
         lease = fetch_of(request).lease
-        _on_sent.set(lambda: lease and self._sent(lease))
+        _may_send.set(lambda: not lease or self._frontier.may_send(lease))
+        _on_sent.set(lambda: self._frontier.sent(lease) if lease else None)
         try:
             return await self._download(request)
         except (aiohttp.ClientError, OSError, ValueError) as error:

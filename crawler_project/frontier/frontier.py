@@ -15,6 +15,8 @@ from crawler_project.frontier.scoring import Scorer
 from crawler_project.model import Node, State
 from crawler_project.store.store import Store
 
+HANDOVER = 0.5  # seconds by which a former owner's last request may have left late
+FORMER_HOSTS = 50_000
 SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
 
 
@@ -42,7 +44,10 @@ class Frontier:
         self._by_levels = scorer.depth_priority > 0 and not scorer.order.rescores
         self._serial = count()
         self.hosts: dict[int, Host] = {}
+        self._named: dict[str, Host] = {}
+        self._former_paces: dict[int, Pace] = {}  # of hosts that it gave up, and may get back
         self.leases: set[Lease] = set()
+        self.leased = 0  # in this run
         self.out_of_budget = False
         self._in_flight = 0
         self._dirty: set[Host] = set()
@@ -52,11 +57,16 @@ class Frontier:
     def adopt(self, ids: Collection[int]) -> None:
         """Takes charge of hosts."""
         for row in self._store.hosts.by_ids(ids):
-            self.hosts[row.id] = host = Host(row.id, row.name, self.limits.pace(row.name))
+            pace = self._former_paces.pop(row.id, None) or self.limits.pace(row.name)
+            self.hosts[row.id] = self._named[row.name] = host = Host(row.id, row.name, pace)
             host.problem, host.pace.asked_until = row.problem, self.clock() + row.wait
-            host.pace.wait_until(host.pace.asked_until)
+            host.pace.wait_until(host.pace.asked_until + HANDOVER * self._store.shared)
+            self._store.urls.queue_changes.pop(row.id, None)
+            self._dirty.add(host)
         self.lookout.load(list(ids))
-        self.recount(ids)
+        for id_, queued in self._store.hosts.queue_lengths(ids).items():
+            self.hosts[id_].queued = queued
+        self.out_of_budget = False
 
     def adopt_all(self) -> None:
         """For a store with no other worker."""
@@ -64,25 +74,30 @@ class Frontier:
             self._store.urls.put_back(hosts := self._store.hosts.with_work())
         self.adopt(hosts)
 
-    def recount(self, ids: Collection[int]) -> None:
-        """Looks at these hosts afresh, after changes that this frontier did not see."""
-        counts = self._store.hosts.queue_lengths(ids)
-        for id_ in ids:
-            self._store.urls.queue_changes.pop(id_, None)
-            self.hosts[id_].queued = counts.get(id_, 0)
-            self._dirty.add(self.hosts[id_])
-        self.out_of_budget = False
+    def current_hosts(self) -> Collection[Host]:
+        self._absorb_changes()
+        return self.hosts.values()
 
     def host_named(self, name: str) -> Host | None:
-        row = self._store.hosts.named(name)
-        host = self.hosts.get(row.id) if row else None
+        self._absorb_changes()
+        host = self._named.get(name)
         return host if host and not host.problem else None
+
+    def set_leaving(self, host: Host, leaving: bool) -> None:
+        if host.leaving != leaving:
+            host.leaving = leaving
+            self._dirty.add(host)
 
     def drop(self, host: Host) -> None:
         for lease in list(host.leases):
             self.end(lease)
         host.leaving, host.version = True, host.version + 1
-        del self.hosts[host.id]
+        del self.hosts[host.id], self._named[host.name]
+        self.lookout.forget(host.id)
+        if host.pace.gap:
+            self._former_paces[host.id] = host.pace
+        if len(self._former_paces) > FORMER_HOSTS:
+            del self._former_paces[next(iter(self._former_paces))]
 
     def lease_all(self) -> list[Lease]:
         """As many as there are free slots for, in one transaction."""
@@ -111,6 +126,7 @@ class Frontier:
             if lease := self._take(choice.url, host):
                 host.leases.add(lease)
                 self.leases.add(lease)
+                self.leased += 1
                 return self._dispatch(lease, host)
         return None
 
@@ -122,7 +138,7 @@ class Frontier:
             if not self.lookout.lets_go(node):
                 self._store.urls.flush()
                 return None
-            if (turn := self._store.take(node, self.limits.max_pages)) is None:
+            if (turn := self._store.take(node, self.limits.max_pages, len(self.leases))) is None:
                 self.out_of_budget = True
                 return None
             if host.problem:  # its rest is over
@@ -135,8 +151,10 @@ class Frontier:
         """Stores that a request is about to go, so that whoever comes next keeps the delay."""
         if host.pace.gap:
             self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
-        elif self._store.shared:
-            self.save_pace(host)  # any write shows whether this worker still has the host
+
+    def may_send(self, lease: Lease) -> bool:
+        """Asked at the last moment, since a worker may have been frozen meanwhile."""
+        return lease.is_open and self._store.has_lease()
 
     def save_pace(self, host: Host, not_before: float = 0.0) -> None:
         wait = (
@@ -237,6 +255,7 @@ class Frontier:
             self._dirty.add(heapq.heappop(self._alarms)[2])
         if len(self._ready) > 2 * len(self.hosts) + 64:
             self._ready = sorted(entry for entry in self._ready if entry[2] == entry[3].version)
+        self._store.urls.look_ahead([host.id for host in self._dirty if host.id in self.hosts])
         while self._dirty:
             self._review(self._dirty.pop(), now)
 

@@ -30,7 +30,7 @@ class Intake:
 
     def add_seeds(self, urls: list[str], boost: float = Boost.SEED) -> None:
         with self._store.edit():
-            self._urls.load(urls := [self._linker.untrack(url) for url in urls])
+            self._linker.expect(urls := [self._linker.untrack(url) for url in urls])
             for url in urls:
                 node = self._start(*self._linker.arrive(url, 0, None, Via.SEED))
                 is_waiting = node.standing == State.QUEUED and node.boost < boost
@@ -60,11 +60,11 @@ class Intake:
 
     def add_sitemaps(self, urls: list[str], parent: Node | None = None) -> None:
         level = parent.hops + 1 if parent else 0
+        urls = [url + SITEMAP_MARK for url in urls if level < SITEMAP_LEVELS]
         with self._store.edit():
-            for position, url in enumerate(urls if level < SITEMAP_LEVELS else ()):
-                node, is_new = self._linker.arrive(
-                    url + SITEMAP_MARK, 0, parent.id if parent else None, Via.LINK
-                )
+            self._linker.expect(urls)
+            for position, url in enumerate(urls):
+                node, is_new = self._linker.arrive(url, 0, parent.id if parent else None, Via.LINK)
                 if is_new:
                     early = position < EARLY_SITEMAPS
                     node.hops, node.boost = level, Boost.SITEMAP if early else Boost.LAST
@@ -74,7 +74,7 @@ class Intake:
         with self._store.edit():
             self.add_sitemaps(sitemap.sitemaps, source)
             pages = {self._linker.untrack(url): when for url, when in sitemap.pages.items()}
-            known = self._urls.load(pages)
+            known = self._linker.expect(pages)
             for url, changed in pages.items():
                 node = self._start(*self._linker.arrive(url, source.depth + 1, source.id, Via.LINK))
                 if changed and node.was == State.SAVED and node.state == State.QUEUED:

@@ -1,6 +1,7 @@
 """Turns links into queued or refused URLs. Call it inside the store's transaction."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from crawler_project.frontier.admission import Admission
 from crawler_project.frontier.scoring import Scorer
@@ -14,6 +15,7 @@ _BARRED = Via.OFF_TOPIC.value  # from here on, a link is noted but not followed
 _IMAGE_LINK, _VIA_IMAGE = LinkKind.IMAGE.value, Via.IMAGE.value
 # Refusals that a better link to the same URL can undo.
 _ROUTE_REASONS = {Reason.DEPTH, Reason.IMAGE, Reason.NOFOLLOW, Reason.OFF_TOPIC, Reason.TRAP}
+_ROUTE_REASONS |= {Reason.PENDING}
 
 
 class Linker:
@@ -43,7 +45,7 @@ class Linker:
             if clean != link.url:
                 tracked[self.storable(link.url)] = url
             tidied.setdefault(url, link._replace(url=url))
-        known = self._urls.load(tracked)
+        known = self._urls.reserve([url for url, clean in tracked.items() if url != clean])
         for url, clean in tracked.items():
             if url not in known and url != clean:
                 node = self._urls.add(url, page.depth + 1, page.id, Via.LINK)
@@ -52,7 +54,7 @@ class Linker:
         return list(tidied.values())
 
     def new_among(self, links: list[Link]) -> list[Link]:
-        known = self._urls.load([link.url for link in links])
+        known = self._urls.reserve([link.url for link in links])
         return [link for link in links if link.url not in known]
 
     def follow(self, page: Node, links: list[Link], via: int, *, private: bool) -> None:
@@ -62,7 +64,7 @@ class Linker:
         self, page: Node, links: list[Link], via: int, *, private: bool
     ) -> tuple[list[Edge], int]:
         """Stores a page's links. Returns those that the order is to hear of, and how many count."""
-        known = self._urls.load([link.url for link in links])
+        known = self._urls.reserve([link.url for link in links])
         depth, rescores = page.depth + 1, self.scorer.order.rescores
         ids, edges, out_degree = [], [], 0
         for link in links:
@@ -85,9 +87,13 @@ class Linker:
             self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
         return edges, out_degree
 
+    def expect(self, urls: Iterable[str]) -> dict[str, Node]:
+        """Looks up at once what is about to `arrive`."""
+        return self._urls.reserve([self.storable(url) for url in urls])
+
     def arrive(self, url: str, depth: int, parent: int | None, via: int) -> tuple[Node, bool]:
         """Adds one URL, or notes another way to it. Also says whether it is new."""
-        if node := self._urls.find(url := self.storable(url)):
+        if node := self._urls.reserve([url := self.storable(url)]).get(url):
             self.reach(node, depth, parent, via)
             return node, False
         node = self._urls.add(url, depth, parent, via)

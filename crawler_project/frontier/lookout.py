@@ -74,6 +74,9 @@ class Lookout:
             for url in self._store.urls.fetched_at(host) if traps.has_idle_parameter else ():
                 traps.remember(url)
 
+    def forget(self, host: int) -> None:
+        self._sites.pop(host, None)
+
     def save(self) -> None:
         for host in self._unsaved & self._sites.keys():
             site = self._sites[host]

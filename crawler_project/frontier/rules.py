@@ -1,6 +1,7 @@
 """Judges the URLs found so far again when a rule changes, or a seed moves the scope."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
@@ -35,6 +36,7 @@ class Rules:
     _guards: list[object]  # the settings behind those later refusals
     _sitemaps: Intake | None  # takes each site's, if they are wanted
     are_due: bool = False
+    _applied: dict[str, Any] | None = None
 
     def centre_scope(self) -> None:
         self._linker.admission.scope.centre_on(self._store.urls.seeds())
@@ -46,6 +48,12 @@ class Rules:
         self._linker.admission.scope.widen(url)
         self._seeds.origins.add(origin_of(url))
         self.are_due = True
+
+    def catch_up(self) -> None:
+        """Another worker may have added or moved a seed, too."""
+        ours, theirs = self._applied, self._store.notes.rules
+        if self.are_due or (ours and theirs and ours["seeds"][:2] != theirs["seeds"][:2]):
+            self.apply()
 
     def apply(self) -> None:
         with self._store.edit():
@@ -59,7 +67,7 @@ class Rules:
                 "seeds": [len(ends), sum(seed.id for seed in ends), scope.kind, *scope.domains],
                 "guards": self._guards,
             }
-            before = self._store.notes.rules or rules
+            before = self._applied or self._store.notes.rules or rules
         if len(before["guards"]) < len(self._guards):  # format 1 knew fewer
             before = before | {"guards": before["guards"] + [True, False]}
         if before["guards"] != self._guards or before["admission"] != rules["admission"]:
@@ -67,6 +75,7 @@ class Rules:
         elif before["seeds"] != rules["seeds"]:
             self._readmit(None if scope.domains else Reason.SCOPE.value, everything=False)
         self._store.note(rules=rules)
+        self._applied = rules
         self._seeds.origins, self.are_due = {origin_of(seed.url) for seed in seeds}, False
         if self._sitemaps:
             origins = dict.fromkeys(origin_of(seed.url) for seed in ends)
@@ -81,6 +90,8 @@ class Rules:
                     tracked = (
                         node.reason == Reason.TRACKING and linker.untrack(node.url) != node.url
                     )
+                    if node.reason == Reason.PENDING:
+                        continue
                     if not tracked and (everything or node.reason not in _FOUND_LATER):
                         was_credited = node.reason == Reason.DEPTH and (node.weight or node.memo)
                         was_out = node.state == State.REFUSED and node.via != Via.SEED

@@ -12,9 +12,11 @@ from crawler_project.content.document import Document
 from crawler_project.errors import UserCode
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
+from crawler_project.reasons import Reason
+from crawler_project.store.inbox import Credit
 from crawler_project.store.store import Store
 
-BATCH = 5000  # rows in one transaction, so that other workers get their turn
+BATCH = 5000  # rows in one transaction
 
 
 class Scorer:
@@ -49,11 +51,30 @@ class Scorer:
         self.rescore(*[edge.target for edge in edges])
 
     def visit(self, page: Node, edges: list[Edge], out_degree: int) -> None:
+        edges, own = (
+            self._post_credits(page, edges, out_degree) if self._store.shared else (edges, edges)
+        )
         with self._order_state():
             lesson = self.order.visit(page, edges, out_degree)
-        self.rescore(*[edge.target for edge in edges])
+        self.rescore(*[edge.target for edge in own])
         if lesson is not None:
             self._store.add_lesson(lesson)
+
+    def _post_credits(
+        self, page: Node, edges: list[Edge], out_degree: int
+    ) -> tuple[list[Edge], list[Edge]]:
+        """Another host's owner credits its URLs. Returns all with stand-ins, and then the rest."""
+        every, own = [], []
+        for link, target in edges:
+            if self._store.urls.is_own(target.host):
+                own.append(Edge(link, target))
+                every.append(own[-1])
+                continue
+            every.append(Edge(link, replace(target)))
+            if self.order.rescores:
+                credit = Credit(page.id, out_degree, target.id, link.anchor, link.kind)
+                self._store.inbox.credit(target.host, credit)
+        return every, own
 
     def forward(self, source: Node, target: Node) -> None:
         if source.is_page:
@@ -84,11 +105,11 @@ class Scorer:
         while batch := {id_: (weight, memo) for id_, weight, memo in islice(rest, BATCH)}:
             with self._store.edit():
                 for node in self._store.urls.by_ids(batch):
-                    if node.state == State.QUEUED:
+                    if node.state != State.QUEUED and node.reason != Reason.PENDING:
+                        closed.append(node.id)
+                    elif node.state == State.QUEUED and self._store.urls.is_own(node.host):
                         node.weight, node.memo = batch[node.id]
                         self.rescore(node)
-                    else:
-                        closed.append(node.id)
         return closed
 
     def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:

@@ -50,4 +50,4 @@ class AddressMiddleware(Component):
         to_splash = host == self._splash and "splash" in request.meta
         if host in self._seeds.hosts or fetch_of(request).trusted or to_splash:
             return True
-        return bool((row := self._hosts.named(host)) and row.trusted)
+        return self._hosts.is_trusted(host)

@@ -19,11 +19,11 @@ class PageRank(Order):
 
     def visit(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
         self.state["pages"] = self.state.get("pages", 0) + 1
-        for _, target in edges:
-            target.weight += DAMPING * page.weight / out_degree
+        self.catch_up(page, edges, out_degree)
 
     def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
-        self.state["due"] = 0
+        for _, target in edges:
+            target.weight += DAMPING * page.weight / out_degree
 
     def revise(self, graph: Graph) -> None:
         pages = self.state.get("pages", 0)

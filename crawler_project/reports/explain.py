@@ -57,7 +57,7 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
 
 def _find(store: Store, text: str) -> Node | None:
     """It may be typed without a scheme, or as a path on the seed's site."""
-    seed, first = parse_seed(text), store.urls.url_of(1)
+    seed, first = parse_seed(text), next((seed.url for seed in store.urls.seeds()), None)
     forms = [seed.url, seed.url.replace("https", "http", seed.guessed)] if seed else []
     forms += filter(None, [first and normalise(text, first)])
     candidates = (store.urls.find(url + mark) for url in forms for mark in ("", SITEMAP_MARK))

@@ -49,7 +49,8 @@ class Status(TypedDict):
     workers: NotRequired[list[dict[str, Any]]]
 
 
-def read_status(store: Store, *, running: bool = False) -> Status:
+def read_status(store: Store, *, running: bool = False, has_ended: bool = False) -> Status:
+    """A run that `has_ended` tells how, whatever other workers still do."""
     notes = store.notes
     totals = dict.fromkeys(_COUNTED_AS.values(), 0)
     reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -67,7 +68,7 @@ def read_status(store: Store, *, running: bool = False) -> Status:
     workers = store.census.workers() if store.shared else []
     status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
-        "running": (running := (running and not notes.stopped) or bool(workers)),
+        "running": (running := (running and not notes.stopped) or bool(workers and not has_ended)),
         "stopped": None if running else notes.stopped or "killed",
         "fetched": notes.budget_used,
         "max_pages": notes.max_pages,
@@ -85,6 +86,6 @@ def read_status(store: Store, *, running: bool = False) -> Status:
         from crawler_project.reports.near_misses import near_misses
 
         status["near_misses"] = near_misses(store)
-    if store.shared:
+    if store.shared and not has_ended:
         status["workers"] = [{"name": w[0], "pages": w[1], "hosts": w[2]} for w in workers]
     return cast(Status, status)

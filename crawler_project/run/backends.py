@@ -3,6 +3,7 @@
 from contextlib import ExitStack, closing
 
 from crawler_project.errors import DowserError
+from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.job.job import Job
 from crawler_project.model import Record
@@ -13,6 +14,7 @@ from crawler_project.store.store import Store
 
 class Backend:
     store: Store
+    _frontier: Frontier
 
     def __init__(self, job: Job) -> None:
         self.opened = ExitStack()  # what is closed with it
@@ -25,8 +27,8 @@ class Backend:
             self.close()
             raise
 
-    def begin(self, frontier: Frontier) -> None:
-        self._frontier = frontier
+    def begin(self, frontier: Frontier, delivery: Delivery) -> None:
+        raise NotImplementedError
 
     def has_work(self) -> bool:
         return self._frontier.pending()
@@ -67,8 +69,9 @@ class LocalBackend(Backend):
         self._claim(job, f"The folder {job.out}")
         self.store.note(copy_of=None)  # from here on it is a crawl of its own
 
-    def begin(self, frontier: Frontier) -> None:
-        super().begin(frontier)
+    def begin(self, frontier: Frontier, delivery: Delivery) -> None:
+        self._frontier = frontier
+        delivery.deliver(self.store.inbox.all())  # a copy of a shared crawl may have some
         self._folder.begin_listing(self.store)
         frontier.adopt_all()
 

@@ -32,7 +32,7 @@ class Conclusion:
 def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_walled: bool) -> None:
     """`reason` is the engine's."""
     store = backend.store
-    with store.edit():
+    with store.edit(alone=True):
         if conclusion.error:
             store.note(listing=None)  # a line may be missing
         if isinstance(conclusion.error, LoginError):
@@ -47,7 +47,7 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_wa
         if complete := reason == "finished":
             store.end_round()
         store.note(stopped=conclusion.stopped)
-    conclusion.status = read_status(store)
+    conclusion.status = read_status(store, has_ended=True)
     conclusion.in_folder = backend.end(complete=complete)
 
 

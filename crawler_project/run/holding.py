@@ -20,6 +20,7 @@ class Holding:
     _backend: Backend
     _judge: Judge
     _outbox: Outbox
+    awaits_others: bool = False  # another worker has yet to save a page that is relevant
     _due: set[int] = field(default_factory=set)
 
     def begin(self) -> None:
@@ -55,21 +56,38 @@ class Holding:
         store, bar = self._backend.store, self._judge.min_relevance
         if bar is None:
             return []
-        if store.notes.rated != store.notes.lessons:
+        if final or store.notes.rated != store.notes.lessons:
             self._rate(bar, final=final)
-        offered: list[Fetched] = []
-        while self._due and len(offered) < AT_ONCE:
-            page = store.pages.get(self._due.pop(), held=True)
-            if page and not self._outbox.find({"file": page.record.file}):
-                offered.append(Fetched(State.SAVED, page, store.pages.body(page.id)))
-                self._outbox.offer(None, offered[-1])
+        offered, self.awaits_others = list[Fetched](), False
+        for node in store.urls.by_ids(self._due) if self._due else ():
+            if len(offered) >= AT_ONCE:
+                break
+            self._due.remove(node.id)
+            if store.urls.is_own(node.host):
+                offered += filter(None, [self._take_out(node.id, bar)])
+            elif final:
+                self._leave_to_owner(node.host)
         return offered
+
+    def _take_out(self, id_: int, bar: float) -> Fetched | None:
+        pages = self._backend.store.pages
+        page = pages.get(id_, held=True)
+        if not page or (page.record.relevance or 0) < bar or self._outbox.find(page.metadata()):
+            return None
+        self._outbox.offer(None, outcome := Fetched(State.SAVED, page, pages.body(id_)))
+        return outcome
+
+    def _leave_to_owner(self, host: int) -> None:
+        self.awaits_others = True
+        with self._backend.store.edit():
+            self._backend.store.inbox.wake(host)
 
     def _rate(self, bar: float, *, final: bool) -> None:
         store = self._backend.store
         held = store.pages.held()
         stored = {id_: relevance for id_, _, relevance in held}
-        rated = self._judge.reconsider(stored, final)
+        is_rated = store.notes.rated == store.notes.lessons
+        rated = {} if is_rated else self._judge.reconsider(stored, final)
         for id_, relevance in (stored | rated if final else rated).items():
             (self._due.add if relevance >= bar else self._due.discard)(id_)
         with store.edit():
@@ -87,4 +105,5 @@ class Holding:
             else:
                 room -= size
         for node in store.urls.by_ids(dropped) if dropped else ():
-            store.record(node, State.PASSED)
+            if store.urls.is_own(node.host):
+                store.record(node, State.PASSED)

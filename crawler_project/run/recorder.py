@@ -65,8 +65,8 @@ class Recorder:
         if self._health.is_usable:
             with self._health, self._store.edit():
                 node = self._store.urls.find(outcome.page.url)
-                if node is None or node.state != State.HELD:
-                    return False  # another worker was first
+                if not (node and node.state == State.HELD and self._store.urls.is_own(node.host)):
+                    return False  # its host has gone to another worker
                 self._keep(node, outcome, counted=False)
         return self._health.is_usable
 

@@ -5,6 +5,8 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from crawler_project.content.markup_limits import PageLimits
+from crawler_project.errors import DowserError
+from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.examples import Examples
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
@@ -119,12 +121,15 @@ class Run:
 
             ranks = pagerank(store.links.graph())
             with store.edit():
+                if store.has_company and not store.notes.round:
+                    raise DowserError("A refresh cannot begin while other workers are crawling.")
                 store.begin_round(ranks)
         with store.edit():
-            store.readmit(again, self._settings["RETRY_AFTER_MAX"])
+            if not store.has_company:
+                store.readmit(again, self._settings["RETRY_AFTER_MAX"])
         self.holding.begin()
         self.intake.add_seeds(self._examples, Boost.EXAMPLE)
         self.intake.add_seeds([seed.url + seed.mark for seed in job.seeds])
         self.rules.apply()
-        self.backend.begin(self.frontier)
+        self.backend.begin(self.frontier, Delivery(store, self._linker, self.rules))
         self.scorer.revise()

@@ -67,18 +67,20 @@ class Supervisor(Component):
             deferred_from_coro(self._crawler.engine.close_spider_async(reason="error"))
 
     def _tick(self) -> None:
-        self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
-        if self._health.error:
-            return
+        try:
+            if not self._health.error and (self._health.connected or self._crawler.crawling):
+                self._look_after_the_run()
+        finally:  # counted from its end, or a slow database would leave no time for a signal
+            if self.conclusion is None:
+                self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
+
+    def _look_after_the_run(self) -> None:
         with self._health:
             self._backend.tick(self._outbox.pages, connected=self._health.connected)
             if not self._health.connected:
                 self._health.connected = True
                 logger.warning("Connected to the database again.")
-            if self._rules.are_due:
-                self._rules.apply()
-            elif self._backend.store.shared:  # another worker may have added or moved a seed
-                self._rules.centre_scope()
+            self._rules.catch_up()
             self._end_strays()
             self._save_held(final=False)
         self.wake()
@@ -109,11 +111,13 @@ class Supervisor(Component):
                 if self._backend.has_work():
                     return True
                 self._save_held(final=True)
-                return bool(self._outbox)
+                return bool(self._outbox) or self._holding.awaits_others
         return True  # until the database is back, or the engine has closed
 
     def stop(self, reason: str) -> None:
         self._timer.cancel()
+        if reason == "shutdown":
+            self._backend.store.hurry()
         self.conclusion = conclusion = Conclusion(error=self._health.error)
         try:
             if self._health.connected:

@@ -1,16 +1,20 @@
 """The backend of one worker among those that share a crawl in PostgreSQL."""
 
-import math
 import os
 import socket
-from contextlib import suppress
+from collections import Counter
+from contextlib import closing, suppress
 
 from crawler_project.errors import StoreLostError
+from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.leases import Host
 from crawler_project.job.job import Job
 from crawler_project.run.backends import Backend
-from crawler_project.store.mirror import check_destination, copy_crawl
-from crawler_project.store.workers import SharedStore
+from crawler_project.store.postgres.mirror import check_destination, copy_crawl
+from crawler_project.store.postgres.store import Report, SharedStore
+
+IDLE_TICKS = 10  # for which a host with nothing queued is kept, with its cookies and robots.txt
 
 
 class Worker(Backend):
@@ -20,41 +24,69 @@ class Worker(Backend):
 
     def __init__(self, job: Job, url: str, *, copy: bool) -> None:
         super().__init__(job)
-        self.store, self._copy = SharedStore(url, job.name, create=True), copy
+        self.store, self._url, self._copy = SharedStore(url, job.name, create=True), url, copy
         self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self._idle, self._leased = Counter[Host](), 0
         self._claim(job, f"The name {job.name!r} in {self.store.where}")
         if copy:
             check_destination(self.store, self._folder)
 
-    def begin(self, frontier: Frontier) -> None:
-        super().begin(frontier)
+    def begin(self, frontier: Frontier, delivery: Delivery) -> None:
+        self._frontier, self._delivery = frontier, delivery
         self.store.join(self._name)
         self.tick(0, connected=True)
 
     def has_work(self) -> bool:
-        return super().has_work() or (self.store.has_work() and not self._frontier.is_spent())
+        return super().has_work() or self.store.has_work(
+            within_budget=not self._frontier.is_spent()
+        )
 
     def tick(self, pages: int, *, connected: bool) -> None:
+        frontier = self._frontier
         if not connected:
             self.store.reconnect()
             self.store.join(self._name)
-        with self.store.edit():
-            roll = self.store.beat(pages)
-            share = math.ceil(roll.share)
-            self._give_up(keep={*roll.mine[:share], *roll.resting})
-            self.store.own(taken := roll.free[: max(0, share - len(roll.mine))], mine=True)
-            self._frontier.adopt(taken)
-        self._frontier.recount(list(self._frontier.hosts))
+        lately, self._leased = frontier.leased - self._leased, frontier.leased
+        spare = 4 * frontier.limits.concurrency + 3 * lately
+        had_work = bool(self._busy())
+        share = self._beat(pages, spare * had_work)
+        if self._busy() and not had_work:
+            share = self._beat(pages, spare)
+        self._give_up(keep=share)
 
-    def _give_up(self, keep: set[int]) -> None:
+    def _busy(self) -> list[Host]:
+        hosts = self._frontier.current_hosts()
+        return [host for host in hosts if (host.queued or host.leases) and not host.problem]
+
+    def _beat(self, pages: int, spare: int) -> int:
+        frontier = self._frontier
+        busy, budget = len(self._busy()), frontier.limits.max_pages
+        news = self.store.beat(Report(pages, busy, len(frontier.leases), spare, budget))
+        frontier.out_of_budget = False
+        if news.claimed:
+            frontier.adopt(news.claimed)
+        self._delivery.deliver(news.letters)
+        return news.share
+
+    def _give_up(self, keep: int) -> None:
         """A host goes only when nothing of it is in flight, and with its delay stored."""
-        for host in list(self._frontier.hosts.values()):
-            host.leaving = host.id not in keep
-            if host.leaving and not (host.leases or host.parked or host.pace.in_flight):
-                self._frontier.save_pace(host)
-                self._frontier.lookout.save()
-                self.store.own([host.id], mine=False)
-                self._frontier.drop(host)
+        frontier, busy = self._frontier, self._busy()
+        for place, host in enumerate(sorted(busy, key=lambda host: host.leaving)):
+            frontier.set_leaving(host, place >= keep)
+        quiet = [
+            h for h in frontier.hosts.values() if not (h.leases or h.parked or h.pace.in_flight)
+        ]
+        self._idle = Counter({h: self._idle[h] + 1 for h in quiet if not h.queued})
+        spent = [host for host, ticks in self._idle.items() if ticks >= IDLE_TICKS]
+        surplus = [host for host in quiet if host.leaving and host.queued]
+        if spent or surplus:
+            with self.store.edit():
+                frontier.lookout.save()
+                for host in *spent, *surplus:
+                    frontier.save_pace(host)
+                    frontier.drop(host)
+                self.store.release([host.id for host in spent], waiting=False)
+                self.store.release([host.id for host in surplus], waiting=True)
 
     def let_go(self) -> None:
         for host in list(self._frontier.hosts.values()):
@@ -64,7 +96,9 @@ class Worker(Backend):
         with suppress(StoreLostError), self.store.edit():  # or the lease runs out by itself
             for host in self._frontier.hosts.values():
                 self._frontier.save_pace(host)
+        with suppress(StoreLostError):
             self.store.leave()
         if complete and self._copy:
-            copy_crawl(self.store, self._folder)
+            with closing(SharedStore(self._url, self.store.name)) as reader:
+                copy_crawl(reader, self._folder)
         return complete and self._copy

@@ -21,7 +21,7 @@ class Database(Protocol):
     def among(self, values: Collection[int] | Collection[str]) -> Any: ...
 
     def transaction(self) -> AbstractContextManager[None]:
-        """Writers take turns, so one may read, decide and write without a race."""
+        """All or nothing."""
 
     def now(self) -> float:
         """Seconds since 1970, by a clock that all writers agree on."""

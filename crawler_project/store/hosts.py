@@ -17,6 +17,7 @@ class HostRow(NamedTuple):
 class Hosts:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._trusted: set[str] = set()
 
     def all(self) -> list[HostRow]:
         return self._select("")
@@ -24,8 +25,12 @@ class Hosts:
     def by_ids(self, ids: Collection[int]) -> list[HostRow]:
         return self._select("WHERE id IN ?", self._db.among(ids))
 
-    def named(self, name: str) -> HostRow | None:
-        return next(iter(self._select("WHERE name = ?", name)), None)
+    def is_trusted(self, name: str) -> bool:
+        if name not in self._trusted:
+            self._trusted.update(
+                row.name for row in self._select("WHERE name = ?", name) if row.trusted
+            )
+        return name in self._trusted
 
     def _select(self, clause: str, *parameters: object) -> list[HostRow]:
         sql = f"SELECT id, name, ready_at - ?, problem, trusted FROM hosts {clause}"

@@ -20,7 +20,7 @@ class Pages:
         self._db = db
 
     def saved(self) -> Iterator[StoredPage]:
-        return map(_stored, self._db.stream(f"{_SELECT} WHERE held = 0 ORDER BY u.turn"))
+        return map(_stored, self._db.stream(f"{_SELECT} WHERE held = 0 ORDER BY u.turn, u.id"))
 
     def count(self) -> int:
         return int(self._db.run("SELECT count(*) FROM pages WHERE held = 0")[0][0])
@@ -63,7 +63,7 @@ class Pages:
 
     def rate(self, relevance: Mapping[int, float]) -> None:
         sql = "UPDATE pages SET relevance = ? WHERE id = ? AND held = 1"
-        self._db.run_many(sql, [(value, id_) for id_, value in relevance.items()])
+        self._db.run_many(sql, [(value, id_) for id_, value in sorted(relevance.items())])
 
     def body(self, id_: int) -> bytes:
         return bytes(self._db.one("SELECT body FROM bodies WHERE id = ?", (id_,)))

@@ -7,22 +7,18 @@ from crawler_project.errors import DowserError
 
 FORMAT = 2
 
-TABLES: tuple[str, ...] = (
-    "meta",
-    "hosts",
-    "urls",
-    "pages",
-    "links",
-    "bodies",
-    "requests",
-    "lessons",
+TABLES = (
+    *("meta", "hosts", "urls", "pages", "links", "bodies", "requests", "lessons"),
+    *("learning", "phrases", "changes", "inbox"),
 )
-TABLES += ("learning", "phrases", "changes")
 
 
-def statements_after(found: int) -> list[str]:
-    steps = (files(__package__) / f"formats/{n}.sql" for n in range(found + 1, FORMAT + 1))
-    sql = re.sub("--.*", "", "".join(step.read_text("utf-8") for step in steps))
+def statements_after(found: int, *kinds: str) -> list[str]:
+    """Beside N.sql for both databases, a format has N.postgres.sql."""
+    names = (
+        f"formats/{n}{kind}.sql" for n in range(found + 1, FORMAT + 1) for kind in kinds or [""]
+    )
+    sql = re.sub("--.*", "", "".join((files(__package__) / n).read_text("utf-8") for n in names))
     return [statement.strip() for statement in sql.split(";")[:-1]]
 
 

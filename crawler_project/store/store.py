@@ -11,6 +11,7 @@ from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
 from crawler_project.store.hosts import Hosts
+from crawler_project.store.inbox import Inbox
 from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
 from crawler_project.store.notes import CHANGES, Notes, Tally
@@ -19,15 +20,21 @@ from crawler_project.store.schema import TABLES
 from crawler_project.store.urls import Urls
 
 LESSONS_KEPT = 1000
+_LAST_LESSON = "(SELECT max(id) FROM lessons)"
 
 
 class Store:
     """Whatever writes, here or in one of its tables, is called inside `edit`."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, urls: Urls | None = None, inbox: Inbox | None = None) -> None:
         self._db, self.shared = db, db.shared
-        self.urls, self.hosts, self.census = Urls(db), Hosts(db), Census(db)
-        self.pages, self.links = Pages(db), Links(db)
+        self.urls, self.inbox = urls or Urls(db), inbox or Inbox(db)
+        self.hosts, self.census, self.pages, self.links = (
+            Hosts(db),
+            Census(db),
+            Pages(db),
+            Links(db),
+        )
         self.learning, self.changes = Learning(db), Changes(db)
         self._editing = False
         self.reload()
@@ -37,32 +44,53 @@ class Store:
         self.notes = Notes(**{key: json.loads(value) for key, value in rows})
         self._noted: set[str] = set()
         self.urls.forget()
-        self._stale = self.shared
+        self.inbox.forget()
+        self._stale = False
 
     @contextmanager
-    def edit(self) -> Iterator[None]:
-        """All changes inside are kept, or none. An inner `edit` is part of the outer one."""
+    def edit(self, *, alone: bool = False) -> Iterator[None]:
+        """All changes inside are kept, or none. An inner `edit` is part of the outer one.
+
+        Among workers, one that is `alone` sees fresh notes, and writes to unowned hosts too.
+        """
         if self._editing:
             yield
             return
         self._editing = True
         try:
-            with self._db.transaction():
-                if self._stale:
-                    self.reload()
-                self.urls.trim()
+            with self._transaction(alone):
                 yield
-                self.urls.flush()
-                while self._noted:
-                    key = self._noted.pop()
-                    self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
-            if self.urls.has_erased:
-                self.urls.has_erased = not self._db.wipe_journal()
         except BaseException:
             self._stale = True
             raise
         finally:
             self._editing = False
+
+    @contextmanager
+    def _transaction(self, alone: bool) -> Iterator[None]:
+        with self._db.transaction():
+            if self._stale:
+                self.reload()
+            self.urls.trim()
+            yield
+            self.urls.flush()
+            while self._noted:
+                key = self._noted.pop()
+                self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
+        if self.urls.has_erased:
+            self.urls.has_erased = not self._db.wipe_journal()
+
+    @property
+    def has_company(self) -> bool:
+        """Inside an edit that is `alone`: whether another worker has hosts."""
+        return False
+
+    def has_lease(self) -> bool:
+        """False if its hosts may have gone to another worker."""
+        return True
+
+    def hurry(self) -> None:
+        """The run has been told to stop, so no write may wait without end."""
 
     def note(self, **facts: Any) -> None:
         with self.edit():
@@ -75,16 +103,18 @@ class Store:
         self._noted.add(name)
         return total
 
-    def take(self, node: Node, budget: int | None) -> Turn | None:
+    def take(self, node: Node, budget: int | None, in_flight: int) -> Turn | None:
         """Gives a queued URL a place in the budget, if there is one."""
-        if budget is not None and self.notes.budget_used + self.urls.active() >= budget:
+        if budget is not None and in_flight >= self._room(budget):
             return None
-        self.urls.activate(node)
         page = self.pages.get(node.id) if node.was == State.SAVED else None
         request = self.urls.request_of(node) if node.custom else None
-        return Turn(
-            node.depth, self.urls.url_of(node.parent), Revisit(page and page.record), request
-        )
+        turn = Turn(node.depth, self.urls.parent_of(node), Revisit(page and page.record), request)
+        self.urls.activate(node)
+        return turn
+
+    def _room(self, budget: int) -> int:
+        return budget - self.notes.budget_used
 
     def record(
         self,
@@ -215,12 +245,13 @@ class Store:
             self.note(refresh=tally | {"running": False})
 
     def add_lesson(self, lesson: bytes) -> None:
-        self._db.put("lessons", id=self.count("lessons"), lesson=lesson)
-        self._db.run("DELETE FROM lessons WHERE id <= ?", (self.notes.lessons - LESSONS_KEPT,))
+        self._db.run("INSERT INTO lessons (lesson) VALUES (?)", (lesson,))
+        if self.count("lessons") % 50 == 0:
+            self._db.run(f"DELETE FROM lessons WHERE id <= {_LAST_LESSON} - {LESSONS_KEPT}")
 
     def lessons(self, after: int, most: int) -> list[tuple[int, bytes]]:
-        after = max(after, self.notes.lessons - most)
-        return self._db.run("SELECT id, lesson FROM lessons WHERE id > ? ORDER BY id", (after,))
+        sql = f"SELECT id, lesson FROM lessons WHERE id > ? AND id > {_LAST_LESSON} - ? ORDER BY id"
+        return self._db.run(sql, (after, most))
 
     def close(self) -> None:
         self._db.close()

@@ -1,7 +1,7 @@
 """The `urls` table, which is also the queue, behind a bounded cache."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -12,8 +12,8 @@ from crawler_project.urls.address import host_of
 
 CACHE_SIZE = 60_000
 
-_NAMES = [field.name for field in fields(Node)]
-_SELECT = f"SELECT {', '.join(_NAMES)} FROM urls"
+COLUMNS = [field.name for field in fields(Node)]
+_SELECT = f"SELECT {', '.join(COLUMNS)} FROM urls"
 _QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
 
 
@@ -25,7 +25,7 @@ def _update(*names: str) -> tuple[str, "attrgetter[Any]"]:
 # Most writes are new URLs and new scores, and those name only the columns that they need.
 _NEW = "id url host state depth parent via score weight memo reason".split()
 _INSERT = f"INSERT INTO urls ({', '.join(_NEW)}) VALUES (?{', ?' * 10})", attrgetter(*_NEW)
-_RESCORE, _UPDATE = _update("score", "weight", "memo"), _update(*_NAMES[3:])
+_RESCORE, _UPDATE = _update("score", "weight", "memo"), _update(*COLUMNS[3:])
 
 
 class Urls:
@@ -54,6 +54,17 @@ class Urls:
         if missing := [url for url in urls if url not in self._cache]:
             self._select("WHERE url IN ?", self._db.among(missing))
         return self._cache
+
+    def reserve(self, urls: Collection[str]) -> dict[str, Node]:
+        """As `load`, when those that are unknown are about to be added."""
+        return self.load(urls)
+
+    def is_own(self, host: int) -> bool:
+        """Whether this process is the one that writes the host's rows."""
+        return True
+
+    def look_ahead(self, hosts: Collection[int]) -> None:
+        """`next_for` is about to be called for each of these."""
 
     def find(self, url: str) -> Node | None:
         return self._cache.get(url) or self.load([url]).get(url)
@@ -107,8 +118,14 @@ class Urls:
         return (Node(*row) for row in self._db.stream(sql, (self._db.among(FETCHED),)))
 
     def _select(self, clause: str, *parameters: object) -> list[Node]:
-        rows, cache = self._db.run(f"{_SELECT} {clause}", parameters), self._cache
+        return self._nodes(self._db.run(f"{_SELECT} {clause}", parameters))
+
+    def _nodes(self, rows: Iterable[Sequence[Any]]) -> list[Node]:
+        cache = self._cache
         return [cache.get(row[1]) or cache.setdefault(row[1], Node(*row)) for row in rows]
+
+    def parent_of(self, node: Node) -> str | None:
+        return self.url_of(node.parent)
 
     def url_of(self, id_: int | None) -> str | None:
         return (id_ and self._db.one("SELECT url FROM urls WHERE id = ?", (id_,))) or None
@@ -118,9 +135,6 @@ class Urls:
 
     def has_queued(self) -> bool:
         return bool(self._db.one("SELECT 1 FROM urls WHERE state = 0 LIMIT 1"))
-
-    def active(self) -> int:
-        return int(self._db.one("SELECT count(*) FROM urls WHERE state = 1"))
 
     def request_of(self, node: Node) -> bytes:
         return bytes(self._db.one("SELECT request FROM requests WHERE id = ?", (node.id,)))

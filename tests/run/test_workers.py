@@ -1,16 +1,22 @@
 """Several workers on one PostgreSQL."""
 
 import json
+import random
+import re
 import signal
 from collections import Counter
+from contextlib import closing, suppress
+from urllib.parse import urljoin, urlsplit
 
 import psycopg
 import pytest
 
 from crawler_project import open_crawl
+from crawler_project.store.postgres.store import SharedStore
 from tests.support.postgres import PASSWORD
 from tests.support.product import Crawl, finish, free_port, run, wait_for
 from tests.support.site import prose
+from tests.support.wire import Wire
 
 
 @pytest.fixture
@@ -55,7 +61,7 @@ def test_workers_share_the_hosts_keep_the_delay_and_meet_the_budget(store, web, 
         assert sorted(line["url"] for line in crawl.lines) == sorted(asked(web))
         assert crawl.pages
     assert open_crawl(crawls[2].out).search("link")
-    assert PASSWORD not in "".join(outputs)
+    assert PASSWORD not in "".join(outputs) and "Running." not in "".join(outputs)
     files = (path for path in tmp_path.rglob("*") if path.is_file())
     assert not any(PASSWORD.encode() in path.read_bytes() for path in files)
 
@@ -66,8 +72,10 @@ def test_a_killed_and_a_frozen_worker_lose_nothing_and_write_nothing_stale(store
     killed.kill()
     frozen.send_signal(signal.SIGSTOP)
     finish(survivor)
+    before = asked(web)
     frozen.send_signal(signal.SIGCONT)
     finish(frozen)
+    assert asked(web) == before
     killed.communicate()
     assert len(crawls[2].lines) == len(asked(web)) == crawls[2].status["fetched"] == 120
     assert crawls[1].lines == crawls[2].lines
@@ -83,6 +91,133 @@ def test_workers_wait_out_a_restart_of_the_database(postgres, store, web, tmp_pa
         postgres.start()
     assert all("Connected to the database again" in finish(process) for process in processes)
     assert len(crawls[0].lines) == len({line["url"] for line in crawls[0].lines}) == 120
+
+
+def test_kills_cuts_and_restarts_at_random_lose_nothing(postgres, store, new_site, tmp_path):
+    """Most pages are known only from another host's, so a lost letter would lose one."""
+    rng, sites = random.Random(7), [new_site() for _ in range(5)]
+    for number, site in enumerate(sites):
+        site.add_file("/robots.txt", "User-agent: *\nCrawl-delay: 0.4", "text/plain")
+        for n in range(31):
+            links = (f"{sites[number - 1].origin}/{m}" for m in (2 * n + 1, 2 * n + 2) if m < 31)
+            site.add_page(f"/{n}", *links, text=prose((number, n)))
+    seeds = " ".join(f"{site.origin}/0" for site in sites)
+    with closing(Wire(store)) as wire:
+        given = {"store": wire.url, "max_pages": 140, "DOWNLOAD_DELAY": 0}
+        crawls = [Crawl(tmp_path / f"worker{n}") for n in range(3)]
+        processes = [crawl.start(seeds, "ranked", **given) for crawl in crawls]
+        wait_for(lambda: len(workers(store)) == 3 if asked(sites) else False)
+        for blow in rng.sample(["cut", "cut", "cut", "restart", "kill", "kill"], 6):
+            enough = len(asked(sites)) + rng.randrange(2, 9)
+            wait_for(lambda: len(asked(sites)) >= enough)  # noqa: B023
+            if blow == "cut":
+                wire.cut()
+            elif blow == "restart":
+                postgres.stop()
+                postgres.start()
+            else:
+                processes[victim := rng.randrange(3)].kill()
+                processes[victim] = crawls[victim].start(seeds, "ranked", **given)
+                wait_for(lambda: "the ranked crawl" in processes[victim].output())
+        for process in processes:
+            finish(process)
+    status, urls = crawls[0].status, [line["url"] for line in crawls[0].lines]
+    assert len(urls) == len(set(urls)) == status["fetched"] == 140
+    linked = {urljoin(url, link) for url in urls for link in links_of(sites, url)}
+    assert status["queued"] == len(linked - set(urls)) and not status["refused"]
+    assert min(gap for site in sites for gap in site.gaps) >= 0.4
+
+
+def links_of(sites, url):
+    (body,) = [
+        site.routes[urlsplit(url).path].body for site in sites if url.startswith(f"{site.origin}/")
+    ]
+    return re.findall('href="(.*?)"', body)
+
+
+@pytest.mark.parametrize("hosts", [4, 40])
+def test_a_page_takes_few_round_trips_however_many_hosts_and_seeds(store, new_site, crawl, hosts):
+    sites = [new_site() for _ in range(hosts)]
+    for number, site in enumerate(sites):
+        for n in range(200 // hosts):
+            site.add_page(f"/{n}", "/0", f"{sites[number - 1].origin}/{n}", text=prose((number, n)))
+    seeds = " ".join(site.origin + path for site in sites for path in site.routes)
+    with closing(Wire(store)) as wire:
+        crawl(seeds, "ranked", store=wire.url, STORE_COPY=False)
+    assert len(asked(sites)) == 200
+    assert wire.round_trips < 4 * 200
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_works_while_the_database_is_silent(store, site, crawl, number):
+    site.add_tree(500)
+    with closing(Wire(store)) as wire:
+        process = crawl.start(site, store=wire.url, DOWNLOAD_DELAY=0.1)
+        wait_for(lambda: len(site.asked) > 2)
+        wire.flowing.clear()
+        trips = wire.round_trips
+        with suppress(AssertionError):  # unless it was waiting for an answer already
+            wait_for(lambda: wire.round_trips > trips, timeout=2)
+        process.send_signal(number)
+        finish(process, 130)
+
+
+def test_pgbouncer_in_transaction_mode(postgres, store, web, tmp_path):
+    with postgres.pooler(store) as pooled:
+        crawls, processes = launch(2, tmp_path, web, store=pooled, DOWNLOAD_DELAY=0.05)
+        for process in processes:
+            finish(process)
+        assert len(run("urls", pooled, "--json").splitlines()) == len(crawls[0].lines) == 120
+
+
+def test_a_database_that_is_not_utf8_is_refused(postgres, site, crawl):
+    store = postgres.new_database("ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")
+    assert "LATIN1" in crawl(site, store=store, status=2).output
+
+
+def test_redirects_votes_and_topics_cross_hosts(store, new_site, tmp_path):
+    first, second, third = new_site(), new_site(), new_site()
+    first.add_redirect("/", f"{second.origin}/")
+    second.add_page("/", "/tea", *(f"/{n}" for n in range(6)))
+    second.add_page("/tea", text=prose(1))
+    for n in range(6):
+        second.add_page(f"/{n}", f"{third.origin}/lava", title="Volcanoes", text="volcano " * n)
+    third.add_page("/lava", title="Volcanoes", text="A volcano erupts. " * 9)
+    crawls, processes = launch(2, tmp_path, [first], "focused", store=store, topic="volcanoes")
+    for process in processes:
+        finish(process)
+    assert crawls[0].lines == crawls[1].lines and len(crawls[0].lines) == 7
+    given = {"store": store, "name": "votes", "scope": "any", "max_pages": 8, "deny": "lava"}
+    (crawl := Crawl(tmp_path / "votes"))(first, "ranked", by="backlinks", **given)
+    crawl(first, "ranked", by="backlinks", **given | {"deny": None})
+    assert crawl.why(f"{third.origin}/lava")["score"] == 3  # the most from one other host
+
+
+def test_a_copy_that_goes_on_alone_takes_in_the_inbox(store, new_site, crawl):
+    first, second = new_site(), new_site()
+    first.add_page("/", f"{second.origin}/", "/slow")
+    second.add_page("/")
+    with closing(SharedStore(store, "x", create=True)) as other:
+        with other.edit():
+            other.urls.add(f"{second.origin}/owned", 0, None, 1)
+        other.join("stalled")
+        with other.edit():
+            other._db.run("UPDATE hosts SET worker = ?", (other._db.worker,))
+        first.add_page("/slow", delay=60)
+        process = crawl.start(first, store=store, name="x", scope="any")
+        wait_for(lambda: "/slow" in first.asked)
+        process.kill()
+    run("pull", store, crawl.out)
+    assert crawl.status["refused_by_reason"] == {"pending": 1}
+    first.routes["/slow"].delay = 0
+    assert len(crawl(first, scope="any").lines) == 3
+
+
+def test_resume_takes_the_databases_url(store, site, crawl):
+    site.add_tree(6)
+    crawl(site, store=store, max_pages=2, STORE_COPY=False)
+    run("resume", store, "--max-pages", 9, "--out", crawl.out)
+    assert len(site.asked) == len(set(site.asked)) == 6
 
 
 def test_named_crawls_a_later_copy_and_the_password_from_the_environment(store, site, crawl):

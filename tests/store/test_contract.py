@@ -10,15 +10,18 @@ import pytest
 
 from crawler_project.errors import StoreLostError
 from crawler_project.model import Boost, Link, Record, Revisit, State, Via
-from crawler_project.store import workers
 from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
 from crawler_project.store.hosts import Hosts
+from crawler_project.store.inbox import Amendment, Credit, Inbox
 from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
 from crawler_project.store.pages import Pages
+from crawler_project.store.postgres import connection
+from crawler_project.store.postgres.store import Report, SharedStore
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Urls
+from tests.support.product import wait_for
 
 shared_only = pytest.mark.parametrize("open_store", ["postgres"], indirect=True)
 
@@ -34,15 +37,23 @@ def name(node):
 
 def queue(store, *names, via=Via.LINK, parent=None):
     with store.edit():
-        known = store.urls.load([url(name) for name in names])
+        known = store.urls.reserve([url(name) for name in names])
         for new in (url(name) for name in names if url(name) not in known):
             store.urls.move(store.urls.add(new, 1 if parent else 0, parent, via), State.QUEUED)
-    return [store.urls.find(url(name)) for name in names]
+        return [known[url(name)] for name in names]
 
 
-def take(store, name, budget=None):
+def take(store, name, budget=None, in_flight=0):
     with store.edit():
-        return store.take(store.urls.find(url(name)), budget)
+        return store.take(store.urls.find(url(name)), budget, in_flight)
+
+
+def work(store, budget=None, spare=9):
+    """From here on it is a worker with its share of the hosts, if the store is shared."""
+    if store.shared:
+        store.join("worker")
+        store.beat(Report(budget=budget, spare=spare))
+    return store
 
 
 def record(
@@ -61,9 +72,10 @@ def record(
 
 
 def test_this_suite_calls_all_that_the_store_offers():
-    kinds = Store, Urls, Hosts, Pages, Links, Census, Changes, Learning, workers.SharedStore
+    kinds = Store, Urls, Hosts, Pages, Links, Census, Changes, Learning, Inbox, SharedStore
     offered = {n for kind in kinds for n, f in vars(kind).items() if inspect.isfunction(f)}
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
+    within |= {"parent_of", "opened"}
     called = set(re.findall(r"\.(\w+)\(", Path(__file__).read_text()))
     assert {name for name in offered - within - called if name[0] != "_"} == set()
 
@@ -77,7 +89,7 @@ def test_add_and_find(open_store):
     assert seed.host == child.host != other.host
     assert (store.urls.url_of(child.id), store.urls.find(url("a9"))) == (url("a1"), None)
     assert sorted(map(name, store.urls.by_ids([seed.id, other.id]))) == ["a0", "b1"]
-    assert store.urls.has_queued()
+    assert store.urls.has_queued() and url("a1") in store.urls.load([url("a1")])
     assert sorted(store.urls.queued()) == [seed.id, child.id, other.id]
     assert store.hosts.queue_lengths(store.hosts.with_work()) == {seed.host: 2, other.host: 1}
     assert store.census.path_from(child) == [url("a1"), url("a0")]
@@ -93,6 +105,7 @@ def test_the_next_url_goes_by_boost_then_score_then_age(open_store):
         store.urls.rescored(scored)
         store.urls.changed(boosted)
     order = []
+    work(store).urls.look_ahead([host])
     while node := store.urls.next_for(host):
         order.append(name(node))
         take(store, name(node))
@@ -105,8 +118,9 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
     with store.edit():
         store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
+    work(store, budget=2)
     assert take(store, "a1", 2) == (1, url("a0"), Revisit(), b"request")
-    assert (take(store, "a2", 2), store.urls.active()) == (None, 1)
+    assert take(store, "a2", 2, in_flight=1) is None
     with store.edit():
         store.urls.put_back([seed.host])
     assert store.urls.next_for(seed.host).boost == Boost.INTERRUPTED
@@ -167,7 +181,8 @@ def test_readmit_gives_back_the_place_in_the_budget(open_store):
     with store.edit():
         store.hosts.pace(node.host, 60, "down")
         store.hosts.trust([node.host])
-    assert store.hosts.named("a")[2:] == (pytest.approx(60, abs=10), "down", True)
+    assert store.hosts.all()[0][2:] == (pytest.approx(60, abs=10), "down", True)
+    assert (store.hosts.is_trusted("a"), store.hosts.is_trusted("b")) == (True, False)
     with store.edit():
         store.readmit(["timeout"], 600)
     assert (store.notes.fetched, name(store.urls.next_for(node.host))) == (1, "a0")
@@ -240,7 +255,7 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
     with store.edit():
         store.begin_round({nodes[3].id: 0.5})
     assert name(store.urls.next_for(nodes[0].host)) == "a3"
-    saved = take(store, "a3", 1).saved
+    saved = take(work(store, budget=1), "a3", 1).saved
     record(store, "a3", body=b"new text", revisit=Revisit(saved.record, b"old text"))
     record(store, "a0", body=None)
     record(store, "a1", detail="no answer", body=None)
@@ -286,8 +301,8 @@ def test_a_failed_edit_leaves_no_trace(open_store):
         )
 
 
-def at_once(open_store, work):
-    stores, barrier = [open_store(), open_store()], Barrier(2)
+def at_once(stores, work):
+    barrier = Barrier(2)
 
     def run(number):
         barrier.wait()
@@ -297,27 +312,60 @@ def at_once(open_store, work):
         return list(pool.map(run, range(2)))
 
 
+def workers(open_store, *hosts, size=1):
+    """One for each host."""
+    stores = [open_store() for _ in hosts]
+    queue(stores[0], *(f"{host}{n}" for host in hosts for n in range(size)))
+    for host, store in zip(hosts, stores, strict=True):
+        store.join(host)
+    for store in stores:
+        store.beat(Report())
+        store.beat(Report(hosts=1))
+    return stores
+
+
 @shared_only
-def test_two_writers_that_add_the_same_urls_get_the_same_rows(open_store):
+def test_two_workers_that_add_the_same_urls_get_the_same_rows(open_store):
     def add(store, _):
-        return [node.id for n in range(30) for node in queue(store, f"a{n}", f"b{n}")]
+        return [node.id for n in range(1, 30) for node in queue(store, f"a{n}", f"b{n}", f"c{n}")]
 
-    first, second = at_once(open_store, add)
-    assert sorted(open_store().urls.queued()) == sorted(first) == sorted(second)
+    first, second = at_once(workers(open_store, "a", "b"), add)
+    assert first == second and len(set(first)) == len(first)
 
 
 @shared_only
-def test_two_writers_share_one_exact_budget(open_store):
-    hosts = [queue(open_store(), *(f"{host}{n}" for n in range(40)))[0].host for host in "ab"]
+def test_a_change_to_another_workers_url_goes_by_its_inbox(open_store):
+    first, second = workers(open_store, "a", "b")
+    (new,) = queue(first, "b1")
+    assert (first.urls.is_own(new.host), second.urls.is_own(new.host)) == (False, True)
+    with first.edit():
+        first.inbox.credit(new.host, credit := Credit(1, 2, new.id, "山", 0))
+        first.inbox.amend(new.host, amendment := Amendment(new.id, 0, None, 1.5, {}))
+        first.inbox.wake(new.host)
+    assert (first.urls.by_ids([new.id])[0].reason, first.beat(Report()).letters) == ("pending", {})
+    letters = second.beat(Report()).letters
+    assert letters == second.inbox.all()
+    assert [letter.amendments[0].changes.get("state") for letter in letters.values()] == [0, None]
+    assert list(letters.values())[1] == ([amendment], [credit])
+    assert first.has_work(within_budget=False)
+    with second.edit():
+        second.inbox.remove(letters)
+    assert not first.has_work(within_budget=False)
 
+
+@shared_only
+def test_two_workers_share_one_exact_budget(open_store):
     def crawl(store, number):
-        done = []
-        while take(store, page := name(store.urls.next_for(hosts[number])), 35):
-            done.append(record(store, page).turn)
+        done = 0
+        while store.notes.fetched < 35:
+            store.beat(Report(hosts=1, spare=4, budget=35))
+            while take(store, page := f"{'ab'[number]}{done}", 35):
+                record(store, page)
+                done += 1
         return done
 
-    first, second = at_once(open_store, crawl)
-    assert len({*first, *second}) == len(first + second) == open_store().notes.fetched == 35
+    assert sum(at_once(workers(open_store, "a", "b", size=40), crawl)) == 35
+    assert open_store().notes.fetched == 35
 
 
 @shared_only
@@ -329,28 +377,40 @@ def test_two_writers_begin_one_round(open_store):
         with store.edit():
             store.begin_round({1: 0.5})
 
-    at_once(open_store, begin)
+    at_once([open_store(), open_store()], begin)
     node = open_store().urls.find(url("a0"))
     assert (node.was, node.boost) == (State.SAVED, pytest.approx(Boost.REVISIT + 0.495))
 
 
 @shared_only
-def test_a_silent_worker_loses_its_hosts_and_can_write_nothing(open_store, monkeypatch):
-    first, second = open_store(), open_store()
-    host = queue(first, "a0")[0].host
-    first.join("first")
-    second.join("second")
-    with first.edit():
-        first.own(first.beat(7).free, mine=True)
+def test_a_released_host_is_claimed_only_if_it_has_work(open_store):
+    first, second = workers(open_store, "a", "b")
+    for waiting in True, False:
+        with first.edit():
+            first.release(hosts := [*first.urls.own_hosts], waiting=waiting)
+        assert first.beat(Report()).claimed == hosts * waiting
+    queue(second, "a9")
+    assert first.beat(Report()).claimed == hosts
+
+
+@shared_only
+def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, monkeypatch):
+    first, second = workers(open_store, "a", "b")
+    (host,) = first.urls.own_hosts
     take(first, "a0")
-    assert second.census.workers() == [("first", 7, 1), ("second", 0, 0)]
-    monkeypatch.setattr(workers, "LEASE_SECONDS", 0)
-    with second.edit():
-        assert second.beat(0).free == [host]
-    with pytest.raises(StoreLostError):
+    first.beat(Report(pages=7, hosts=1))
+    assert second.census.workers() == [("a", 7, 1), ("b", 0, 1)] and first.has_lease()
+    with pytest.raises(StoreLostError), first.edit():
         record(first, "a0")
-    assert (second.has_work(), name(second.urls.next_for(host))) == (True, "a0")
+        first.urls.queued()  # a read after a write, which leaves the transaction open
+        monkeypatch.setattr(connection, "LEASE", 0)
+        assert wait_for(lambda: second.beat(Report()).claimed) == [host]
+    assert (first.has_lease(), name(second.urls.next_for(host))) == (False, "a0")
+    monkeypatch.undo()
     first.reconnect()
+    with pytest.raises(StoreLostError, match="silent for too long"):
+        record(first, "a0")
     first.join("again")
+    second.hurry()
     second.leave()
     assert [worker[0] for worker in first.census.workers()] == ["again"]

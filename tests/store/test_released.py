@@ -2,6 +2,7 @@
 
 import shutil
 
+import psycopg
 import pytest
 
 from crawler_project import open_crawl
@@ -49,7 +50,19 @@ def test_a_killed_crawl_in_postgresql(released, postgres, site, crawl, tmp_path)
     postgres.client("psql", "-v", "ON_ERROR_STOP=1", "-f", released / "postgres.sql", store)
     run("pull", store, (copy := Crawl(tmp_path / "copy")).out)
     assert (len(copy.pages), found(copy, "word2")) == (8, ["/2"])
-    finishes(crawl, site, copy.pages, CRAWLS["postgres"] | {"store": store})
+    given = CRAWLS["postgres"] | {"store": store}
+    with psycopg.connect(store, autocommit=True) as old:
+        (schema,) = old.execute(
+            "SELECT schemaname FROM pg_tables WHERE tablename = 'urls'"
+        ).fetchone()
+        old.execute(f'SET search_path = "{schema}"')
+        join = "INSERT INTO workers VALUES ('1', 'elder', extract(epoch FROM now()), 0)"
+        old.execute(join)
+        assert "older Dowser are running: elder" in crawl(ORIGIN, **given, status=1).output
+        old.execute("UPDATE workers SET seen_at = 0")
+        finishes(crawl, site, copy.pages, given)
+        with pytest.raises(psycopg.errors.NotNullViolation):
+            old.execute(join)
 
 
 def test_a_killed_topic_crawl(released, site, crawl):

@@ -46,9 +46,12 @@ class Forked:
     def terminate(self):
         self.send_signal(signal.SIGTERM)
 
+    def output(self):
+        return os.pread(self._output.fileno(), 1 << 30, 0).decode()
+
     def communicate(self, timeout=None):
         self._process.join(timeout)
-        output = os.pread(self._output.fileno(), 1 << 30, 0).decode()
+        output = self.output()
         if self.returncode is None:
             raise subprocess.TimeoutExpired(f"scrapy, which said: {output[-2000:]}", timeout)
         return output, None

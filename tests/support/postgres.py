@@ -5,11 +5,12 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
-from tests.support.product import free_port, missing
+from tests.support.product import free_port, is_listening, missing, wait_for
 
 PASSWORD = "hunter2secret"
 
@@ -46,11 +47,29 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
-    def new_database(self):
+    @contextmanager
+    def pooler(self, store):
+        """The same database, behind PgBouncer in transaction mode."""
+        program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+        port, config = free_port(), self._folder / "pgbouncer.ini"
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port} user=dowser password={PASSWORD}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        command = [program or missing("PgBouncer is not installed"), "-q", config]
+        with subprocess.Popen(command, user=self._user) as pooler:
+            try:
+                wait_for(lambda: is_listening(port))
+                yield store.replace(f":{self.port}/", f":{port}/")
+            finally:
+                pooler.kill()
+
+    def new_database(self, options=""):
         server, name = (
             f"postgresql://dowser:{PASSWORD}@127.0.0.1:{self.port}",
             f"d{uuid.uuid4().hex}",
         )
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"

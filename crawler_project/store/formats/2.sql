@@ -10,3 +10,5 @@ CREATE TABLE phrases (
 CREATE TABLE changes (
     id BIGINT PRIMARY KEY, change TEXT NOT NULL, title TEXT NOT NULL, headers TEXT, body BLOB
 );
+-- What a worker has found for a host that is not its own
+CREATE TABLE inbox (id INTEGER PRIMARY KEY, host INTEGER NOT NULL, letter TEXT NOT NULL);

@@ -1,0 +1,61 @@
+"""Takes in what other workers have found for this one's hosts."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.rules import Rules
+from crawler_project.model import Edge, Link, Node, State, Via
+from crawler_project.reasons import Reason
+from crawler_project.store.inbox import Amendment, Letter
+from crawler_project.store.store import Store
+
+
+@dataclass
+class Delivery:
+    _store: Store
+    _linker: Linker
+    _rules: Rules
+
+    def deliver(self, letters: dict[int, Letter]) -> None:
+        if not letters:
+            return
+        amendments = [each for letter in letters.values() for each in letter.amendments]
+        credits = [each for letter in letters.values() for each in letter.credits]
+        ids = {a.id for a in amendments} | {id_ for c in credits for id_ in (c.page, c.target)}
+        with self._store.edit():
+            nodes = {node.id: node for node in self._store.urls.by_ids(ids)}
+            for amendment in amendments:
+                if node := nodes.get(amendment.id):
+                    self._amend(node, amendment)
+            edges = defaultdict[tuple[int, int], list[Edge]](list)
+            for page, out_degree, id_, anchor, kind in credits:
+                target = nodes.get(id_)
+                if target and (target.state < State.REFUSED or target.reason == Reason.DEPTH):
+                    edges[page, out_degree].append(Edge(Link(target.url, anchor, kind), target))
+            for (page, out_degree), due in edges.items():
+                self._linker.scorer.catch_up(nodes[page], due, out_degree)
+            self._store.inbox.remove(letters)
+
+    def _amend(self, node: Node, amendment: Amendment) -> None:
+        """Where the URL has moved on meanwhile, only a better way to it still counts."""
+        urls, changes = self._store.urls, dict(amendment.changes)
+        is_as_seen = (node.state, node.reason) == (amendment.state, amendment.reason)
+        route = changes.pop("depth"), changes.pop("parent"), changes.pop("via")
+        standing = [
+            changes.pop(name, getattr(node, name)) for name in ("state", "reason", "detail")
+        ]
+        self._rules.are_due |= route[2] == Via.SEED != node.via
+        if node.reason == Reason.PENDING:
+            node.depth, node.parent, node.via = route
+        if is_as_seen:
+            urls.move(node, *standing)
+        self._linker.reach(node, *route)
+        if is_as_seen or node.state == State.QUEUED:
+            for name, value in changes.items():
+                setattr(node, name, value)
+            node.weight += amendment.gain
+            urls.changed(node)
+            self._linker.scorer.rescore(node)
+        elif changes.get("custom"):
+            urls.erase_request(node)

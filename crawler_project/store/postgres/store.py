@@ -1,0 +1,222 @@
+"""The store of one worker, or of a reader, and how workers share out hosts and the budget."""
+
+import json
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from crawler_project.errors import DowserError, StoreLostError
+from crawler_project.model import Boost
+from crawler_project.store.inbox import Inbox, Letter
+from crawler_project.store.postgres import connection
+from crawler_project.store.postgres.connection import CRAWL_LOCK, NOW, PostgresDatabase
+from crawler_project.store.postgres.registry import choose_crawl, prepare_crawl
+from crawler_project.store.postgres.urls import SharedUrls
+from crawler_project.store.store import Store
+
+LETTERS_AT_ONCE = 5000
+_COUNTERS = ("fetched", "revision", "shells", "lessons")
+_SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated")
+
+_ADD = """INSERT INTO meta VALUES (?, ?)
+ON CONFLICT (key) DO UPDATE SET value = meta.value::bigint + excluded.value::bigint"""
+_TALLY = """UPDATE meta SET value = jsonb_set(value::jsonb, ARRAY[?],
+to_jsonb((value::jsonb ->> ?)::bigint + ?)) WHERE key = 'refresh'"""
+_HANG_UP = f"""SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE usename = current_user AND xact_start IS NOT NULL AND pid != pg_backend_pid()
+AND application_name IN (SELECT 'dowser ' || id FROM workers WHERE seen_at < {NOW} - ? OR id = ?)"""
+_DISMISS = f"""DELETE FROM workers WHERE id IN (
+SELECT id FROM workers WHERE seen_at < {NOW} - ? AND id != ? FOR UPDATE SKIP LOCKED)"""
+_WAKE = """UPDATE hosts SET waiting = true WHERE id IN (SELECT id FROM hosts
+WHERE id IN (SELECT host FROM inbox) AND NOT waiting FOR NO KEY UPDATE SKIP LOCKED)"""
+_UNCLAIMED = "FROM hosts WHERE worker IS NULL AND waiting"
+_SHARE = f"""SELECT ceil((sum(hosts) + (SELECT count(*) {_UNCLAIMED})) / count(*)::float8)::int
+FROM workers"""
+# What was in flight at a host when its owner stopped goes first.
+_CLAIM = f"""WITH free AS MATERIALIZED (
+    SELECT id {_UNCLAIMED} AND (SELECT pg_try_advisory_xact_lock_shared({CRAWL_LOCK}))
+    ORDER BY id LIMIT greatest(0, ({_SHARE}) - ?) FOR NO KEY UPDATE SKIP LOCKED
+), put_back AS (
+    UPDATE urls SET state = 0, boost = {Boost.INTERRUPTED}
+    WHERE state = 1 AND host IN (SELECT id FROM free)
+) UPDATE hosts SET worker = ? WHERE id IN (SELECT id FROM free) RETURNING id"""
+_LETTERS = f"""SELECT id, letter FROM inbox
+WHERE (SELECT worker FROM hosts WHERE id = inbox.host) = ? ORDER BY id LIMIT {LETTERS_AT_ONCE}"""
+_USED = """coalesce(
+    (SELECT (value::jsonb ->> 'fetched')::bigint FROM meta
+        WHERE key = 'refresh' AND value::jsonb ->> 'running' = 'true'),
+    (SELECT value::bigint FROM meta WHERE key = 'fetched'), 0)"""
+# A worker's tickets are its places in the budget: for what is in flight, and a few to spare.
+_TICKETS = f"""SELECT pg_advisory_xact_lock({CRAWL_LOCK}, 1);
+UPDATE workers me SET tickets = ? + least(?, ceil(
+    greatest(0, ? - {_USED} - (SELECT coalesce(sum(tickets), 0) FROM workers WHERE id != me.id))
+    / greatest(1, (SELECT count(*) FROM workers WHERE hosts > 0))
+)) WHERE id = ? RETURNING tickets"""
+_HAS_WORK = """SELECT EXISTS (SELECT FROM inbox) OR EXISTS (SELECT FROM urls WHERE state = 1)
+OR (? AND EXISTS (SELECT FROM hosts h WHERE waiting AND problem IS NULL
+    AND (SELECT 1 FROM urls WHERE host = h.id AND state = 0 LIMIT 1) = 1))"""
+
+
+class Report(NamedTuple):
+    """What a worker tells the others."""
+
+    pages: int = 0
+    hosts: int = 0  # that have work
+    in_flight: int = 0
+    spare: int = 0  # the places in the budget that it could use beyond those
+    budget: int | None = None
+
+
+class News(NamedTuple):
+    share: int  # of the hosts with work, for each worker
+    claimed: list[int]
+    letters: dict[int, Letter]
+
+
+class SharedStore(Store):
+    """A worker's row in `workers` is its lease. Until it joins, its edits are all `alone`."""
+
+    _db: PostgresDatabase
+    urls: SharedUrls
+
+    def __init__(self, url: str, name: str | None, *, create: bool = False) -> None:
+        try:
+            db = PostgresDatabase(url)
+            if create and name:
+                prepare_crawl(db, name)
+            self.where, self.name = db.where, choose_crawl(db, name)
+        except StoreLostError as error:
+            raise DowserError(str(error)) from None
+        if not create:
+            db.begin_reading()
+        self._tickets = 0
+        super().__init__(db, SharedUrls(db, inbox := Inbox(db)), inbox)
+
+    def reload(self) -> None:
+        super().reload()
+        self._written = {key: json.dumps(value) for key, value in vars(self.notes).items()}
+
+    @contextmanager
+    def _transaction(self, alone: bool) -> Iterator[None]:
+        db, urls = self._db, self.urls
+        alone = alone or not db.worker
+        urls.return_borrowed()
+        with db.transaction(alone=alone):
+            if alone:
+                self._dismiss_the_silent()
+                others = db.ask("SELECT id, worker FROM hosts WHERE worker IS NOT NULL")
+                self.reload()
+                urls.others_hosts = {id_ for id_, worker in others if worker != db.worker}
+            elif self._stale:
+                self.reload()
+            urls.trim()
+            yield
+            urls.flush()
+            self.inbox.flush()
+            heads = urls.ask_for_heads()
+            self._write_notes()
+        urls.keep_heads(*heads)
+        urls.forget() if alone else urls.return_borrowed()
+
+    @property
+    def has_company(self) -> bool:
+        return bool(self.urls.others_hosts)
+
+    def _write_notes(self) -> None:
+        """Counts are added, so that two workers lose none. These rows are held only to commit."""
+        db, later = self._db, set() if self._db.is_alone else self._noted & {"order"}
+        for key in sorted(self._noted - later):
+            then, now = json.loads(self._written[key]), getattr(self.notes, key)
+            self._written[key] = json.dumps(now)
+            if now == then:
+                continue
+            if key in _COUNTERS:
+                db.run(_ADD, (key, str(now - then)))
+                self._spend(now - then if key == "fetched" and not self.notes.round else 0)
+            elif key == "refresh" and then and then["running"] and self.notes.round:
+                db.run_many(_TALLY, [(n, n, now[n] - then[n]) for n in now if now[n] != then[n]])
+                self._spend(now["fetched"] - then["fetched"])
+            else:
+                db.put("meta", key=key, value=self._written[key])
+        self._noted = later
+
+    def _spend(self, tickets: int) -> None:
+        if (tickets := min(tickets, self._tickets)) > 0:
+            self._tickets -= tickets
+            sql = "UPDATE workers SET tickets = tickets - ? WHERE id = ?"
+            self._db.run(sql, (tickets, self._db.worker))
+
+    def _room(self, budget: int) -> int:
+        return self._tickets
+
+    def has_lease(self) -> bool:
+        return self._db.has_lease()
+
+    def hurry(self) -> None:
+        self._db.in_a_hurry = True
+
+    def reconnect(self) -> None:
+        self._db.close()
+        self._db.connect()
+
+    def join(self, name: str) -> None:
+        db, former, worker = self._db, self._db.worker, uuid.uuid4().hex
+        db.worker, self.urls.own_hosts, self._tickets = None, set(), 0
+        try:
+            db.run(_HANG_UP, (connection.LEASE, former))
+            with self.edit():
+                db.run("DELETE FROM workers WHERE id = ?", (former,))
+                db.run(f"INSERT INTO workers VALUES (?, ?, {NOW}, 0, 0, 0)", (worker, name))
+                db.run(
+                    "UPDATE hosts h SET waiting = true WHERE NOT waiting AND worker IS NULL "
+                    "AND (EXISTS (SELECT FROM urls WHERE host = h.id AND state = 0) "
+                    "OR EXISTS (SELECT FROM urls WHERE host = h.id AND state = 1))"
+                )
+            former = worker
+        finally:
+            db.worker = former
+
+    def _dismiss_the_silent(self) -> None:
+        self._db.ask(_HANG_UP, (connection.LEASE, None))
+        self._db.run(_DISMISS, (connection.LEASE, self._db.worker or ""))
+
+    def beat(self, report: Report) -> News:
+        """One round trip, however many hosts there are."""
+        db, me = self._db, self._db.worker
+        with self.edit():
+            self._dismiss_the_silent()
+            sql = "UPDATE workers SET pages = ?, hosts = ? WHERE id = ?"
+            db.run(sql, (report.pages, report.hosts, me))
+            db.run(_WAKE)
+            share, claimed = db.ask(_SHARE), db.ask(_CLAIM, (report.hosts, me))
+            letters = db.ask(_LETTERS, (me,))
+            notes = db.ask("SELECT key, value FROM meta WHERE key IN ?", (list(_SHARED_NOTES),))
+            tickets: list[Any] = [(0,)]
+            if report.budget is not None:
+                left = report.budget - report.in_flight
+                tickets = db.ask(_TICKETS, (report.in_flight, report.spare, left, me))
+            if "order" in self._noted:  # each worker has its own, and the last to write counts
+                self._noted.remove("order")
+                db.put("meta", key="order", value=json.dumps(self.notes.order))
+        was_in_a_round, self._tickets = bool(self.notes.round), tickets[0][0]
+        self._written |= dict(notes)
+        vars(self.notes).update((key, json.loads(value)) for key, value in notes)
+        if bool(self.notes.round) != was_in_a_round:
+            self.urls.forget()
+        self.urls.own_hosts.update(hosts := [id_ for (id_,) in claimed])
+        return News(share[0][0], hosts, self.inbox.opened(letters))
+
+    def release(self, hosts: Collection[int], *, waiting: bool) -> None:
+        sql = "UPDATE hosts SET worker = NULL, waiting = ? WHERE id IN ?"
+        self._db.run(sql, (waiting, list(hosts)))
+        self.urls.disown(hosts)
+
+    def leave(self) -> None:
+        with self.edit():
+            self._db.run("DELETE FROM workers WHERE id = ?", (self._db.worker,))
+        self._db.worker, self.urls.own_hosts = None, set()
+
+    def has_work(self, *, within_budget: bool) -> bool:
+        """Whether any worker has a URL in flight or in its inbox, or one that it may fetch."""
+        return bool(self._db.one(_HAS_WORK, (within_budget,)))
