@@ -94,8 +94,7 @@ class Frontier:
         host.leaving, host.version = True, host.version + 1
         del self.hosts[host.id], self._named[host.name]
         self.lookout.forget(host.id)
-        if host.pace.gap:
-            self._former_paces[host.id] = host.pace
+        self._former_paces[host.id] = host.pace  # its robots.txt may yet bring a Crawl-delay
         if len(self._former_paces) > FORMER_HOSTS:
             del self._former_paces[next(iter(self._former_paces))]
 
@@ -120,7 +119,8 @@ class Frontier:
                 continue
             self._dirty.add(host)
             if isinstance(choice, Lease):
-                self._announce(host)
+                # It may be for robots.txt, so the host may have a delay that is not yet known.
+                self._announce(host, always=self._store.shared)
                 host.parked.remove(choice)
                 return self._dispatch(choice, host)
             if lease := self._take(choice.url, host):
@@ -147,9 +147,9 @@ class Frontier:
             self._announce(host)
             return Lease(node, host, turn)
 
-    def _announce(self, host: Host) -> None:
+    def _announce(self, host: Host, *, always: bool = False) -> None:
         """Stores that a request is about to go, so that whoever comes next keeps the delay."""
-        if host.pace.gap:
+        if host.pace.gap or always:
             self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
 
     def may_send(self, lease: Lease) -> bool:

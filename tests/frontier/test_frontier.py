@@ -171,3 +171,13 @@ def test_any_timing_and_any_restarts_fetch_each_page_once(start, order, seed):
             run, flying = start(order, max_pages=budget), []
     assert len(done) == len(set(done)) == budget
     assert len(list(run.store.pages.saved())) == budget
+
+
+def test_a_delay_that_is_learnt_after_a_host_was_dropped_holds_when_it_comes_back(start):
+    run = start(seeds="a0 a1 a2")
+    host = run.lease().host
+    run.frontier.drop(host)
+    host.pace.delay = 3
+    run.frontier.adopt_all()
+    run.now = 1
+    assert run.lease() and run.lease() is None

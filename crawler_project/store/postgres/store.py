@@ -148,7 +148,7 @@ class SharedStore(Store):
             self._db.run(sql, (tickets, self._db.worker))
 
     def _room(self, budget: int) -> int:
-        return self._tickets
+        return self._tickets if self._db.worker else super()._room(budget)
 
     def has_lease(self) -> bool:
         return self._db.has_lease()
