@@ -2,14 +2,17 @@
 
 import sys
 
-from benchmarks import real_sites, scale, workers
+from benchmarks import real_sites, scale, search, workers
 
 BENCHMARKS = {
     "speed": real_sites.speed,
-    "search": real_sites.search,
+    "search": search.search,
+    "start-up": search.start_up,
     "topic": real_sites.topic,
     "million": scale.million,
     "growth": scale.growth,
+    "queue": scale.queue,
+    "reports": scale.reports,
     "hosts": scale.hosts,
     "large": scale.large,
     "workers": workers.speed_up,

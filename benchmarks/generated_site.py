@@ -21,6 +21,8 @@ class Web:
     backlinks: int = 5  # to pages that are known already
     latency: float = 0
     hanging: bool = False  # the first host answers robots.txt and its home page, and no more
+    changing: bool = False  # each visit finds another text
+    abroad: int = 0  # links to other hosts
     port: int = 0
 
     def address(self, host):
@@ -37,7 +39,10 @@ class Web:
             *rng.choices(range(first + 1), k=self.backlinks),
         ]
         words = rng.choices(VOCABULARY, k=200) + ["volcano"] * 8 * (n % 5 == 0)
-        links = ((f"/p/{m}", VOCABULARY[m % len(VOCABULARY)]) for m in targets)
+        words += random.choices(VOCABULARY, k=5 * self.changing)
+        links = [(f"/p/{m}", VOCABULARY[m % len(VOCABULARY)]) for m in targets]
+        for other in rng.choices(range(self.hosts), k=self.abroad):
+            links.append(f"http://{self.address(other)}:{self.port}/p/{rng.randrange(first + 1)}")
         return html(" ".join(words[:4]), *links, text=" ".join(words)).encode()
 
 

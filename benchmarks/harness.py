@@ -32,18 +32,18 @@ def measure(command, cwd=ROOT, allowed=(0,)):
         wall = time.monotonic() - began
         process.returncode = os.waitstatus_to_exitcode(status)
         said.seek(0)
-        output = said.read()
+        output = said.read(100_000)
     if process.returncode not in allowed:
         sys.exit(f"{output[-2000:]}\nFailed: {command}")
     return Usage(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024, output)
 
 
-def scrapy(*words):
-    return measure([BIN / "scrapy", *words])
+def command(*words):
+    return measure([BIN / "dowser", *words])
 
 
 def dowser(crawl, seed, spider="bfs", **given):
-    return scrapy(*crawl.words(seed, spider, **FLAT_OUT | {"RETRY_BACKOFF": None} | given))
+    return command(*crawl.words(seed, spider, **FLAT_OUT | {"RETRY_BACKOFF": None} | given))
 
 
 def stock(seed, pages, **settings):

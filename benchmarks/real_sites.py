@@ -1,20 +1,15 @@
 """Benchmarks on documentation sites from Debian's packages. They need apt-get and nginx."""
 
-import json
-import random
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode
+from statistics import median
 
-from benchmarks.harness import dowser, measure, new_crawl, scrapy, show, stock
-from tests.support.product import free_port, is_listening, start, wait_for
+from benchmarks.harness import dowser, measure, new_crawl, show, stock
+from tests.support.product import free_port, is_listening, wait_for
 
 CACHE = Path.home() / ".cache/dowser-bench"
 SITES = {
@@ -45,8 +40,8 @@ def unpacked(name):
 
 @contextmanager
 def serving(name):
-    if not shutil.which("nginx"):
-        sys.exit("This benchmark needs nginx: apt-get install nginx-light wget2")
+    if not (shutil.which("nginx") and shutil.which("wget2")):
+        sys.exit("This benchmark needs nginx and wget2: apt-get install nginx-light wget2")
     with tempfile.TemporaryDirectory() as tmp:
         port, config = free_port(), Path(tmp, "nginx.conf")
         config.write_text(NGINX.format(tmp=tmp, port=port, root=unpacked(name)))
@@ -59,53 +54,23 @@ def serving(name):
 
 
 def speed():
-    """pages per CPU-second, beside stock Scrapy and wget2"""
+    """pages per CPU-second, beside stock Scrapy and wget2: the median of three turns"""
     for name in SITES:
-        with serving(name) as seed, new_crawl() as crawl:
-            ours = dowser(crawl, seed, max_pages=SPEED_PAGES)
-            rate = len(crawl.lines) / ours.cpu
-            theirs, pages = stock(seed, SPEED_PAGES)
-            line = (
-                f"{name}: {rate:.0f} in {ours.mb:.0f} MB, {rate * theirs.cpu / pages:.1f} x stock"
-            )
-            if shutil.which("wget2"):
-                (folder := crawl.out.with_name("wget2")).mkdir()
-                flags = "-q -r -l inf --follow-tags=a -A html".split()
-                wget = measure(["wget2", *flags, seed], cwd=folder, allowed=(0, 8))
-                line += f"; wget2 is {len(list(folder.rglob('*.html'))) / wget.cpu / rate:.1f} x"
-            show(line)
+        with serving(name) as seed:
+            rate, mb, gain, wget2 = map(median, zip(*(_turn(seed) for _ in range(3)), strict=True))
+        show(f"{name}: {rate:.0f} in {mb:.0f} MB, {gain:.1f} x stock; wget2 is {wget2:.1f} x that")
 
 
-def search():
-    """indexing the Java API site, and queries through the API"""
-    with serving("java") as seed, new_crawl() as crawl:
-        dowser(crawl, seed, max_pages="none")
-        usage = scrapy("search", crawl.out, "ArrayList")
-        size = sum(path.stat().st_size for path in (crawl.out / "index").iterdir()) / 1e6
-        show(
-            f"{len(crawl.lines):,} pages: {usage.cpu:.0f} CPU-s, {usage.wall:.0f} s, {size:.0f} MB"
-        )
-        rng = random.Random(0)
-        names = [re.findall(r"\w+", line["title"])[0] for line in crawl.lines if line["title"]]
-        words = "thread safe list file read socket timeout date format stream the buffer".split()
-        queries = [*rng.sample(names, 200), *(" ".join(rng.sample(words, 3)) for _ in range(200))]
-        with start(
-            "serve", crawl.out, "--port", port := free_port(), stdout=subprocess.PIPE
-        ) as server:
-            server.stdout.readline()
-            times = sorted(ask(port, query)[0] for query in queries)
-            show(f"{len(times)} queries: p50 {times[200]:.0f} ms, p95 {times[380]:.0f} ms")
-            for name in "ConcurrentHashMap", "ArrayList":
-                show(f"{name}: {ask(port, name)[1][0]['url'].split('/', 3)[3]}")
-            server.terminate()
-
-
-def ask(port, query):
-    connection, began = HTTPConnection("127.0.0.1", port), time.perf_counter()
-    connection.request("GET", f"/api/search?{urlencode({'q': query})}")
-    hits = json.load(connection.getresponse())["hits"]
-    connection.close()
-    return 1000 * (time.perf_counter() - began), hits
+def _turn(seed):
+    with new_crawl() as crawl:
+        ours = dowser(crawl, seed, max_pages=SPEED_PAGES)
+        rate = len(crawl.lines) / ours.cpu
+        theirs, pages = stock(seed, SPEED_PAGES)
+        (folder := crawl.out.with_name("wget2")).mkdir()
+        flags = "-q -r -l inf --follow-tags=a -A html".split()
+        wget2 = measure(["wget2", *flags, seed], cwd=folder, allowed=(0, 8))
+        downloads = len(list(folder.rglob("*.html"))) / wget2.cpu
+        return rate, ours.mb, rate * theirs.cpu / pages, downloads / rate
 
 
 def topic():

@@ -1,9 +1,12 @@
 """Benchmarks on generated sites."""
 
+import subprocess
 import time
 
 from benchmarks.generated_site import Web, serving, steady_rate
-from benchmarks.harness import FLAT_OUT, dowser, new_crawl, scrapy, show, stock
+from benchmarks.harness import FLAT_OUT, command, dowser, new_crawl, show, stock
+from crawler_project.exports import FORMATS
+from tests.support.product import start
 
 ORDERS = {"bfs": ("bfs", {}), "dfs": ("dfs", {})}
 ORDERS |= {
@@ -39,7 +42,37 @@ def growth():
                 with new_crawl() as crawl:
                     costs.append(dowser(crawl, web.seeds, spider, max_pages=pages, **given).cpu)
                     assert crawl.status["fetched"] == pages
-            show(f"{name}: {costs[0]:.1f} and {costs[1]:.1f}, {costs[1] / costs[0]:.1f} times")
+            _show_ratio(name, *costs)
+
+
+def queue():
+    """CPU-seconds for 1,000 pages that queue 100,000 URLs, and a million"""
+    for name, (spider, given) in ORDERS.items():
+        costs = []
+        for fan_out in 100, 1000:
+            with new_crawl() as crawl, serving(web := Web(fan_out=fan_out), crawl.out.parent):
+                costs.append(dowser(crawl, web.seeds, spider, max_pages=1000, **given).cpu)
+        _show_ratio(name, *costs)
+
+
+def reports():
+    """CPU-seconds to list and export 2,000 and 20,000 pages, all changed by a refresh"""
+    tasks = {"urls": ["urls", "--json"], "changes": ["changes", "--diff"]}
+    tasks |= {name: ["export", "--format", name, "--to"] for name in FORMATS}
+    costs = {name: [] for name in tasks}
+    for pages in 2000, 20_000:
+        with new_crawl() as crawl, serving(web := Web(changing=True), crawl.out.parent):
+            for refresh in False, True:
+                dowser(crawl, web.seeds, max_pages=pages, refresh=refresh)
+            for name, (verb, *flags) in tasks.items():
+                target = [crawl.out.with_name(name)] * (verb == "export")
+                costs[name].append(command(verb, crawl.out, *flags, *target).cpu)
+    for name, pair in costs.items():
+        _show_ratio(name, *pair)
+
+
+def _show_ratio(name, small, large):
+    show(f"{name}: {small:.1f} and {large:.1f}, {large / small:.1f} times")
 
 
 def hosts():
@@ -59,8 +92,13 @@ def large():
     with new_crawl() as crawl, serving(web := Web(), crawl.out.parent):
         usage = dowser(crawl, web.seeds, max_pages=100_000)
         show(f"crawl: {usage.wall:.0f} s, {usage.mb:.0f} MB")
-        show(f"status: {scrapy('status', crawl.out).wall:.1f} s")
+        show(f"status: {command('status', crawl.out).wall:.1f} s")
         for path in "/p/7", "/p/99999", "/p/never":
-            show(f"why {path}: {scrapy('why', crawl.out, path).wall:.1f} s")
-        usage = scrapy("search", crawl.out, "volcano")
+            show(f"why {path}: {command('why', crawl.out, path).wall:.1f} s")
+        began = time.monotonic()
+        with start("urls", crawl.out, program="dowser", stdout=subprocess.PIPE) as listing:
+            listing.stdout.readline()
+            show(f"urls: the first after {time.monotonic() - began:.1f} s")
+            listing.kill()
+        usage = command("search", crawl.out, "volcano")
         show(f"indexing: {usage.wall:.0f} s, with {usage.cpu / usage.wall:.1f} cores busy")

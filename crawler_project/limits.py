@@ -1,5 +1,6 @@
-"""Limits of the operating system."""
+"""Limits of the operating system and of the interpreter."""
 
+import gc
 import sys
 from contextlib import suppress
 
@@ -12,3 +13,9 @@ def allow_many_sockets() -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
+
+
+def collect_seldom() -> None:
+    """What exists now lives as long as the process, so the collector need not look at it again."""
+    gc.freeze()
+    gc.set_threshold(5000, 10, 10)

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborAttributes, LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from crawler_project.content import media
 from crawler_project.content.charsets import choose_charset, decode, python_codec
@@ -26,10 +28,18 @@ _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>"
 _LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
 _IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
 _BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
+_ABSOLUTE = ("http://", "https://")
 _DEFAULT_LIMITS = PageLimits()
 
-# Pages of one folder repeat their relative links, so most are resolved once.
-_resolve_in_folder = lru_cache(maxsize=20_000)(normalise)
+# Pages repeat their neighbours' links, so most are resolved once.
+_resolve_once = lru_cache(maxsize=10_000)(normalise)
+
+
+class _Elements(NamedTuple):
+    links: list[tuple[str, LexborNode]]  # each with its tag
+    metas: list[dict[str, str | None]]
+    bases: list[str]
+    paragraphs: list[LexborNode]
 
 
 class Document:
@@ -66,7 +76,8 @@ class Document:
         html, self.limit = affordable(html, self._limits)
         if self.media_type != "text/html":
             html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
-        return LexborHTMLParser(_with_shadows_open(html) if b"shadowroot" in html else html)
+        html = _with_shadows_open(html) if b"shadowroot" in html else html
+        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
 
     @cached_property
     def tree(self) -> LexborHTMLParser:
@@ -77,11 +88,25 @@ class Document:
         return title_of(self.tree)
 
     @cached_property
-    def _metas(self) -> list[dict[str, str | None]]:
-        return [node.attributes for node in self.tree.tags("meta")]
+    def _elements(self) -> _Elements:
+        """In one walk, since a large tree does not stay in the processor's cache."""
+        links, metas, bases, paragraphs = found = _Elements([], [], [], [])
+        for node in self.tree.css("[href],[src],meta,p"):  # quicker than naming every tag
+            if (tag := node.tag or "") in _LINK_ATTRIBUTES:
+                links.append((tag, node))
+            elif tag == "p":
+                paragraphs.append(node)
+            elif tag == "meta":
+                metas.append(node.attributes)
+            elif tag == "base" and "href" in node.attributes:
+                bases.append(node.attributes["href"] or "")
+        return found
+
+    def paragraphs(self) -> Iterator[str]:
+        return (node.text() for node in self._elements.paragraphs)
 
     def _meta_contents(self, key: str, *values: str) -> list[str]:
-        matching = (m for m in self._metas if (m.get(key) or "").strip().lower() in values)
+        matching = (m for m in self._elements.metas if (m.get(key) or "").strip().lower() in values)
         return [meta.get("content") or "" for meta in matching]
 
     @cached_property
@@ -94,10 +119,8 @@ class Document:
     @cached_property
     def base(self) -> str:
         is_unparsed = "tree" not in vars(self) and self.charset == "utf-8"
-        for node in () if is_unparsed and not _BASE(self.body) else self.tree.tags("base"):
-            if "href" in node.attributes:
-                return normalise(node.attributes["href"] or "", self.url) or self.url
-        return self.url
+        bases = [] if is_unparsed and not _BASE(self.body) else self._elements.bases
+        return (normalise(bases[0], self.url) if bases else None) or self.url
 
     def resolve(self, href: str) -> str | None:
         return normalise(href, self.base, self._query_codec)
@@ -125,20 +148,21 @@ class Document:
         codec, limit = self._query_codec, self._limits.links
         path = self.base.partition("?")[0]
         folder = path[: path.rindex("/") + 1]
-        for node in self.tree.css("[href],[src]"):  # twice as quick as naming the tags
-            name = _LINK_ATTRIBUTES.get(tag := node.tag or "")
-            href = node.attrs.get(name) if name else None
+        for tag, node in self._elements.links:
+            href = (attributes := node.attrs).get(_LINK_ATTRIBUTES[tag])
             if href is None or (href := href.partition("#")[0]) in settled:
                 continue
             # Only a link with no path of its own depends on more than the base's folder.
             if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:
-                url = _resolve_in_folder(href, folder, codec)
+                url = _resolve_once(href, folder, codec)
+            elif href.startswith(_ABSOLUTE) and len(href) < 300:
+                url = _resolve_once(href, None, codec)
             else:
                 url = self.resolve(href)
             if url is None or url == self.url:
                 settled.add(href)
                 continue
-            link = _link(url, node, tag)
+            link = _link(url, tag, node, attributes)
             if earlier := found.get(url):
                 link = Link(url, earlier.anchor or link.anchor, min(earlier.kind, link.kind))
             elif len(found) >= limit:
@@ -185,8 +209,7 @@ def _is_plain_utf8(body: bytes) -> bool:
         return False
 
 
-def _link(url: str, node: LexborNode, tag: str) -> Link:
-    attributes = node.attributes
+def _link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes) -> Link:
     anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
     if not anchor:
         image = node.css_first("img[alt]") if tag == "a" else None

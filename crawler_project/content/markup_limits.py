@@ -19,7 +19,9 @@ _NEVER_NEST = frozenset(
     b"circle ellipse line path polygon polyline rect stop use".split()
 )
 _FORMATTING = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
-_FORMATTING_TAG = re.compile(rb"<(?:%b)\s[^<>]*" % b"|".join(sorted(_FORMATTING)), re.IGNORECASE)
+_FORMATTING_TAG = re.compile(
+    rb"<(?!/)(?:%b)\s[^<>]*" % b"|".join(sorted(_FORMATTING)), re.IGNORECASE
+)
 _MANY_ATTRIBUTES = re.compile(rb"""<[a-zA-Z](?:(?:"[^"]*+"|'[^']*+'|[^\s>"'])*+\s++){3000}""")
 _BLOCKS = frozenset(b"p li dd dt div h1 h2 h3 h4 h5 h6 section blockquote pre".split())
 

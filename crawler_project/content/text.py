@@ -1,6 +1,6 @@
 """A page's text at its cheapest, for the crawl loop. `text/` reads it as a person does."""
 
-from collections.abc import Iterator
+from selectolax.lexbor import LexborHTMLParser
 
 from crawler_project.content.document import Document
 
@@ -8,13 +8,14 @@ SHELL_TEXT = 200
 INVISIBLE = ["script", "style", "template", "svg", "iframe", "noembed"]
 
 
-def paragraphs(document: Document) -> Iterator[str]:
-    return (node.text() for node in document.tree.tags("p"))
+def strip_invisible(tree: LexborHTMLParser, *others: str) -> None:
+    for node in tree.css(",".join([*INVISIBLE, *others])):  # strip_tags walks once for each tag
+        node.remove(recursive=False)
 
 
 def text_nodes(document: Document) -> str:
     """The title and the visible text, one line a node. It strips scripts from `document.tree`."""
-    document.tree.strip_tags([*INVISIBLE, "noscript", "textarea", "select"])
+    strip_invisible(document.tree, "noscript", "textarea", "select")
     return document.tree.text(separator="\n")
 
 

@@ -44,7 +44,7 @@ class Linker:
             url = self.storable(clean := self.untrack(link.url))
             if clean != link.url:
                 tracked[self.storable(link.url)] = url
-            tidied.setdefault(url, link._replace(url=url))
+            tidied.setdefault(url, link if url == link.url else link._replace(url=url))
         known = self._urls.reserve([url for url, clean in tracked.items() if url != clean])
         for url, clean in tracked.items():
             if url not in known and url != clean:

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from enum import IntEnum
 from itertools import filterfalse, pairwise
 from urllib.parse import unquote_plus
@@ -138,11 +138,11 @@ class Phrases:
     """Runs of four words that the crawl has seen, so that markup and line breaks hide no copy."""
 
     def __init__(self) -> None:
-        self._bits, self._count = bytearray(PHRASE_BITS // 8), 0
+        self._bits, self._count = bytearray(), 0  # a site of plain files never needs the room
 
-    def add(self, keys: Iterable[int]) -> list[int]:
+    def add(self, keys: Collection[int]) -> list[int]:
         """Returns those that were not there."""
-        if self._count > PHRASE_BITS // 10:
+        if keys and (not self._bits or self._count > PHRASE_BITS // 10):
             self._bits, self._count = bytearray(PHRASE_BITS // 8), 0
         bits, new = self._bits, []
         for key in keys:

@@ -15,7 +15,7 @@ from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from crawler_project.content.document import Document
-from crawler_project.content.text import paragraphs, text_nodes
+from crawler_project.content.text import text_nodes
 from crawler_project.frontier.novelty import MONTHS, Novelty, NoveltyMeter, Recent
 from crawler_project.frontier.shapes import without_tokens
 from crawler_project.model import Node, Via
@@ -105,7 +105,7 @@ class TrapGuard:
         variations = list(_variations(node.url))
         # A page that may have variants is read in full, so that they can be compared with it.
         is_plain = node.via != Via.STALE and not variations
-        novelty = self._meter.glance(page.sha256, paragraphs(page) if is_plain else ())
+        novelty = self._meter.glance(page.sha256, page.paragraphs() if is_plain else ())
         if novelty is None:
             novelty = self._meter.measure(node.url, page.title, text_nodes(page))
         self._weigh_parameters(node.url, variations, novelty)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from crawler_project.content.document import Document
 from crawler_project.content.patterns import Pattern
 from crawler_project.model import Node, State, Via
-from crawler_project.text.article import all_text
 
 
 class Verdict(NamedTuple):
@@ -37,6 +36,8 @@ class PatternJudge(Judge):
         self._pattern = pattern
 
     def judge(self, node: Node, document: Document) -> Verdict:
+        from crawler_project.text.article import all_text
+
         if is_wanted_image(node, document) or (
             (text := all_text(document)) and self._pattern.found_in(text)
         ):

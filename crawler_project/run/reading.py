@@ -17,7 +17,6 @@ from crawler_project.orders.judges import Judge
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
-from crawler_project.text.article import wording
 from crawler_project.urls.address import normalise
 from crawler_project.urls.filenames import page_file
 
@@ -126,6 +125,8 @@ def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> 
     outcome = Fetched(verdict.state, page, document.body, links, via, document.limit, document)
     outcome.replaces, outcome.is_wall = saved, is_wall
     if outcome.replaces:
+        from crawler_project.text.article import wording  # a first crawl needs none of it
+
         is_copy = outcome.replaces.sha256 == record.sha256
         outcome.reads_the_same = is_copy or bool(
             before and wording(before) == wording(document) is not None

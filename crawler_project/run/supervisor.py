@@ -1,7 +1,6 @@
 """Keeps time for a run: its tick, the wait for a lost database, and its end."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from crawler_project.frontier.rules import Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.items import PageItem
 from crawler_project.job.job import Job
+from crawler_project.limits import collect_seldom
 from crawler_project.reasons import Reason
 from crawler_project.run.backends import Backend
 from crawler_project.run.conclusion import Conclusion, conclude
@@ -48,9 +48,7 @@ class Supervisor(Component):
         self._has_unsent = has_unsent
         self._health.on_trouble, self._frontier.wake = self._trouble, self.wake
         self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
-        # What exists now lives for the whole run, so the collector need not keep looking at it.
-        gc.freeze()
-        gc.set_threshold(5000, 10, 10)
+        collect_seldom()
 
     def wake(self) -> None:
         """The engine would sleep until its next heartbeat, and has no public way to wake it."""

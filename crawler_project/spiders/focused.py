@@ -2,7 +2,6 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.content import words
 from crawler_project.content.patterns import Pattern
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import UsageError
@@ -44,6 +43,7 @@ class FocusedSpider(DowserSpider):
 
 
 def _by_topic(given: Arguments, settings: Mapping[str, Any]) -> Strategy:
+    from crawler_project.content import words
     from crawler_project.orders.topic.order import Topic
 
     topic, typed = " ".join((given.text("topic") or "").split()), given.text("examples")

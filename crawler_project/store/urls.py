@@ -39,6 +39,7 @@ class Urls:
 
     def forget(self) -> None:
         self._cache: dict[str, Node] = {}
+        self._unknown: set[str] = set()  # looked up in vain in this transaction
         self._host_ids: dict[str, int] = {}
         self._last_id: int | None = None
         self._added: list[Node] = []
@@ -46,6 +47,7 @@ class Urls:
         self._rescored: set[Node] = set()
 
     def trim(self) -> None:
+        self._unknown.clear()
         if len(self._cache) > CACHE_SIZE:
             self._cache.clear()
 
@@ -57,7 +59,10 @@ class Urls:
 
     def reserve(self, urls: Collection[str]) -> dict[str, Node]:
         """As `load`, when those that are unknown are about to be added."""
-        return self.load(urls)
+        if missing := [url for url in urls if url not in self._cache and url not in self._unknown]:
+            self.load(missing)
+            self._unknown.update(missing)
+        return self._cache
 
     def is_own(self, host: int) -> bool:
         """Whether this process is the one that writes the host's rows."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content.document import title_of
-from crawler_project.content.text import INVISIBLE
+from crawler_project.content.text import strip_invisible
 from crawler_project.text import names
 from crawler_project.text.flatten import line_of, text_of
 
@@ -28,7 +28,7 @@ _INLINE = ("a", "span", "code", "em", "strong", "b", "i", "sup", "li")
 
 
 def visible_content(tree: LexborHTMLParser) -> LexborNode:
-    tree.strip_tags([*INVISIBLE, "rt", "rp"])
+    strip_invisible(tree, "rt", "rp")
     root = tree.body or tree.root
     assert root is not None  # the parser supplies <html>
     return root

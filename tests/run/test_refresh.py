@@ -111,6 +111,7 @@ def test_a_refresh_of_a_killed_topic_crawl_ends(site, crawl):
     wait_for(lambda: "/11" in site.asked)
     process.kill()
     process.communicate()
+    site.routes["/11"].delay = 0
     assert (
         "budget of 1 page" in crawl(site, "focused", topic="volcano", refresh=1, max_pages=1).output
     )
