@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 INTERRUPTED_STATUS = 130
@@ -24,9 +25,14 @@ class UsageError(DowserError):
 
 class MissingExtraError(UsageError):
     def __init__(self, feature: str, extra: str) -> None:
+        in_checkout = (Path(__file__).parents[1] / "pyproject.toml").exists()
+        # pip takes the name to mean the copy that is installed, and adds what the extra needs.
+        advice, package = (
+            ("In Dowser's checkout, run", ".") if in_checkout else ("Run", "dowser-crawler")
+        )
         super().__init__(
             f"{feature} needs the '{extra}' extra. "
-            f'In Dowser\'s checkout, run: {shlex.quote(sys.executable)} -m pip install ".[{extra}]"'
+            f'{advice}: {shlex.quote(sys.executable)} -m pip install "{package}[{extra}]"'
         )
 
 

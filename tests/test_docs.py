@@ -17,7 +17,7 @@ from crawler_project.job.job import COMMON_ARGUMENTS
 from crawler_project.model import METADATA
 from crawler_project.orders import RANKED
 from crawler_project.reasons import Reason
-from tests.support.product import ROOT, Crawl
+from tests.support.product import ROOT, Crawl, run
 
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 MANUAL = "\n".join(PAGES.values())
@@ -99,3 +99,13 @@ def test_the_examples_of_a_spider_an_order_and_reading_a_crawl(site, tmp_path, m
     monkeypatch.chdir(tmp_path)
     exec(example("python.md", "open_crawl"))
     assert capsys.readouterr().out.splitlines()[-1] == "Guide A volcano"
+
+
+def test_dowser_finds_an_order_beside_scrapy_cfg(site, crawl, tmp_path):
+    (tmp_path / "my_orders.py").write_text(example("orders.md", "class Guides"))
+    (tmp_path / "scrapy.cfg").touch()
+    site.add_page("/")
+    setting = "-s", 'ORDERS={"guides": "my_orders.Guides"}'
+    words = "crawl", site.url, "--order", "guides", "--out", crawl.out, "--delay", 0
+    run(*words, *setting, program="dowser", cwd=tmp_path)
+    assert "guides" in run("compare", crawl.out, *setting, program="dowser", cwd=tmp_path)

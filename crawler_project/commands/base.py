@@ -84,8 +84,10 @@ class CrawlCommand:
 
     def settings_with(self, pairs: list[str]) -> Any:
         """The project's settings, with those given as NAME=VALUE."""
+        from scrapy.utils.conf import init_env
         from scrapy.utils.project import get_project_settings
 
+        init_env()
         settings = self.settings or get_project_settings()
         for name, equals, value in (text.partition("=") for text in pairs):
             if not equals:

@@ -68,7 +68,9 @@ def _hand_to_scrapy(name: str, *, check: bool) -> None:
     from pkgutil import iter_modules
 
     from scrapy import cmdline, commands
+    from scrapy.utils.conf import init_env
 
+    init_env()  # a user's own modules may lie beside scrapy.cfg
     if check and name not in CRAWLING:
         from crawler_project.job.arguments import suggestion
 

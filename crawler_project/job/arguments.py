@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import UsageError
@@ -72,3 +73,14 @@ class Arguments:
         if number < least:
             raise UsageError(f"{name}={text!r} is not a whole number from {least} up, or none.")
         return number
+
+
+def read_named_file(argument: str, path: Path, most: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise UsageError(f"Cannot read {argument} {path}: {error.strerror}.") from None
+    if len(data) > most:
+        raise UsageError(f"{argument} {path} is larger than {most >> 20} MB.")
+    return data

@@ -6,6 +6,7 @@ from http.cookiejar import Cookie
 from pathlib import Path
 
 from crawler_project.errors import UsageError
+from crawler_project.job.arguments import read_named_file
 
 MAX_FILE = 10 << 20
 _LINE = re.compile(
@@ -26,13 +27,7 @@ def read_cookies(path: Path) -> list[Cookie]:
     """Those that have not expired."""
     import chardet
 
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read cookies_file {path}: {error.strerror}.") from None
-    if len(data) > MAX_FILE:
-        raise UsageError(f"cookies_file {path} is larger than {MAX_FILE >> 20} MB.")
+    data = read_named_file("cookies_file", path, MAX_FILE)
     text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace").strip("\x1a \r\n")
     for start, name in _OTHER_FORMATS.items():
         if re.match(start, text, re.IGNORECASE):

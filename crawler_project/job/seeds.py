@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import UsageError
-from crawler_project.job.arguments import Arguments
+from crawler_project.job.arguments import Arguments, read_named_file
 from crawler_project.terminal.printing import say
 from crawler_project.urls.address import hide_passwords
 from crawler_project.urls.seeds import INVISIBLE, Seed, parse_seed
@@ -52,13 +52,7 @@ def read_seeds(
 
 
 def _read_file(path: Path, *, required: bool) -> list[Seed]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SEEDS_FILE + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read seeds_file {path}: {error.strerror}.") from None
-    if len(data) > MAX_SEEDS_FILE:
-        raise UsageError(f"seeds_file {path} is larger than {MAX_SEEDS_FILE >> 20} MB.")
+    data = read_named_file("seeds_file", path, MAX_SEEDS_FILE)
     seeds, complaints = seeds_from_file(data, str(path))
     if hidden := complaints[COMPLAINTS_SHOWN:]:
         complaints[COMPLAINTS_SHOWN:] = [f"{path}: {len(hidden):,} more such lines"]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -24,6 +25,8 @@ from crawler_project.text.sections import Section
 SHORT_TEXT = 200  # two pages with less text are copies only if their titles agree too
 PASSAGE = 2000  # characters; a longer section is ranked in parts
 ASIDE, LIST_OF_LINKS = 0.4, 0.4  # the weights of such text, beside the main text's 1
+
+_folder_at = lru_cache(maxsize=1)(Folder)
 
 
 @dataclass
@@ -81,7 +84,7 @@ def key_of(text: str) -> int:
 
 def read_entry(source: Source) -> Entry:
     try:
-        body = Folder(source.folder).body_of(source.record)
+        body = _folder_at(source.folder).body_of(source.record)
         article = read_article(Document(source.url, source.record.headers, body))
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.id, problem=str(error))

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from crawler_project.limits import collect_seldom
 from crawler_project.messages import _
 from crawler_project.search.entries import Entry, Source, read_entry
 
@@ -88,5 +89,6 @@ def _serve(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=die_with_it, daemon=True).start()

@@ -104,7 +104,7 @@ def _drop_hidden(body: LexborNode) -> None:
 
 
 def _unlinked(node: LexborNode) -> int:
-    return _size(node) - sum(_size(link) for link in node.css("a[href]"))
+    return _size(node) - sum([len(link.text(strip=True)) for link in node.css("a[href]")])
 
 
 def _size(node: LexborNode) -> int:
