@@ -9,9 +9,11 @@ from urllib.parse import unquote
 from crawler_project.content.document import Document
 from crawler_project.errors import DowserError, MissingExtraError
 from crawler_project.search.engine import Engine
-from crawler_project.text.article import Article, read_article
+from crawler_project.text.article import read_article
 from crawler_project.text.files import UnreadableError
+from crawler_project.text.main_text import main_content
 from crawler_project.text.parts import parts_of
+from crawler_project.text.sections import anchor_for
 from crawler_project.urls.address import normalise
 from crawler_project.version import __version__
 
@@ -54,7 +56,7 @@ def create_server(engine: Engine) -> MCPServer:
         A long text comes in parts, and each says how to get the next.
         """
         try:
-            markdown = _markdown(_article(engine, url), unquote(url.partition("#")[2]))
+            markdown = _markdown(_document(engine, url), unquote(url.partition("#")[2]))
         except (DowserError, UnreadableError) as error:
             raise ToolError(f"Cannot read {url}: {error}") from None
         parts = list(parts_of(markdown, PART)) or [""]
@@ -66,25 +68,29 @@ def create_server(engine: Engine) -> MCPServer:
     return server
 
 
-def _article(engine: Engine, url: str) -> Article:
+def _document(engine: Engine, url: str) -> Document:
     address = normalise(url.strip()) or ""
     for index in engine.crawls.values():
         with closing(index.folder.read()) as store:
             id_ = store.pages.ids_at([address]).get(address)
             page = store.pages.get(id_) if id_ else None
         if page:
-            document = Document(page.url, page.record.headers, index.folder.body_of(page.record))
-            if article := read_article(document, markdown=True):
-                return article
-            raise DowserError(f"it is {document.media_type}, which has no text.")
+            return Document(page.url, page.record.headers, index.folder.body_of(page.record))
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
 
 
-def _markdown(article: Article, anchor: str) -> str:
+def _markdown(document: Document, fragment: str) -> str:
     """A section comes with those below it."""
-    if not anchor:
+    if (article := read_article(document, markdown=True)) is None:
+        raise DowserError(f"it is {document.media_type}, which has no text.")
+    if not fragment:
         return "\n\n".join(section.markdown for section in article.sections)
-    if not (own := [section for section in article.sections if unquote(section.anchor) == anchor]):
+    own = [section for section in article.sections if unquote(section.anchor) == fragment]
+    if not own and document.is_html:
+        _tree, root, _aside = main_content(document.parse)
+        anchor = anchor_for(root, fragment)
+        own = [section for section in article.sections if section.anchor == anchor]
+    if not own:
         raise DowserError("the page has no such section. Leave out the #fragment to read it all.")
     start, headings = article.sections.index(own[0]), own[0].headings
     below = takewhile(

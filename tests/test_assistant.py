@@ -11,6 +11,7 @@ def test_an_assistant_searches_and_reads(site, crawl):
     site.add_page("/", "/old", "/long")
     site.add_redirect("/old", "/guide")
     text = "<h1>Guide</h1><h2 id=a>Basalt</h2><p>Dark.<h3 id=b>Uses</h3><p>Roads.<h2 id=c>Sand</h2>"
+    text += "<p id=grain>Fine.</p><section id=d><span id=e></span><h2>Clay</h2></section>"
     site.add_page("/guide", text=text)
     site.add_page("/long", text=f"{long}<p>The end.")
     server = StdioServerParameters(command=str(BIN / "dowser"), args=["mcp", str(crawl(site).out)])
@@ -27,6 +28,9 @@ def test_an_assistant_searches_and_reads(site, crawl):
             (hit,) = found.structured_content["hits"]
             assert await read(hit["link"]) == "## Basalt\n\nDark.\n\n### Uses\n\nRoads."
             assert (await read(f"{site.origin}/old")).startswith("# Guide")
+            assert await read(f"{site.origin}/guide#grain") == "## Sand\n\nFine."
+            assert await read(f"{site.origin}/guide#e") == "## Clay"
+            assert "no such section" in await read(f"{site.origin}/guide#f")
             first = await read(f"{site.origin}/long")
             assert "part=2" in first and "The end." not in first
             last = int(first.rpartition(" of ")[2].partition(".")[0])

@@ -35,6 +35,8 @@ class Command(CrawlCommand):
             raise UsageError(
                 "--text is for --format csv. markdown and chunks always hold the text."
             )
+        if str(options.to) == "-":
+            raise UsageError("--to takes a path. For standard output, give --to /dev/stdout.")
         folder = Folder(options.out)
         with closing(folder.read()) as store, disk_errors(options.to):
             source = Source(folder, store, partial(progress, "Exporting"), text=options.text)

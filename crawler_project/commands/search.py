@@ -52,6 +52,8 @@ class Command(SearchCommand):
             _show("    ", hit.marked_snippet)
             say("")
         shown = f"; {len(results.hits)} shown" if results.total > len(results.hits) else ""
+        if results.total and not results.hits:
+            shown = f", so the last --page is {-(-results.total // options.limit)}"
         say(f"{plural(results.total, 'page')} found{shown}.")
 
 

@@ -52,6 +52,8 @@ def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> En
     folder = Path(name).expanduser()
     weights, file = ONNX if kind == "embeddings" else SAFETENSORS, partial(_download, name)
     find: Callable[[str], str] = file
+    if (name.startswith((".", "~")) or folder.is_absolute()) and not folder.is_dir():
+        raise DowserError(f"Cannot load the model {name}: there is no such folder.")
     if folder.is_dir():
         name, find = str(folder.resolve()), lambda part: str(folder / part)
         weights = next((w for w in (weights, ONNX, SAFETENSORS) if (folder / w).exists()), weights)

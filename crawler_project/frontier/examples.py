@@ -24,6 +24,8 @@ class Examples:
             self._awaited.remove(url)
             if document := self._document(node):
                 arrived[node.id] = document
+                if node.standing == State.HELD:  # it was rated before it was an example
+                    self._store.note(rated=0)
             else:
                 cause = node.reason or node.detail or "it is no longer held; refresh the crawl"
                 logger.warning("The example %s cannot be used: %s.", url, cause)

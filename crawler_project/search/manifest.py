@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from crawler_project.search.schema import PAGES, SECTIONS
 
-VERSION = 3  # of the analysis and the schema. An index with another is built again.
+VERSION = 4  # of the analysis and the schema. An index with another is built again.
 _NAME = "manifest.json"
 
 

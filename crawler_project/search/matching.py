@@ -48,8 +48,10 @@ def _in_order(text: str) -> Q:
 def _at(site: str) -> Q:
     if "/" not in site:
         return term("sites", site)
-    start = "".join(f"\\x{{{ord(c):x}}}" for c in site[:300])
-    return Q.regex_query(SCHEMA, "address", f"{start}.*")
+    host, path = (
+        "".join(f"\\x{{{ord(c):x}}}" for c in part) for part in site[:300].partition("/")[::2]
+    )
+    return Q.regex_query(SCHEMA, "address", f"([-a-z0-9_.]*\\.)?{host}(:[0-9]+)?/{path}.*")
 
 
 def _rarity(vocabulary: Vocabulary, field: str, texts: tuple[str, ...]) -> float:

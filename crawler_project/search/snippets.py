@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler_project.content import words
+from crawler_project.search.analysis import pairs_of
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
 
@@ -65,11 +66,15 @@ def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
         if not words.is_cjk(word):
             found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
         elif chinese:
-            run = words.fold(word)
-            found += [
-                (at + m.start(), at + m.end(), t) for t in chinese for m in re.finditer(t, run)
-            ]
+            found += [(at + s, at + s + len(t), t) for s, t in _in_run(words.fold(word), chinese)]
     return sorted(found)
+
+
+def _in_run(run: str, terms: list[str]) -> list[tuple[int, str]]:
+    """A pair of characters that straddles two words is not the word that was asked for."""
+    found = [(match.start(), term) for term in terms for match in re.finditer(term, run)]
+    pairs = pairs_of(run, words.segment(run)) if found else []
+    return [(start, term) for start, term in found if len(term) != 2 or pairs[start] == term]
 
 
 def _units(text: str) -> list[tuple[int, int, str]]:

@@ -57,7 +57,7 @@ def summary(
 def _near_misses(status: Status) -> Iterator[str]:
     yield "No page was relevant. Try other words, a nearer seed or a larger max_pages."
     if (near := status.get("near_misses")) and near["pages"]:
-        yield f"The nearest, by a relevance that must reach {near['min_relevance']:g}:"
+        yield f"The nearest, by a relevance that must reach --min-relevance {near['min_relevance']:g}:"
         for page in near["pages"]:
             yield f"  {page['relevance']:.3f}  {page['url']}  {page['title'][:80]}".rstrip()
     if near and near["words"]:

@@ -9,6 +9,7 @@ from crawler_project.content.document import title_of
 from crawler_project.content.text import strip_invisible
 from crawler_project.text import names
 from crawler_project.text.flatten import line_of, text_of
+from crawler_project.text.formulas import write_formulas
 
 LONG = 80  # characters, from which a paragraph is prose
 
@@ -31,6 +32,7 @@ def visible_content(tree: LexborHTMLParser) -> LexborNode:
     strip_invisible(tree, "rt", "rp")
     root = tree.body or tree.root
     assert root is not None  # the parser supplies <html>
+    write_formulas(root)
     return root
 
 
@@ -94,13 +96,42 @@ def _drop_hidden(body: LexborNode) -> None:
             or (
                 classes & {"hidden", "hide", "d-none"} and not re.search(r":|d-\w\w-", str(classes))
             )
-            or (given.get("aria-hidden") == "true" and node.tag in ("span", "i", "a"))
+            or (given.get("aria-hidden") == "true" and _is_ornament(node))
         )
         is_panel = given.get("id") in opened or given.get("role") == "tabpanel"
-        is_panel = is_panel or names.PANEL[names.label_of(node)]
+        is_panel = is_panel or names.PANEL[names.label_of(node)] or _follows_an_opener(node)
         is_whole = len(node.text()) > size / 2 and node.css_first("h1")  # shown by a script
         if is_hidden and not (is_panel or is_whole) and node.mem_id != body.mem_id:
             node.remove(recursive=False)
+
+
+def _is_ornament(node: LexborNode) -> bool:
+    return node.tag in ("span", "i", "a") and not _fills(node, "td", "th")
+
+
+def _fills(node: LexborNode, *tags: str) -> bool:
+    """Whether it is all that such an element says, as a tick is in a table's cell."""
+    around = (node.parent, node.parent and node.parent.parent)
+    return any(outer and outer.tag in tags and _size(outer) == _size(node) for outer in around)
+
+
+def _opens_a_panel(button: LexborNode) -> bool:
+    return bool(
+        {"aria-controls", "aria-expanded"} & button.attributes.keys()
+        or names.PANEL[names.label_of(button)]
+        or button.text().strip().endswith(("?", "？"))
+        or _fills(button, "h2", "h3", "h4", "h5", "h6", "dt")
+    )
+
+
+def _follows_an_opener(node: LexborNode) -> bool:
+    before = node.prev.prev if node.prev and node.prev.is_text_node else node.prev
+    return before is not None and before.tag == "button" and _opens_a_panel(before)
+
+
+def _is_in_a_sentence(node: LexborNode) -> bool:
+    sides, is_code = (node.prev, node.next), node.parent and node.parent.tag in ("pre", "code")
+    return not is_code and all(side and side.is_text_node and _size(side) for side in sides)
 
 
 def _unlinked(node: LexborNode) -> int:
@@ -134,7 +165,9 @@ class _Pruner:
 
     def drop_chrome(self) -> None:
         for node in self._root.css(_CHROME):
-            if node.tag == "button" and {"aria-controls", "aria-expanded"} & node.attributes.keys():
+            if node.tag == "button" and _is_in_a_sentence(node):
+                node.unwrap(delete_empty=True)
+            elif node.tag == "button" and _opens_a_panel(node):
                 node.insert_after(" ")
             elif node.tag in _CHROME_TAGS or not self._holds_content(node):
                 node.remove(recursive=False)
@@ -143,6 +176,8 @@ class _Pruner:
                 node.remove(recursive=False)
         for node, label in self._named:
             if not names.CHROME[label] or (node.tag == "table" and node.css_first("th")):
+                continue
+            if names.SPOKEN[label] and _fills(node, "td", "th"):
                 continue
             if not self._holds_content(node) and not _is_a_title(node):
                 node.remove(recursive=False)

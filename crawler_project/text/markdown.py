@@ -18,7 +18,16 @@ _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "sr
 _STRUCTURE = "table,h1,h2,h3,h4,h5,h6"
 _UNSAFE_IN_URL = re.compile(r"[()<>\s\\\"'`|\[\]]|&(?=#?\w+;)")
 _SPACE = "\ufdd2"  # one that mdka does not trim
-_CODE_TAG = re.compile(r"<(/?)(?:tt|kbd|samp)\b")
+_STRESS, _BLANK = "(?:b|strong|i|em|s|del|strike)", r"(?:\s|&nbsp;)"
+_MENDS = [
+    (re.compile(r"<(/?)(?:tt|kbd|samp)\b"), r"<\1code"),
+    # Two code spans side by side would read as one with backticks in it. Two words stay two.
+    (re.compile(r"</code>(?<=\w</code>)(?=<code[^<>]*>\w)"), "</code> "),
+    (re.compile("</code><code[^<>]*>"), ""),
+    # Stars with a space on their inner side are only stars.
+    (re.compile(rf"(<{_STRESS}(?: [^<>]*)?>)({_BLANK}+)"), r"\2\1"),
+    (re.compile(rf"(?<!\s)(?<!&nbsp;)({_BLANK}++)(</{_STRESS}>)"), r"\2\1"),
+]
 
 
 def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) -> str:
@@ -37,9 +46,10 @@ def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) ->
             del node.attrs[name]
     for node in root.css("span,font,small,big,abbr,cite,var,u"):
         node.unwrap(delete_empty=True)
-    # Two code spans side by side would read as one with backticks in it.
-    html = _CODE_TAG.sub(r"<\1code", root.inner_html or "")
-    markdown: str = mdka.html_to_markdown(re.sub("</code><code[^<>]*>", "", html))
+    html = root.inner_html or ""
+    for pattern, replacement in _MENDS:
+        html = pattern.sub(replacement, html)
+    markdown: str = mdka.html_to_markdown(html)
     return markdown.replace(_SPACE, " ")
 
 

@@ -17,13 +17,14 @@ def _names(words: str) -> Names:
     return Memo(lambda label: bool(pattern.search(_CAMEL.sub("-", label).lower())), 10_000)
 
 
+_SPOKEN = "sr.only visually.hidden screen.reader.text"
+SPOKEN = _names(_SPOKEN)  # for screen readers alone
 CHROME = _names(
     "nav navbar navigation navheader navfooter docnav menu mainmenu submenu sphinxsidebar "
     "breadcrumb crumb footer masthead site.header page.header skip headerlink permalink "
     "editsection cookie consent gdpr share sharing social(?!.*embed) newsletter subscribe "
     "subscription signup promo advert advertisement ad sponsored popup modal pagination pager "
-    "toolbar related recommended trending popular banner sr.only visually.hidden "
-    "screen.reader.text noprint printfooter"
+    "toolbar related recommended trending popular banner noprint printfooter " + _SPOKEN
 )
 BESIDE = _names("sidebar side.bar widget rail")
 AROUND_ARTICLE = _names(

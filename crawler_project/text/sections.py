@@ -53,6 +53,18 @@ def mark_sections(root: LexborNode) -> list[Section]:
     return found
 
 
+def anchor_for(root: LexborNode, name: str) -> str | None:
+    """The anchor of the section in which the element of that name begins. Changes the tree."""
+    named = (node for node in root.css("[id],a[name]") if _name(node) == name)
+    if (place := next(named, None)) is None:
+        return None
+    marked = mark_sections(root)
+    place.insert_before(here := MARK[::-1])
+    before, _, after = root.text().partition(here)
+    opens_one = _MARKED.match(after.lstrip())
+    return marked[int(opens_one[1]) if opens_one else split_marked(before)[-1][0]].anchor
+
+
 def heading_text(node: LexborNode) -> str:
     return line_of(node.text()).strip("¶§#🔗 ")[:MAX_HEADING]
 

@@ -22,13 +22,14 @@ _POLICY = (
     "sandbox allow-same-origin allow-downloads; default-src 'none'; style-src 'self'; "
     "img-src 'self' data:; form-action 'none'; base-uri 'none'"
 )
-_REMOVED = "title,noembed,noframes,xmp,object,video,audio,annotation"
+_REMOVED = "title,noembed,noframes,xmp,object,video,audio"
 _KEPT = set(
     """a abbr b bdi bdo blockquote br caption cite code dd del details dfn div dl dt em figcaption
     figure h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p pre q s samp section small span strong
     sub summary sup table tbody td tfoot th thead tr tt u ul var article aside header""".split()
 )
-_KEPT_ATTRIBUTES = {"id", "name", "lang", "dir", "alt", "colspan", "rowspan", "start"}
+_KEPT_ATTRIBUTES = {"id", "name", "lang", "dir", "alt", "colspan", "rowspan"}
+_KEPT_ATTRIBUTES |= {"start", "reversed", "type", "value"}  # a list's numbers
 _SHOWN_AS_IS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 routes = Blueprint("saved_copy", __name__)

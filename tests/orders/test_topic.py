@@ -186,3 +186,11 @@ def test_why_does_not_call_a_held_page_irrelevant_that_may_be_saved(site, crawl)
     process.kill()
     why = crawl.why("/")
     assert (why["state"], why["relevance"] >= 0.5) == ("undecided", True)
+
+
+def test_a_page_that_was_judged_not_relevant_is_saved_once_it_is_an_example(site, crawl):
+    add_themes(site, THEMES)
+    crawl(site, "focused", topic="volcanoes", max_pages=45)
+    held = next(path for path in site.asked[1:] if path not in crawl.pages)
+    run("resume", crawl.out, "--examples", site.origin + held)
+    assert (crawl.pages[held]["relevance"], len(site.asked)) == (1, 45)

@@ -64,3 +64,8 @@ def test_with_no_network_it_says_what_to_download(out, tmp_path):
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     said = run("search", out, "a", "--model", "multilingual", status=1, env=offline)
     assert "model.safetensors" in said and "-s MULTILINGUAL_MODEL=FOLDER" in said
+
+
+def test_a_folder_that_is_missing_is_not_looked_for_online(out, tmp_path):
+    flags = "--model", "embeddings", "-s", f"EMBEDDINGS_MODEL={tmp_path / 'none'}"
+    assert "there is no such folder" in run("search", out, "a", *flags, status=1)

@@ -131,7 +131,8 @@ def test_site_and_copies(engine, collection):
             f"http://{host}/twin"
         ]
     assert names(engine.search(f"fox -site:{other}")) == ["fox"]
-    assert sorted(names(engine.search(f"site:http://{home}/cs"))) == ["csharp"]
+    for place in f"http://{home}/cs", f"{home.partition(':')[0]}/cs":
+        assert names(engine.search(f"site:{place}")) == ["csharp"]
 
 
 def test_a_word_that_matches_nothing_is_tried_as_a_prefix_or_a_typo(engine):

@@ -6,6 +6,7 @@ import pytest
 
 from crawler_project.errors import UsageError
 from crawler_project.search.engine import Engine
+from crawler_project.search.snippets import marked
 from tests.support.product import Crawl, run
 from tests.support.site import Site, prose
 
@@ -89,3 +90,8 @@ def test_a_damaged_crawl_is_named_and_a_page_of_two_crawls_shows_once(output, tm
 def test_it_says_when_noindex_hides_everything(site, crawl):
     site.add_page("/", text="word", head='<meta name="robots" content="noindex">')
     assert "noindex" in Engine(crawl(site).out).search("word").notes[-1]
+
+
+def test_a_pair_of_characters_across_two_words_is_not_highlighted():
+    shown = marked("条件包括这个软件包", {"件包", "软件"})
+    assert [text for text, is_marked in shown.parts() if is_marked] == ["软件包"]

@@ -15,6 +15,8 @@ ARTICLE = '<meta property="og:type" content="article">'
         "<p style='display: none'>JUNK</p>",
         "<form><label>JUNK</label></form>",
         "<a class=headerlink href=#a>JUNK</a>",
+        "<div><button>JUNK</button></div><p hidden>JUNK</p>",
+        "<span class=sr-only>JUNK</span><span aria-hidden=true>JUNK</span>",
     ],
 )
 def test_what_is_not_content_is_left_out(junk):
@@ -26,6 +28,13 @@ def test_what_is_not_content_is_left_out(junk):
     [
         "<div class=sidebar><p>KEPT, as a tip among the paragraphs.</p></div>",
         "<button aria-controls=more>Show</button><div id=more hidden>KEPT</div>",
+        "<button class=accordion>KEPT</button><div>Two years.</div>",
+        "<button>KEPT?</button>",
+        "<button>How long?</button> <div style='display:none'>KEPT</div>",
+        "<h3><button>KEPT</button></h3>",
+        "<p>Click <button>KEPT</button> to go on.",
+        "<table><tr><td>a<td><i aria-hidden=true>✓</i><span class=sr-only>KEPT</span></table>",
+        "<table><tr><td>a<td><span aria-hidden=true>KEPT</span></table>",
         "<div role=tabpanel style='display:none'>KEPT</div>",
         "<details><summary>Why?</summary>KEPT</details>",
         "<div class=related><pre>KEPT</pre></div>",

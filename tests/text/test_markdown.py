@@ -57,6 +57,11 @@ def test_no_attribute_can_add_markup(alt, address):
             "<table><tr><th>a<th>b<tr><th rowspan=2>c<td>d<tr><td>e</table>",
             "| a | b |\n| --- | --- |\n| c | d |\n| c | e |",
         ),
+        ("<p>a<b> b </b>c<em>&nbsp;d</em>", "a **b** c *d*"),
+        (
+            "<p><code>git</code><code>log</code>, <tt>os.</tt><tt>stat</tt>",
+            "`git` `log`, `os.stat`",
+        ),
         ("<table><tr><td><h1>a</h1><p>b<td>c</table>", "# a\n\nb\n\nc"),
         ("<p>a <img src='data:,' data-src=/b.png alt=c>", "a ![c](http://h/b.png)"),
         ("<p><a href=#b>a</a><h2 id=b>c</h2>", '[a](#b)\n\n<a id="b"></a>\n\n## c'),
@@ -69,6 +74,24 @@ def test_it_renders_as_the_page_reads(html, markdown):
 def test_an_exponent_is_not_another_digit():
     article = read("<p>2<sup>10</sup>")
     assert article.text == "2^10" and "210" not in article.markdown
+
+
+@pytest.mark.parametrize(
+    ("formula", "line"),
+    [
+        ("<mn>1</mn><mfrac><mn>1</mn><mn>2</mn></mfrac>", "1 1/2"),
+        ("<msup><mn>10</mn><mrow><mo>-</mo><mn>3</mn></mrow></msup>", "10^(-3)"),
+        ("<mfrac><msqrt><mn>2</mn></msqrt><msub><mi>x</mi><mi>i</mi></msub></mfrac>", "(√2)/(x_i)"),
+        ("<semantics><mi>x</mi><annotation>\\chi</annotation></semantics>", "x"),
+        (
+            "<mtable><mtr><mtd>1</mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd></mtr></mtable>",
+            "[1, 2; 3]",
+        ),
+    ],
+)
+def test_a_formula_is_not_another_number(formula, line):
+    article = read(f"<p>Take <math>{formula}</math> cups")
+    assert article.text == rendered(article.markdown).text().strip() == f"Take {line} cups"
 
 
 blocks = st.one_of(
