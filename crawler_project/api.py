@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawler_project.content.document import Document
 from crawler_project.errors import DowserError as DowserError
+from crawler_project.job.parameters import as_text
 from crawler_project.model import Headers, Record
 from crawler_project.reports.changes import Change, read_changes
 from crawler_project.reports.urls import Selection, Url, read_urls
@@ -122,7 +123,7 @@ def crawl(*seeds: str, settings: Mapping[str, Any] | None = None, **arguments: A
         if value is None and name in ("max_pages", "max_depth"):
             value = "none"
         if value is not None:
-            text = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            text = as_text(name, value)
             words += (
                 [f"--{name}={text}"] if name in ("order", "delay") else ["-a", f"{name}={text}"]
             )

@@ -28,7 +28,7 @@ from crawler_project.terminal.summary import summary, title
 logger = logging.getLogger(__name__)
 
 COMMAND_REPORTS = "DOWSER_COMMAND_REPORTS"  # a setting: whoever started the run tells of its error
-BAR_INTERVAL = 0.2
+BAR_INTERVAL, LONG_WAIT = 0.2, 10  # seconds
 _BAR = "{percentage:3.0f}%|{bar}| {desc}"
 
 
@@ -106,12 +106,16 @@ class Reporter(Component):
 
     def _show(self) -> None:
         budget, fetched = self._job.max_pages, self._store.notes.budget_used
-        queued = sum(host.queued for host in self._frontier.hosts.values())
+        hosts = self._frontier.hosts.values()
+        queued = sum(host.queued for host in hosts)
         rate = (fetched - self._fetched_before) / (time.monotonic() - self._began)
         line = (
             f"{fetched:,}{f'/{budget:,}' if budget else ''} pages, {queued:,} queued, "
             f"{size(self._bytes_before + self._outbox.bytes)}, {rate:.1f} pages/s"
         )
+        waits = (host.pace.ready_at for host in hosts if host.queued or host.leases)
+        if (wait := min(waits, default=0) - self._frontier.clock()) > LONG_WAIT:
+            line += f"; the next request must wait {duration(wait)}"
         if self._bar is None:
             self._tell(line, sys.stderr)
         else:

@@ -4,6 +4,9 @@ from enum import StrEnum
 from http import HTTPStatus
 from typing import Self
 
+REVISIT_FAILED = "the last revisit failed: "  # and the cause, as the detail of a page that stays
+_LOGIN = "-a http_user=USER -a http_pass=PASSWORD"
+
 
 class Reason(StrEnum):
     """The value is what is stored and counted. `remedy` lifts it when added to the command."""
@@ -58,6 +61,7 @@ class Reason(StrEnum):
     BAD_SITEMAP = "bad-sitemap", "not a sitemap or feed"
     RENDER = "render", "the page could not be rendered"
     ERROR = "error", "an unexpected error; see the log"
+    REVISIT = "revisit", "its latest revisit failed, so the copy may be old"
 
     TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS=1000000"
     TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING=50000"
@@ -82,7 +86,8 @@ def describe(reason: str) -> tuple[str, str]:
     """What a stored reason means, and what lifts it."""
     try:
         if reason.startswith("http-"):
-            return HTTPStatus(int(reason.removeprefix("http-"))).phrase, ""
+            status = HTTPStatus(int(reason.removeprefix("http-")))
+            return status.phrase, _LOGIN * (status == HTTPStatus.UNAUTHORIZED)
         known = Reason(reason)
     except ValueError:
         return "", ""

@@ -46,7 +46,7 @@ COMMANDS = {
 def test_every_command_and_flag_is_documented(name):
     lines = "\n".join(re.findall(rf"^(?:scrapy|dowser) {name} .*", MANUAL, re.MULTILINE))
     assert lines
-    if name not in CRAWLING:  # their flags are the arguments, and Scrapy's
+    if name not in (*CRAWLING, "runspider"):  # their flags are the arguments, and Scrapy's
         parser = argparse.ArgumentParser(add_help=False)
         COMMANDS[name]().add_options(parser)
         flags = {action.option_strings[0] for action in parser._actions if action.option_strings}

@@ -1,9 +1,9 @@
 import logging
 from argparse import ArgumentParser, Namespace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from scrapy.commands import crawl
-from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.commands.base import name_program, report
@@ -11,6 +11,9 @@ from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
 from crawler_project.job import flags
 from crawler_project.job.options import checked_settings
 from crawler_project.terminal.caller import tell_caller
+
+if TYPE_CHECKING:
+    from crawler_project.run.conclusion import Conclusion
 
 logger = logging.getLogger(__name__)
 
@@ -77,24 +80,30 @@ class Command(crawl.Command):
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
         from crawler_project.extensions import COMMAND_REPORTS
-        from crawler_project.job.job import Job
-        from crawler_project.run.conclusion import Conclusion
-        from crawler_project.run.parts import part
-        from crawler_project.run.supervisor import Supervisor
-        from crawler_project.spiders.base import DowserSpider
 
-        process = self.crawler_process
-        if not isinstance(process, AsyncCrawlerProcess):
-            raise UsageError("Dowser needs Scrapy's default asyncio reactor.")
         crawler = self._create_crawler(name)
         crawler.settings.set(COMMAND_REPORTS, True)
-        task = process.crawl(crawler, **arguments)
-        process.start()
-        if task.done() and not task.cancelled() and (failure := task.exception()):
-            raise failure
-        if isinstance(crawler.spider, DowserSpider):
-            tell_caller(out=str(part(crawler, Job).out.absolute()))
-            conclusion = part(crawler, Supervisor).conclusion or Conclusion()
+        if conclusion := run_to_its_end(self.crawler_process, crawler, arguments):
             if conclusion.error:
                 raise conclusion.error
             self.exitcode = conclusion.exit_status
+
+
+def run_to_its_end(process: object, crawler: Crawler, given: dict[str, str]) -> "Conclusion | None":
+    """Raises what kept it from starting. A spider that is not Dowser's has no conclusion."""
+    from crawler_project.job.job import Job
+    from crawler_project.run.conclusion import Conclusion
+    from crawler_project.run.parts import part
+    from crawler_project.run.supervisor import Supervisor
+    from crawler_project.spiders.base import DowserSpider
+
+    if not isinstance(process, AsyncCrawlerProcess):
+        raise UsageError("Dowser needs Scrapy's default asyncio reactor.")
+    task = process.crawl(crawler, **given)
+    process.start()
+    if task.done() and not task.cancelled() and (failure := task.exception()):
+        raise failure
+    if not isinstance(crawler.spider, DowserSpider):
+        return None
+    tell_caller(out=str(part(crawler, Job).out.absolute()))
+    return part(crawler, Supervisor).conclusion or Conclusion()

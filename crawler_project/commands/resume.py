@@ -27,6 +27,11 @@ class Command(crawl.Command):
         with closing(open_store(place := words.pop(0), options.spargs.get("name"))) as store:
             command, remarks = recalled(store.notes)
             stored_name = getattr(store, "name", None)
+        set_now = {pair.partition("=")[0] for pair in options.set}
+        settings = {
+            name: value for name, value in command["settings"].items() if name not in set_now
+        }
+        self.settings.setdict(settings, "cmdline")  # they may say where its spider is
         if (spider := command["spider"]) not in self._read_own_flags(spider, words, options):
             raise UsageError(
                 f"This crawl's spider, {spider}, is not known here. Go on with the command or "
@@ -34,7 +39,7 @@ class Command(crawl.Command):
             )
         if words or options.order or (options.spargs.get("out") and not is_store_url(place)):
             raise UsageError("Name one folder. Its crawl keeps its order, and --seed adds seeds.")
-        given = {*options.spargs, *(pair.partition("=")[0] for pair in options.set)}
+        given = {*options.spargs, *set_now}
         given.update(["store"] * is_store_url(place))
         remarks += [lacking(name) for name in command["withheld"] if name not in given]
         for name in "seed", "examples":
@@ -47,8 +52,6 @@ class Command(crawl.Command):
         )
         merged = command["arguments"] | options.spargs | where
         options.spargs = {name: value for name, value in merged.items() if value}
-        settings = {name: value for name, value in command["settings"].items() if name not in given}
-        self.settings.setdict(settings, "cmdline")
         for remark in remarks:
             say(remark, sys.stderr)
         return spider

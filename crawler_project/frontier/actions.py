@@ -13,7 +13,7 @@ _VERBS = (
     r"edit|del|delete|destroy|remove|trash|(?:un)?(?:watch|subscribe|follow|like|star|lock|publish|"
     r"block|ban)|add ?(?:to ?)?(?:cart|basket|bag|wish ?list)|(?:cart|basket) ?add|buy|checkout|"
     r"(?:up|down)?vote|approve|reject|revert|rollback|undo|purge|restore|reset|cancel|rename|move|"
-    r"upload|mark ?(?:\w+ ){0,2}(?:as )?(?:read|spam)|deactivate|disable"
+    r"upload|mark ?(?:\w+ ){0,2}(?:as )?(?:read|spam)|deactivate|disable|clear|empty"
 )
 _CHINESE = (
     "编辑|編輯|修改|删除|刪除|移除|取消|关注|關注|监视|監視|订阅|訂閱|退订|退訂|收藏|点赞|按讚|投票|"
@@ -22,8 +22,9 @@ _CHINESE = (
 _LEAVES = re.compile(rf"(?:\w+ ){{0,3}}(?:{_LEAVE})(?: \w+)?")
 _OBJECTS = (
     "(?:all|do|from cart|item|post|comment|page|thread|topic|entry|file|user|account|profile|"
-    "message|order|product|section|list|special)s?"
+    "message|order|product|section|list|special|cart|basket|subscription|article|note)s?"
 )
+_MINE = re.compile(rf"(?:{_VERBS}) (?:my|this) {_OBJECTS}|(?:{_CHINESE})(?:我的|此|本)\w{{1,4}}")
 _ACTS = re.compile(rf"(?:{_OBJECTS} )?(?:{_VERBS})(?: ?{_OBJECTS})?")
 _SAYS = re.compile(rf"(?:{_VERBS})(?: \w+){{0,3}}|(?:立即)?(?:{_CHINESE})\w{{0,5}}")
 _TOKEN = re.compile(r"(?<!page )(?<!next )tok(?:en)?$|nonce|[cx]srf")
@@ -56,13 +57,14 @@ def acts(link: Link, page: str | None, others: list[str], kinds: Kinds) -> str |
     is_aimed = is_marked or _is_aimed(link.url, page, others)
     if is_aimed and (verb := next((part for part in fixed if _ACTS.fullmatch(_words(part))), None)):
         return f"its address says {verb}"
-    if (is_aimed or parameters) and _SAYS.fullmatch(anchor) and not (is_content or is_its_title):
+    says = _MINE.fullmatch(anchor) or ((is_aimed or parameters) and _SAYS.fullmatch(anchor))
+    if says and not (is_content or is_its_title):
         return f"its anchor says {link.anchor}"
     return None
 
 
 def _is_aimed(url: str, page: str | None, others: list[str]) -> bool:
-    """An action has an object: a number, a second value, or the page that offers it."""
+    """An action has an object: a number, a second value, a thing, or the page that offers it."""
     segments, parameters = parts_of(url)
     own, own_parameters = parts_of(page or url)
     values = [*segments, *parameters.values()]
@@ -72,9 +74,21 @@ def _is_aimed(url: str, page: str | None, others: list[str]) -> bool:
         is_subject = parameters.keys() <= own_parameters.keys()
         is_verb = segments[-1] != "watch" and _ACTS.fullmatch(_words(segments[-1]))  # not a film
         return not is_subject and (segments == own or bool(is_verb))
+    if _names_a_thing(segments):
+        return True
     if page and segments[:-1] == own:
         return sum(other.startswith(page) for other in others) <= FEW_BELOW and own != [""]
     return bool(page) and segments[-1] == own[-1]
+
+
+def _names_a_thing(segments: list[str]) -> bool:
+    """As /account/delete, /posts/a-slug/edit and /deleteAccount do. /unsubscribe needs none."""
+    *before, last = map(_words, segments)
+    if not _ACTS.fullmatch(last):
+        return False
+    if not before:
+        return " " in last or last.startswith("un")
+    return bool(re.fullmatch(_OBJECTS, before[-2:][0]))
 
 
 def _words(text: str) -> str:

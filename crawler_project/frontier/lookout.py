@@ -27,6 +27,7 @@ from crawler_project.urls.address import host_of
 
 NEW_PHRASES = (4, 8, 25)  # that make a page fruitful, with no, one or more signs of a view
 NEW_SHARE = (0, 0.15, 0.33)  # and their share of its phrases
+MOSTLY = 0.6  # a page with this share of new phrases outweighs its second sign
 PASSED_ON = 0.7  # of a kind's worth, to a page that has new links to it
 COPIED = 50  # phrases beyond its template, all seen before, make a page a copy
 NAMELESS = 0.08  # the doubt about an address that has only a hash
@@ -222,7 +223,8 @@ class Lookout:
         site.phrases += (new := self._phrases.add(phrases))
         kind.smallest = min(kind.smallest, len(phrases))
         signs = min(2, signs + (len(phrases) - kind.smallest > COPIED + 10 * len(new)))
-        if len(new) < max(NEW_PHRASES[signs], NEW_SHARE[signs] * len(phrases)):
+        doubt = min(signs, 1) if len(new) >= MOSTLY * len(phrases) else signs
+        if len(new) < max(NEW_PHRASES[doubt], NEW_SHARE[doubt] * len(phrases)):
             return signs, 0.0
         return signs, min(1.0, WORTHWHILE + 0.1 + len(new) / 300)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import UsageError
+from crawler_project.job.parameters import as_text
 
 YES, NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
 _UNLIMITED = ("none", "unlimited")
@@ -33,7 +34,7 @@ class Arguments:
         value = self._given.get(name)
         if value is None:
             return None
-        text = " ".join(value) if isinstance(value, list | tuple) else str(value)
+        text = as_text(name, value)
         if not text.strip():
             raise UsageError(f"{name} is empty. Give it a value, or leave it out.")
         if re.search(r"[\0\ud800-\udfff]", text):

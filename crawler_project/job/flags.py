@@ -3,17 +3,23 @@
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import NO, YES, suggestion
-from crawler_project.job.parameters import PARAMETERS, flag_of
+from crawler_project.job.parameters import PARAMETERS, REPEATABLE, as_text, flag_of
 from crawler_project.urls.address import hide_passwords
 from crawler_project.urls.seeds import parse_seed
 
 _FEED = re.compile(r"[.:](?:json|jsonl|jl|jsonlines|csv|xml|marshal|pickle)$")
 _SWITCHES = [flag_of(name) for name, parameter in PARAMETERS.items() if not parameter.value]
+
+
+class _Flag(NamedTuple):
+    name: str
+    value: str
 
 
 def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
@@ -34,7 +40,8 @@ def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
         optional: Any = None if value else "?"
         group.add_argument(
             flag_of(name),
-            dest=f"a_{name}",
+            dest="spargs",  # among the -a pairs, so that the last one typed wins
+            type=partial(_Flag, name),
             metavar=value or "true|false",
             nargs=optional,
             help=shown,
@@ -62,14 +69,17 @@ def _is_switch(word: str) -> bool:
 
 def move_flags(options: Namespace) -> None:
     """Into the forms that Scrapy reads."""
-    outs = options.a_out or []
-    feeds = [out for out in outs if _FEED.search(out) and not Path(out).is_dir()]
-    options.a_out = [out for out in outs if out not in feeds]  # --out was short for --output
-    options.output = [*(options.output or ()), *feeds] or None
-    for name in PARAMETERS:
-        if values := getattr(options, f"a_{name}"):
-            value = " ".join(values) if name in ("seed", "examples") else values[-1]
-            options.spargs.append(f"{name}={value}")
+    given, options.spargs = options.spargs, []
+    repeated: dict[str, list[str]] = {}
+    for entry in given:
+        match entry:
+            case _Flag("out", path) if _FEED.search(path) and not Path(path).is_dir():
+                options.output = [*(options.output or ()), path]  # --out was short for --output
+            case _Flag(name, value):
+                repeated[name] = [*repeated.get(name, []) * (name in REPEATABLE), value]
+                options.spargs.append(f"{name}={as_text(name, repeated[name])}")
+            case _:
+                options.spargs.append(entry)
     if options.delay is not None:
         options.set.append(f"DOWNLOAD_DELAY={options.delay}")
 

@@ -11,7 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 
 from crawler_project.frontier.rules import GUARD_SETTINGS
 from crawler_project.job.identity import SAMPLE
-from crawler_project.job.parameters import flag_of
+from crawler_project.job.parameters import as_text, flag_of
 from crawler_project.store.notes import Command, Notes
 from crawler_project.urls.address import hide_passwords
 
@@ -29,7 +29,7 @@ def remembered(spider: str, arguments: Mapping[str, Any], settings: Settings) ->
     for name, value in arguments.items():
         if value is None or _OF_ONE_RUN.match(name):
             continue
-        text = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        text = as_text(name, value)
         if name.endswith("_file"):
             text = str(Path(text).expanduser().absolute())
         if (kept := without_secrets(name, text)) != text:

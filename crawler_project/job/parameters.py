@@ -1,5 +1,6 @@
 """Every argument of a crawl, once. Its `-a` form, its flag and its help all come from here."""
 
+import re
 from typing import NamedTuple
 
 
@@ -42,10 +43,25 @@ PARAMETERS = {
     "cookies_file": Parameter("FILE", "a cookies.txt from a browser that has logged in"),
 }
 
+PATTERNS = ("pattern", "allow", "deny")
+REPEATABLE = ("seed", "examples", *PATTERNS)
+
 
 def arguments_of(spider: str | None) -> tuple[str, ...]:
     """With None, those that every spider takes."""
     return tuple(name for name, parameter in PARAMETERS.items() if parameter.spider == spider)
+
+
+def as_text(name: str, value: object) -> str:
+    """An argument as it would be typed. Of several patterns, any one may match."""
+    if isinstance(value, re.Pattern):
+        return "(?i)" * bool(value.flags & re.IGNORECASE) + str(value.pattern)
+    if not isinstance(value, list | tuple):
+        return str(value)
+    parts = [as_text(name, part) for part in value]
+    if name in PATTERNS and len(parts) > 1:
+        return "|".join(f"(?:{part})" for part in parts)
+    return " ".join(parts)
 
 
 def flag_of(name: str) -> str:

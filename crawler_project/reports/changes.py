@@ -40,10 +40,10 @@ def remark_on(store: Store) -> str | None:
         return _(
             "The latest refresh was made by an older Dowser, which kept no list. Refresh again."
         )
-    if tally["failed"]:
+    if missed := tally["failed"] + tally.get("skipped", 0):
         return _(
             "{count:,} of the pages could not be revisited, and may have changed too.",
-            count=tally["failed"],
+            count=missed,
         )
     return None
 

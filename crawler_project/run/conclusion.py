@@ -44,11 +44,22 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_wa
             conclusion.stopped, conclusion.error = _how_it_finished(store)
         elif reason != "shutdown":
             conclusion.stopped = reason
-        if complete := reason == "finished":
+        if (complete := reason == "finished") and (tally := store.notes.round):
             store.end_round()
+            if tally["failed"] and not tally["changed"] + tally["unchanged"] + tally["gone"]:
+                conclusion.error = conclusion.error or _turned_away(store)
         store.note(stopped=conclusion.stopped)
     conclusion.status = read_status(store, has_ended=True)
     conclusion.in_folder = backend.end(complete=complete)
+
+
+def _turned_away(store: Store) -> DowserError | None:
+    """As in a first crawl, a redirect or a 2xx is an answer."""
+    rows = store.census.urls([State.SAVED], Reason.REVISIT, None, 0, None)
+    causes = sorted({str(row[3]) for row in rows})
+    if not causes or any(cause.startswith(("http-2", "http-3")) for cause in causes):
+        return None
+    return DowserError(f"Every revisit failed: {', '.join(causes)}. The saved pages stay.")
 
 
 def _is_walled(store: Store) -> bool:

@@ -11,7 +11,7 @@ from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
 from crawler_project.messages import _
 from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
-from crawler_project.reasons import GONE, Reason, describe, http_reason
+from crawler_project.reasons import GONE, REVISIT_FAILED, Reason, describe, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
@@ -159,7 +159,7 @@ class Recorder:
     ) -> None:
         counted = counted and not node.is_sitemap
         if node.was in FETCHED:  # a revisit that brings nothing changes nothing
-            detail = f"the last revisit failed: {reason}"
+            detail = REVISIT_FAILED + reason
             self._store.record(node, node.standing, node.reason, detail, counted=counted)
         else:
             self._store.record(node, state, reason, detail, counted=counted)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from crawler_project.model import Node, State
-from crawler_project.reasons import Reason
+from crawler_project.reasons import REVISIT_FAILED, Reason
 from crawler_project.store.database import Database
 
 NEAR_CANDIDATES = 300
@@ -33,8 +33,11 @@ class Census:
     ) -> Iterator[tuple[int, str, State, str | None, int, str | None]]:
         """Each with its id, standing, reason, depth and target."""
         which, values = self._chosen(states, reason, host)
+        cause = (
+            f"substr(detail, {len(REVISIT_FAILED) + 1})" if reason == Reason.REVISIT else "reason"
+        )
         return self._db.stream(
-            "SELECT id, url, coalesce(was, state), reason, depth, "
+            f"SELECT id, url, coalesce(was, state), {cause}, depth, "
             f"(SELECT url FROM urls t WHERE t.id = urls.target) FROM urls WHERE {which} "
             "ORDER BY id LIMIT ? OFFSET ?",
             (*values, most or 1 << 62, start),
@@ -49,7 +52,8 @@ class Census:
     ) -> tuple[str, list[object]]:
         tests = {
             "coalesce(was, state) IN ?": self._db.among(states),
-            "reason = ?": reason,
+            "reason = ?": None if reason == Reason.REVISIT else reason,
+            "detail LIKE ?": f"{REVISIT_FAILED}%" if reason == Reason.REVISIT else None,
             "host = (SELECT id FROM hosts WHERE name = ?)": host,
         }
         given = {test: value for test, value in tests.items() if value is not None}

@@ -1,7 +1,7 @@
 """A crawl's small facts. Each is a row of the `meta` table."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Tally = Literal["fetched", "new", "changed", "unchanged", "gone", "failed"]
 CHANGES: tuple[Tally, ...] = ("new", "changed", "unchanged", "gone", "failed")
@@ -17,6 +17,7 @@ class Round(TypedDict):
     unchanged: int
     gone: int
     failed: int
+    skipped: NotRequired[int]  # saved pages that its budget did not reach
 
 
 class Command(TypedDict):

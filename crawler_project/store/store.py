@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from crawler_project.model import FETCHED, KEPT, Boost, Node, Record, Revisit, State, Turn
-from crawler_project.reasons import Reason
+from crawler_project.reasons import REVISIT_FAILED, Reason
 from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
@@ -233,10 +233,17 @@ class Store:
     def end_round(self) -> None:
         """What the round did not reach stays as it was. At a host that is down, it has failed."""
         if tally := self.notes.round:
-            tally["failed"] += self._db.one(
-                f"SELECT count(*) FROM urls WHERE was = {State.SAVED} "
-                "AND host IN (SELECT id FROM hosts WHERE problem IS NOT NULL)"
+            lost = self.urls.update_all(
+                f"SET detail = ? WHERE was = {State.SAVED} "
+                "AND host IN (SELECT id FROM hosts WHERE problem IS NOT NULL)",
+                REVISIT_FAILED + Reason.CONNECTION,
             )
+            tally["failed"] += lost
+            left = self._db.one(
+                f"SELECT count(*) FROM urls WHERE was = {State.SAVED} AND state = 0"
+            )
+            if left > lost:
+                tally["skipped"] = left - lost
             self.urls.update_all(
                 "SET state = was, was = NULL, boost = 0, reason = CASE "
                 f"WHEN state = {State.REFUSED} AND was != state THEN NULL ELSE reason END "

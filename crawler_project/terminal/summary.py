@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from crawler_project.reasons import describe
+from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status
 from crawler_project.store.notes import CHANGES
 from crawler_project.terminal.printing import command, plural, size
@@ -13,7 +13,7 @@ _DETAILS = ("by", "pattern", "topic", "example", "model")
 _STOPPED = {
     "finished": "Finished: nothing is left to fetch.",
     "budget": "Stopped at the budget of {budget}, with {queued} still queued.",
-    "unreachable": "Stopped: the hosts that are left do not answer. The next run tries them again.",
+    "unreachable": "Stopped: the hosts that are left do not answer, or ask for a long wait.",
     "interrupted": "Interrupted.",
     "killed": "Not running, and not finished.",
     "login": "Stopped: the site asks for a login.",
@@ -42,7 +42,7 @@ def summary(
         lines += _near_misses(status)
     if (
         status["refused_by_reason"].get("nofollow")
-        and status["saved"] <= len(status["hosts"])
+        and status["fetched"] <= len(status["hosts"])
         and not status["queued"]
     ):
         lines.append(
@@ -57,7 +57,7 @@ def summary(
 def _near_misses(status: Status) -> Iterator[str]:
     yield "No page was relevant. Try other words, a nearer seed or a larger max_pages."
     if (near := status.get("near_misses")) and near["pages"]:
-        yield f"The nearest, by a relevance that must reach --min-relevance {near['min_relevance']:g}:"
+        yield f"The nearest, all below --min-relevance {near['min_relevance']:g}:"
         for page in near["pages"]:
             yield f"  {page['relevance']:.3f}  {page['url']}  {page['title'][:80]}".rstrip()
     if near and near["words"]:
@@ -67,11 +67,17 @@ def _near_misses(status: Status) -> Iterator[str]:
 def _next_steps(status: Status, folder: Path | None, resumable: bool) -> Iterator[str]:
     steps: list[tuple[object, ...]] = []
     if status["queued"] and status["stopped"] not in (None, "login", "wall"):
-        more = ["--max-pages", 2 * (status["max_pages"] or 0)] * (status["stopped"] == "budget")
+        twice = 2 * max(status["max_pages"] or 0, status["fetched"])
+        more = ["--max-pages", twice] * (status["stopped"] == "budget")
         if folder and resumable:
             steps.append(("resume", folder, *more))
         else:
             yield f"To go on, run the same command{' with a larger max_pages' * bool(more)}."
+    refresh = status["refresh"]
+    if folder and resumable and refresh and refresh.get("skipped"):
+        steps.append(("refresh", folder, "--max-pages", status["fetched"]))
+    if folder and refresh and refresh["failed"]:
+        steps.append(("urls", folder, "--reason", Reason.REVISIT))
     if folder and status["saved"]:
         steps += [("search", folder, "your words"), ("serve", folder)]
     if folder and status["failed"]:
@@ -109,6 +115,8 @@ def _counts(status: Status) -> Iterator[str]:
         yield from (f"{count:>24,}  {name}" for name, count in kinds.items())
     if refresh := status["refresh"]:
         yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
+        if skipped := refresh.get("skipped"):
+            yield f"Its budget did not reach {plural(skipped, 'saved page')}."
 
 
 def _reasons(counts: dict[str, int]) -> Iterator[str]:

@@ -174,3 +174,42 @@ def test_crawl_from_python_twice_and_inside_an_event_loop(site, tmp_path, capsys
     assert "Resuming" in capsys.readouterr().out
     with pytest.raises(crawler_project.DowserError, match="Did you mean max_pages"):
         crawler_project.crawl(site.url, max_page=1)
+
+
+def test_patterns_add_up_and_the_last_word_wins(site, crawl, tmp_path):
+    site.add_page("/", "/a", "/b", "/c")
+    for path in "/a", "/b", "/c":
+        site.add_page(path)
+    words = "crawl", site.url, "--delay", 0, "--out", crawl.out, "--deny", "/a", "--deny", "/b"
+    dowser(*words)
+    assert set(crawl.pages) == {"/", "/c"}
+    dowser(*words, "-a", "deny=^$")
+    assert len(crawl.pages) == 4
+    deny = [re.compile("/A", re.IGNORECASE), "/b", "/C"]
+    crawler_project.crawl(site.url, deny=deny, delay=0, out=tmp_path / "listed")
+    assert set(Crawl(tmp_path / "listed").pages) == {"/", "/c"}
+
+
+OWN_SPIDER = """import crawler_project
+class Own(crawler_project.BfsSpider):
+    name = "own"
+"""
+
+
+def test_a_spider_of_ones_own_is_resumed_and_run_from_its_file(site, crawl, tmp_path):
+    site.add_tree(4)
+    (file := tmp_path / "mine.py").write_text(OWN_SPIDER)
+    env, common = {"PYTHONPATH": str(tmp_path)}, ("--delay", 0, "--out", crawl.out)
+    dowser(
+        "crawl", "own", site.url, "-s", "SPIDER_MODULES=mine", "--max-pages", 1, *common, env=env
+    )
+    dowser("resume", crawl.out, "--max-pages", 2, env=env)
+    words = "runspider", file, "-a", f"seed={site.url}", "-a", f"out={crawl.out}"
+    assert "Traceback" not in dowser(*words, "-a", "max_pages=many", status=2)
+    dowser(*words, "-s", "DOWNLOAD_DELAY=0")
+    assert len(crawl.pages) == len(site.asked) == 4
+
+
+def test_a_seed_that_asks_for_a_password_says_how_to_give_one(site, crawl):
+    site.routes["/"] = Reply(status=401)
+    assert "-a http_user=" in crawl(site, status=1).output

@@ -110,3 +110,16 @@ def test_a_topic_crawl_saves_no_form_or_menu(site, crawl):
     crawl(site, "focused", topic=NAMES[3], max_pages=300)
     assert f"/s?n={NAMES[3]}" in crawl.pages
     assert [path for path in crawl.pages if "m=" in path] == []
+
+
+def test_a_threads_later_pages_are_kept_though_they_look_like_views(site, crawl):
+    def forum(visit):
+        thread, _, page = visit.path.partition("&page=")
+        if thread == "/":
+            return html("Forum", *(f"/t?id={n}" for n in range(30)))
+        head = f"<link rel=canonical href={thread}>" + NOINDEX * bool(page)
+        later = [f"{thread}&page={int(page or 1) + 1}"] * (page != "4")
+        return html("Thread", *later, head=head, text=prose(visit.path, 60))
+
+    site.fallback = forum
+    assert len(crawl(site).pages) == 1 + 4 * 30

@@ -3,6 +3,7 @@
 import gzip
 import ssl
 import time
+from itertools import islice
 
 import pytest
 import trustme
@@ -182,3 +183,11 @@ def test_an_older_servers_ciphers_and_a_python_with_no_certificates(new_site, cr
     (site := new_site(tls=context)).add_page("/")
     none = {"SSL_CERT_FILE": str(tmp_path / "none"), "SSL_CERT_DIR": str(tmp_path / "none")}
     assert set(crawl(site, env=none | {"PYTHONPATH": f"{tmp_path}:{ROOT}"}).pages) == {"/"}
+
+
+def test_a_long_wait_is_told(site, crawl):
+    site.routes["/"] = Reply(status=429, headers={"Retry-After": "300"})
+    with crawl.start(site, env={}, PROGRESS_INTERVAL=0.1) as process:
+        is_told = any("must wait 5 minutes" in line for line in islice(process.stdout, 200))
+        process.kill()
+    assert is_told

@@ -46,6 +46,9 @@ def test_a_refresh_has_its_own_budget_and_starts_with_what_matters(site, crawl):
     site.visits.clear()
     crawl(site, refresh=1, max_pages=1)
     assert site.asked == ["/7"]
+    assert "did not reach 10 saved pages" in crawl.output
+    assert f"refresh {crawl.out} --max-pages 11" in crawl.output
+    assert "10 of the pages could not be revisited" in run("changes", crawl.out)
     assert len(crawl(site).pages) == 11
     assert site.asked == ["/7"]  # the round is over, and a plain run does not carry it on
 
@@ -77,6 +80,16 @@ def test_only_an_answer_that_says_so_takes_a_page_away(site, crawl):
     site.routes |= dict(zip(paths[1:], answers, strict=True))
     site.add_page("/maintenance")
     assert f"0 gone, {len(answers)} failed" in crawl(site, refresh=True).output
+    assert crawl.pages == before
+    listed = {url.url: url.reason for url in open_crawl(crawl.out).urls(reason="revisit")}
+    assert (len(listed), listed[site.origin + paths[3]]) == (len(answers), "http-403")
+
+
+def test_a_refresh_that_is_turned_away_everywhere_has_not_done_its_job(site, crawl):
+    paths = site.add_tree(3)
+    before = crawl(site).pages
+    site.routes |= dict.fromkeys(paths, Reply(status=403))
+    assert "Every revisit failed: http-403" in crawl(site, refresh=True, status=1).output
     assert crawl.pages == before
 
 

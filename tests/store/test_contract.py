@@ -264,7 +264,7 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
     with store.edit():
         store.end_round()
     store, once = open_store(), dict.fromkeys(["new", "changed", "unchanged", "gone", "failed"], 1)
-    assert store.notes.refresh == {"running": False, "fetched": 5} | once
+    assert store.notes.refresh == {"running": False, "fetched": 5, "skipped": 1} | once
     assert [row.change for row in store.changes.all()] == ["gone", "changed", "new"]
     assert store.changes.before(nodes[3].id) == ([], b"old text")
     assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.SAVED, 6)

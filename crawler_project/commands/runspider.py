@@ -1,0 +1,30 @@
+from argparse import Namespace
+
+from scrapy import Spider
+from scrapy.commands import runspider
+from scrapy.crawler import Crawler
+
+from crawler_project.commands.base import report
+from crawler_project.commands.crawl import run_to_its_end
+from crawler_project.errors import DowserError
+
+
+class Command(runspider.Command):
+    """Scrapy's own. A spider of Dowser's kind gets honest exit statuses, and no traceback."""
+
+    def run(self, args: list[str], opts: Namespace) -> None:
+        self._given = opts.spargs
+        super().run(args, opts)
+
+    def _create_crawler(self, spidercls: type[Spider] | str) -> Crawler:
+        """Scrapy calls this once it has found the file's spider."""
+        from crawler_project.spiders.base import DowserSpider
+
+        crawler = super()._create_crawler(spidercls)
+        if not issubclass(crawler.spidercls, DowserSpider):
+            return crawler
+        try:
+            conclusion = run_to_its_end(self.crawler_process, crawler, self._given)
+        except DowserError as error:
+            raise SystemExit(report(error)) from None
+        raise SystemExit(conclusion and conclusion.exit_status)
