@@ -28,5 +28,6 @@ class Command(CrawlCommand):
         folder = Folder(options.out)
         with closing(SharedStore(options.store, options.name)) as shared:
             copy_crawl(shared, folder)
+            running = bool(shared.census.workers())
         with closing(folder.read()) as store:
-            say(summary(read_status(store), folder.path))
+            say(summary(read_status(store, running=running), folder.path))

@@ -1,5 +1,6 @@
 """Reads sitemaps (XML, gzip and text), sitemap indexes, and RSS and Atom feeds."""
 
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,17 +18,22 @@ from crawler_project.content.charsets import choose_charset, decode
 from crawler_project.content.compression import CorruptError, TooLargeError, decompress
 from crawler_project.urls.address import normalise
 
+logger = logging.getLogger(__name__)
+
 MAX_URLS, MAX_BYTES = 50_000, 50 << 20  # the protocol's limits
 _ROOT = re.compile(
     r"(?:\s|<!DOCTYPE[^<>]*\[[^\]]*\]\s*>|<[?!][^<>]*>)*+"
     r"<(?:\w+:)?(urlset|sitemapindex|rss|feed|RDF)[\s>]"
 )
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+_OPENING = re.compile(rb"<(?:item|entry)[\s>]|<loc>")
 _ROOTS = ("urlset", "sitemapindex", "channel", "feed", "RDF")
 _PLACES = ("loc", "link", "guid")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _REFERENCE = re.compile(
-    rb"(?P<kept><!\[CDATA\[.*?(?:\]\]>|\Z)|&#(?:\d+|x[\da-fA-F]+);)|&(?P<name>\w+;)?", re.DOTALL
+    rb"(?P<kept><!\[CDATA\[.*?(?:\]\]>|\Z)|&#(?:\d+|x[\da-fA-F]+);)|&(?P<name>\w+;)?|"
+    rb"<(?![\w/!?\x80-\xff])|</?(?:br|hr|img|p|li)\b(?![:-])[^<>]*>",  # HTML that was not escaped
+    re.DOTALL,
 )
 _DATES = ("lastmod", "updated", "pubDate", "date", "published")
 
@@ -44,7 +50,7 @@ def root_of(text: str) -> str | None:
 
 
 def read_sitemap(url: str, body: bytes) -> Sitemap | None:
-    """None if it is no sitemap. A damaged one gives the entries before the damage."""
+    """None if it is no sitemap. A damaged one gives what can be read."""
     try:
         body = decompress(body, "gzip", MAX_BYTES)
     except (CorruptError, TooLargeError):
@@ -58,7 +64,7 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
         body = decode(body, charset).encode()
     sitemap = Sitemap()
     with suppress(etree.XMLSyntaxError):
-        for location, changed in _entries(body.removeprefix(b"\xef\xbb\xbf").lstrip()):
+        for location, changed in _entries(url, body.removeprefix(b"\xef\xbb\xbf").lstrip()):
             if len(sitemap.pages) + len(sitemap.sitemaps) >= MAX_URLS:
                 break
             if (target := normalise(location, url)) and root == "sitemapindex":
@@ -75,12 +81,13 @@ def _text_sitemap(body: bytes, charset: str) -> Sitemap | None:
     return Sitemap(pages=dict.fromkeys(filter(None, map(normalise, lines))))
 
 
-def _entries(xml: bytes) -> Iterator[tuple[str, datetime | None]]:
+def _entries(url: str, xml: bytes) -> Iterator[tuple[str, datetime | None]]:
     # After any fault, recovery drops every named entity from the rest. Numeric ones survive.
     xml = _REFERENCE.sub(_numeric, xml)
     events = etree.iterparse(
         BytesIO(xml), tag=_ENTRIES, encoding="utf-8", recover=True, resolve_entities=False
     )
+    read = 0
     for _, entry in events:
         values: dict[str, str] = {}
         for child in entry.iterchildren(etree.Element):
@@ -95,9 +102,12 @@ def _entries(xml: bytes) -> Iterator[tuple[str, datetime | None]]:
                 value = _based(text, child) if name in _PLACES else text
                 values.setdefault(name if is_page or name != "link" else "file", value)
         if location := next((values[name] for name in (*_PLACES, "file") if name in values), ""):
+            read += 1
             yield location, _moment(next((values[n] for n in _DATES if n in values), ""))
         if entry.getparent() is not None and entry.getparent().tag.endswith(_ROOTS):
             entry.clear()
+    if len(events.error_log) and (lost := len(_OPENING.findall(xml)) - read) > 0:
+        logger.warning("%s is not well-formed XML, and %d of its entries were not read.", url, lost)
 
 
 def _numeric(match: re.Match[bytes]) -> bytes:

@@ -30,7 +30,9 @@ def _chunks(article: Article) -> Iterator[dict[str, Any]]:
         is_parent = following.headings[:-1] == section.headings and following.headings
         if is_parent and section.text.strip("¶§# ") == section.heading:
             continue  # the next one's `headings` says all that it does
-        for text in parts_of(section.markdown, LENGTH):
+        parts = list(parts_of(section.markdown, LENGTH))
+        is_bare = len(parts) > 1 and parts[0].lstrip("# ") == section.heading
+        for text in parts[is_bare:]:
             link = article.link_to(section)
             seen[key := json_line([link, section.headings, text])] += 1
             yield {

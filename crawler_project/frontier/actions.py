@@ -8,7 +8,7 @@ from crawler_project.model import Link, LinkKind
 
 FEW_BELOW = 6  # links below a page's own address; more make it a list
 
-_LEAVE = r"(?:log|sign) ?(?:me )?(?:out|off)|退出(?:登[录錄入]|系[统統])?|注销|註銷|登出"
+_LEAVE = r"(?:log|sign) ?(?:me )?(?:out|off)|(?:安全)?退出(?:登[录錄入]|系[统統])?|注销|註銷|登出"
 _VERBS = (
     r"edit|del|delete|destroy|remove|trash|(?:un)?(?:watch|subscribe|follow|like|star|lock|publish|"
     r"block|ban)|add ?(?:to ?)?(?:cart|basket|bag|wish ?list)|(?:cart|basket) ?add|buy|checkout|"
@@ -26,7 +26,15 @@ _OBJECTS = (
 )
 _MINE = re.compile(rf"(?:{_VERBS}) (?:my|this) {_OBJECTS}|(?:{_CHINESE})(?:我的|此|本)\w{{1,4}}")
 _ACTS = re.compile(rf"(?:{_OBJECTS} )?(?:{_VERBS})(?: ?{_OBJECTS})?")
-_SAYS = re.compile(rf"(?:{_VERBS})(?: \w+){{0,3}}|(?:立即)?(?:{_CHINESE})\w{{0,5}}")
+# Any words may follow a verb that does harm. After another, they could be a title: "Star Wars".
+_SAYS = re.compile(
+    rf"(?:{_VERBS})(?: (?:{_OBJECTS}|my|this|the|now|up|down|source|\d+))*|"
+    rf"(?=del|destroy|remove|trash|un|add|mark|cancel|revert)(?:{_VERBS})(?: \w+){{1,3}}|"
+    rf"(?:立即)?(?:{_CHINESE})\w{{0,5}}"
+)
+_ENDS_SESSION = re.compile(
+    rf"(?:account|auth|member|session|user)s? (?:{_LEAVE}|quit|exit|destroy|end)"
+)
 _TOKEN = re.compile(r"(?<!page )(?<!next )tok(?:en)?$|nonce|[cx]srf")
 _SECRET = re.compile(r"key$|secret|sig(?:nature)?$|auth")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=\\-]{10,}")
@@ -45,8 +53,10 @@ def acts(link: Link, page: str | None, others: list[str], kinds: Kinds) -> str |
     # Where pages with content have their names, a word is a name too.
     fixed = [part for part in [*segments, *parameters, *parameters.values()] if part in shape]
     fixed = fixed if is_content else [*segments, *parameters, *parameters.values()]
+    if _ENDS_SESSION.fullmatch(" ".join(map(_words, segments[-2:]))):
+        return "it logs out"
     if is_file(link.url):
-        return "it logs out" if re.fullmatch(_LEAVE, _words(segments[-1])) else None
+        return _acts_as_a_file(segments, anchor)
     if re.fullmatch(_LEAVE, _words(segments[0])) or any(
         _LEAVES.fullmatch(_words(p)) for p in fixed
     ):
@@ -60,6 +70,18 @@ def acts(link: Link, page: str | None, others: list[str], kinds: Kinds) -> str |
     says = _MINE.fullmatch(anchor) or ((is_aimed or parameters) and _SAYS.fullmatch(anchor))
     if says and not (is_content or is_its_title):
         return f"its anchor says {link.anchor}"
+    return None
+
+
+def _acts_as_a_file(segments: list[str], anchor: str) -> str | None:
+    """Manuals have pages about each verb, so this takes the plainest signs."""
+    *folders, name = map(_words, segments)
+    if re.fullmatch(_LEAVE, name) or re.fullmatch(_LEAVE, anchor):
+        return "it logs out"
+    is_numbered = any(part.isdigit() for part in [*folders[-1:], name])
+    words = " ".join(part for part in [*folders[-2:], name] if not part.isdigit())
+    if is_numbered and " " in words and _ACTS.fullmatch(words):
+        return f"its address says {words}"
     return None
 
 

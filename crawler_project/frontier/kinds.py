@@ -13,7 +13,7 @@ ENOUGH_CONTENT = 3  # fruitful pages on the host, before any kind is judged agai
 LARGE = 10
 WORTHWHILE, RICH = 0.3, 0.6
 BACKLOG = 4  # a mere chain of pages, as a list's, is left to the trap guards
-SAMPLED = (8, 32, 128, 512)  # these of a closed kind's URLs are fetched, and then each 512th
+SAMPLED = (6, 19, 56, 171, 511)  # these of a closed kind's URLs are fetched, and each 511th
 MAX_KINDS = 4000
 BARREN, SUSPECT = -0.9, -0.3
 

@@ -10,7 +10,7 @@ from crawler_project.content.document import Document
 from crawler_project.content.text import text_nodes
 from crawler_project.frontier.actions import acts
 from crawler_project.frontier.kinds import LARGE, SUSPECT, WORTHWHILE, Kind, Kinds
-from crawler_project.frontier.novelty import NoveltyMeter, Phrases, Recent, phrases_in
+from crawler_project.frontier.novelty import Novelty, NoveltyMeter, Phrases, Recent, phrases_in
 from crawler_project.frontier.shapes import (
     FEW_VIEWS,
     echoes,
@@ -149,9 +149,10 @@ class Lookout:
         if node.was is not None or not node.is_page:
             return Via.LINK, False
         site = self._site(node.host)
-        is_new = not (self._patience and page and page.is_html) or site.traps.observe(
-            node, page, len(new)
-        )
+        novelty = Novelty.NEW
+        if self._patience and page and page.is_html:
+            novelty = site.traps.observe(node, page, len(new))
+        is_new = novelty is Novelty.NEW
         home = node.url[: node.url.index("/", 8) + 1]
         links = [link for link in new if link.url.startswith(home) and not is_file(link.url)]
         is_view = False
@@ -159,7 +160,7 @@ class Lookout:
             site.kinds.content += bool(page) and is_new
             site.kinds.files += bool(page) and is_new
         else:
-            is_view = self._learn(node, page, links, site, is_new) and bool(self._patience)
+            is_view = self._learn(node, page, links, site, novelty) and bool(self._patience)
         site.pages += 1
         self._fetched.add([hash(without_tokens(node.url))] * (not is_file(node.url)))
         if site.put_off and site.pages % EXPLORE_EVERY == 0:
@@ -170,7 +171,7 @@ class Lookout:
         return Via.LINK if is_new and not is_view else Via.STALE, is_view
 
     def _learn(
-        self, node: Node, page: Document | None, links: list[Link], site: _Site, is_new: bool
+        self, node: Node, page: Document | None, links: list[Link], site: _Site, novelty: Novelty
     ) -> bool:
         kinds = site.kinds
         traits = (
@@ -181,11 +182,11 @@ class Lookout:
         is_static = is_file(node.url) or (page is not None and _is_from_a_disk(page))
         signs, worth, before = 0, 1.0, kinds.promise(traits)
         if not is_static:
-            signs, worth = self._weigh(
-                page, _signs(node, page, kinds, traits), kinds.shape(traits), site
-            )
+            is_repeat = novelty is Novelty.NOTHING and "?" in node.url
+            signs = _signs(node, page, kinds, traits) or int(is_repeat)
+            signs, worth = self._weigh(page, signs, kinds.shape(traits), site)
         has_text = worth > 0
-        if page and page.is_html and is_new and not signs:
+        if page and page.is_html and novelty is Novelty.NEW and not signs:
             worth = max(worth, SHORT)
         found = kinds.shapes.learn([link.url for link in links])
         shaped = [(link.url, of) for link, of in zip(links, found, strict=True)]

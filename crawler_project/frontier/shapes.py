@@ -11,7 +11,11 @@ FEW_VIEWS = 3
 NAMED_LEVELS, MAX_PARAMETERS = 3, 12
 
 _DIGIT = re.compile(r"\d")
-_HASH = re.compile(r"(?<![\da-z])(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}(?![\da-z])")
+# A revision's, whole or cut short. A record's id has 24 or 32 digits, or is a UUID.
+_HASH = re.compile(
+    r"(?<![\da-z])(?<!-[\da-f]{4}-)(?=\d*[a-f])(?=[a-f]*\d)(?:[\da-f]{7,20}|[\da-f]{40,})"
+    r"(?![\da-z]|-[\da-f]{4}-)"
+)
 _TOKEN = re.compile(r"(?<=[/=(])(?=[\w-]*\d)(?=[\w-]*[a-zA-Z]|\d{9})[\w-]{8,}(?=[/&;?)]|$)")
 _PREFIX = re.compile(r"[^\W\d]{2,20}:(?=.)")
 _PARTING = re.compile("[&;]")
@@ -57,7 +61,9 @@ class Shapes:
         pairs = []
         for name, value in sorted(parameters.items()):
             name = _DIGIT.sub("", name)
-            pairs.append(f"{name}={self._word(f'?{name}', value, learn)}")
+            # The first page of a text is a copy of it, and says nothing about the later ones.
+            is_first = value in ("0", "1") and ("*" in path or len(parameters) > 1)
+            pairs.append(f"{name}={value if is_first else self._word(f'?{name}', value, learn)}")
         outline = f"{'/…' * len(segments)}?{'&'.join(pair.partition('=')[0] for pair in pairs)}"
         shape = f"{path}?{'&'.join(pairs)}".rstrip("?")
         return [*traits, *(f"?…{pair}" for pair in pairs), outline, shape]

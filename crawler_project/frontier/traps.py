@@ -97,8 +97,8 @@ class TrapGuard:
             and seen.nothing >= self._patience + 10 * seen.something
         )
 
-    def observe(self, node: Node, page: Document, new_links: int) -> bool:
-        """Learns from a fetched page, and says whether anything about it is new."""
+    def observe(self, node: Node, page: Document, new_links: int) -> Novelty:
+        """Learns from a fetched page, and says how much of it is new."""
         if len(self._streaks) + len(self._evidence) + len(self._families_by_id) > MAX_TRACKED:
             for table in self._streaks, self._evidence, self._families_by_id:
                 table.clear()
@@ -122,7 +122,7 @@ class TrapGuard:
                 for streak in (self._streaks.setdefault(name, _Streak()) for name in families):
                     streak.nothing = streak.nothing + 1 if novelty is Novelty.NOTHING else 0
                     streak.little += new_links > 0
-        return is_new
+        return Novelty.NEW if is_new else novelty
 
     def _weigh_parameters(
         self, url: str, variations: list[tuple[str, int]], novelty: Novelty

@@ -22,6 +22,7 @@ _SECRET = re.compile(
 _PLAIN_HEADER = re.compile(r"accept.*|user-agent|referer|from|dnt|cache-control", re.IGNORECASE)
 _OF_ONE_RUN = re.compile(r"refresh$|out$|_|FEED|LOG_|PROGRESS_")
 _LOGIN_IN_URL = re.compile(r"(?<![^\s,])(https?://)?[^\s/?#]*@", re.IGNORECASE)
+_IS_A_COPY = " It is a copy from PostgreSQL. Without --store it goes on here, by itself."
 
 
 def remembered(spider: str, arguments: Mapping[str, Any], settings: Settings) -> Command:
@@ -107,6 +108,7 @@ def _from_format_1(notes: Notes) -> tuple[Command, list[str]]:
         "This crawl is from an older Dowser. Its folder knows its order, scope, budget, limits "
         "and guards. For the rest it takes the defaults: a delay of 1 second, no sitemaps, no "
         "rendering, no login and no other settings. Add any of those that it had."
+        + (_IS_A_COPY if notes.copy_of else "")
     ]
 
 

@@ -15,7 +15,8 @@ from crawler_project.urls.seeds import INVISIBLE, Seed, parse_seed
 
 MAX_SEEDS_FILE = 100 << 20
 COMPLAINTS_SHOWN = 20
-_NOT_DATA = re.compile(r"""^["']?#.*|^// .*|\s+#.*|[\s,;|]+$|^[\s,;|"']+$""")
+_NOT_DATA = re.compile(r"""^["']?#.*|^// .*|[\s,;|]+$|^[\s,;|"']+$""")
+MAX_HEADERS = 3  # lines
 _BEFORE_URL = r",(?=[\"']?https?://)"
 
 
@@ -85,11 +86,12 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
         chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "utf-8"
     )
     lines = re.split(r"\r\n?|\n", data.decode(charset, "replace").translate(INVISIBLE))
-    rows = {n: row for n, line in enumerate(lines, 1) if (row := _NOT_DATA.sub("", line.strip()))}
+    rows = {n: row for n, line in enumerate(lines, 1) if (row := _data_in(line.strip()))}
     seeds, remarks, columns = list[Seed](), list[str](), None
-    for number, row in rows.items():
+    for place, (number, row) in enumerate(rows.items()):
         found = _seeds_in(row, columns)
-        if not (found or seeds or "//" in row or len(rows) == 1):  # a title or a header
+        may_head = place < MAX_HEADERS and len(rows) > 1 and not re.search("[:/]/", row)
+        if may_head and not (found or seeds):  # a title or a header
             columns = _delimiter(row)
         elif not found:
             remarks.append(f"{source}, line {number}: {_not_a_url(row)}; skipped.")
@@ -101,6 +103,12 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
             remarks.append(f"{source}, line {number}: not UTF-8, so read as {charset}: {row[:100]}")
         seeds += found
     return seeds, remarks
+
+
+def _data_in(line: str) -> str:
+    """A # begins a comment after an address, and not in `Issue #12,https://…`."""
+    before = re.split(r"\s#", line, maxsplit=1)[0]
+    return _NOT_DATA.sub("", before.rstrip() if re.search("[./]", before) else line)
 
 
 def _delimiter(row: str) -> str | None:

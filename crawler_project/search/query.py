@@ -12,7 +12,7 @@ from crawler_project.urls.address import normalise
 MAX_LENGTH = 1000
 
 _PART = re.compile(
-    r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w))(?=[\w"“]))?"""  # -m is an option, as typed
+    r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w|[+#]))(?=[\w"“]))?"""  # -m is an option, as typed
     r"""(?:(?<![^\s-])(?:site:(?P<site>\S+)|crawl:(?P<crawl>"[^"]+"|\S+))"""
     r"""|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
     re.IGNORECASE,

@@ -4,6 +4,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 from crawler_project.content import media
@@ -14,6 +15,7 @@ MAX_TEXT = 2_000_000  # characters
 MAX_UNPACKED, MAX_PARTS = 200 << 20, 10_000
 MAX_XML = 50 << 20
 MAX_ROWS, MAX_COLUMNS = 20_000, 100
+_SLIDE_TITLE = './/*[@presentation:class="title"]'
 
 Reading = tuple[str, Iterable[str]]
 
@@ -63,7 +65,7 @@ def _office_reader(extension: str, body: bytes) -> Callable[[bytes], Reading]:
 
 def _tag(name: str, text: str, anchor: str = "") -> str:
     named = f' id="{escape(anchor)}"' if anchor else ""
-    return f"<{name}{named}>{escape(text).replace(chr(10), '<br>')}</{name}>"
+    return f"<{name}{named}>{'<br>'.join(escape(text).splitlines())}</{name}>"
 
 
 def _table(rows: Iterable[Iterable[Any]]) -> str:
@@ -90,20 +92,39 @@ def _pdf(body: bytes) -> Reading:
 
 
 def _word(body: bytes) -> Reading:
+    """python-docx's own text leaves out tracked insertions, fields and content controls."""
     import docx
+    from docx.oxml import parse_xml
+    from docx.table import Table
+    from docx.text.paragraph import Paragraph
 
     def blocks(container: Any) -> Iterator[str]:
-        for block in container.iter_inner_content():
-            if hasattr(block, "rows"):
-                yield _table((cell.text for cell in row.cells) for row in block.rows)
-            else:
-                style = (block.style.name or "").lower() if block.style else ""
+        for block in container.iterchildren("{*}p", "{*}tbl", "{*}sdt", "{*}sdtContent"):
+            if block.tag.endswith("}tbl"):
+                rows = Table(block, document).rows
+                yield _table((_word_text(cell._tc) for cell in row.cells) for row in rows)
+            elif block.tag.endswith("}p"):
+                style = (getattr(Paragraph(block, document).style, "name", "") or "").lower()
                 level = "1" if style == "title" else style.removeprefix("heading ")
                 tag = f"h{level}" if level in list("123456") else "li" if "list" in style else "p"
-                yield _tag(tag, block.text)
+                yield _tag(tag, _word_text(block))
+            else:
+                yield from blocks(block)
 
     document = docx.Document(BytesIO(body))
-    return document.core_properties.title, blocks(document)
+    parts = document.part.package.iter_parts()
+    notes = (parse_xml(part.blob) for part in parts if part.content_type.endswith("notes+xml"))
+    everything = chain([document.element.body], chain.from_iterable(notes))
+    return document.core_properties.title, chain.from_iterable(map(blocks, everything))
+
+
+def _word_text(element: Any) -> str:
+    texts = (
+        node.text if node.tag.endswith("}r") else "\n"
+        for node in element.iter("{*}r", "{*}p")
+        if next(node.iterancestors("{*}del", "{*}moveFrom", "{*}Fallback"), None) is None
+    )
+    return "".join(text or "" for text in texts).strip()
 
 
 def _slides(body: bytes) -> Reading:
@@ -152,6 +173,8 @@ def _open_document(body: bytes) -> Reading:
 
     def blocks(parent: Any) -> Iterator[str]:
         for element in parent.children:
+            if element.tag == "draw:page" and not element.get_elements(_SLIDE_TITLE):
+                yield _tag("h2", f"Slide {parent.index(element) + 1}")
             if element.tag == "text:h":
                 yield _tag(f"h{min(int(element.level or 1), 6)}", element.inner_text)
             elif element.get_attribute("presentation:class") == "title":
@@ -159,13 +182,12 @@ def _open_document(body: bytes) -> Reading:
             elif element.tag == "text:p":
                 yield _tag("li" if parent.tag == "text:list-item" else "p", element.inner_text)
             elif element.tag == "table:table":
-                rows = (
-                    row.get_elements("table:table-cell")
-                    for row in element.get_elements(".//table:table-row")
-                )
+                rows = (row.children for row in element.get_elements(".//table:table-row"))
                 yield _table((cell.inner_text.strip() for cell in row) for row in rows)
             elif element.tag != "text:tracked-changes":
                 yield from blocks(element)
 
     document = odfdo.Document(BytesIO(body))
+    for link in document.body.get_elements(".//text:a"):  # or its text would be Markdown
+        link.tag = "text:span"
     return document.meta.title or "", blocks(document.body)

@@ -7,13 +7,14 @@ from selectolax.lexbor import LexborNode
 _REST = r"""[^<>"]*+(?:"[^"]*+"[^<>"]*+)*+>"""
 _BLOCK = re.compile(
     "</?(?:p|div|li|t[dhr]|d[dlt]|h[1-6r]|br|[ou]l|pre|table|section|article|aside|main|nav|form|"
-    f"address|blockquote|caption|details|summary|fig(?:ure|caption)|header|footer)(?![\\w-]){_REST}"
+    "address|blockquote|caption|details|summary|fig(?:ure|caption)|header|footer|center|fieldset|"
+    f"legend|hgroup)(?![\\w-]){_REST}"
 )
 _TAG = re.compile(f"<!--.*?-->|<{_REST}", re.DOTALL)
 _PRE = re.compile("<pre.*?</pre>", re.DOTALL)
 _EXPONENT = re.compile(rf"(?<=\d)<sup\b{_REST}(?=[-−+]?\d)")
 _ESCAPES = {"&nbsp;": " ", "&lt;": "<", "&gt;": ">", "&amp;": "&"}
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
+UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uffff\ud800-\udfff]")
 _LINE_BREAK = "\u2029"
 
 
@@ -25,9 +26,9 @@ def text_of(node: LexborNode) -> str:
     )
     for escape, character in _ESCAPES.items():
         text = text.replace(escape, character)
-    lines = map(str.split, _UNSEEN.sub("", text).split(_LINE_BREAK))
+    lines = map(str.split, UNSEEN.sub("", text).split(_LINE_BREAK))
     return "\n".join(map(" ".join, filter(None, lines)))
 
 
 def line_of(text: str) -> str:
-    return " ".join(_UNSEEN.sub("", text).split())
+    return " ".join(UNSEEN.sub("", text).split())

@@ -10,6 +10,17 @@ from crawler_project.content.text import strip_invisible
 from crawler_project.text import names
 from crawler_project.text.flatten import line_of, text_of
 from crawler_project.text.formulas import write_formulas
+from crawler_project.text.hidden import drop_hidden, drop_line_numbers, opens_a_panel
+from crawler_project.text.places import (
+    element_beside,
+    fills,
+    is_in_a_sentence,
+    is_in_code_or_data,
+    is_prose,
+    size_of,
+    stands_in_the_text,
+    unlinked,
+)
 
 LONG = 80  # characters, from which a paragraph is prose
 
@@ -19,9 +30,6 @@ _CHROME = ",".join([*_CHROME_TAGS, "noscript"]) + "".join(
     f",[role={role}]"
     for role in "navigation banner contentinfo search dialog alertdialog menu toolbar".split()
 )
-_HIDDEN = "[hidden],[aria-hidden=true],[style*=none],[style*=hidden],.hidden,.hide,.d-none"
-_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
 _ARTICLE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Report)"')
 _PRODUCT = re.compile(r'"@type"\s*:\s*"Product"')
 _EXTRAS = {"article": names.AROUND_ARTICLE, "discussion": names.AROUND_POST}
@@ -40,16 +48,17 @@ def main_content(parse: Callable[[], LexborHTMLParser]) -> tuple[LexborHTMLParse
     """A pruned tree, its content, and the prose beside that, such as readers' comments."""
     kind = _kind_of(tree := parse())
     body = visible_content(tree)
-    _drop_hidden(body)
-    whole = _size(body)
+    drop_hidden(body)
+    whole = size_of(body)
     mains = {main.mem_id: main for main in body.css("main,[role=main]") if main.text().strip()}
     pruner = _Pruner(root := next(iter(mains.values())) if len(mains) == 1 else body, kind)
+    drop_line_numbers(root)
     pruner.drop_chrome()
     pruner.set_aside_extras()
     if kind == "discussion":
         pruner.keep_posts()
     content = _narrowed(root, is_article=kind == "article")
-    if _size(content) < min(LONG, whole / 20):  # the rules have misread this page
+    if size_of(content) < min(LONG, whole / 20):  # the rules have misread this page
         body = visible_content(tree := parse())
         tree.strip_tags(["nav", "footer", "select", "textarea", "dialog"])
         return tree, body, ""
@@ -68,7 +77,7 @@ def _kind_of(tree: LexborHTMLParser) -> str:
     if "DiscussionForumPosting" in data or "QAPage" in data or tree.css_first(forum):
         return "discussion"
     posts = names.posts_in(tree.body)[:50] if tree.body else []
-    if sum(_unlinked(post) > 2 * LONG for post in posts) > 1 and not _ARTICLE.search(data):
+    if sum(unlinked(post) > 2 * LONG for post in posts) > 1 and not _ARTICLE.search(data):
         return "discussion"
     marks = (
         'meta[property="og:type"][content*=article i],[itemtype*=Article],[itemprop=articleBody]'
@@ -78,73 +87,9 @@ def _kind_of(tree: LexborHTMLParser) -> str:
     return "article" if is_article and not is_manual and not _PRODUCT.search(data) else "other"
 
 
-def _drop_hidden(body: LexborNode) -> None:
-    """What a control opens is content."""
-    if not (nodes := body.css(_HIDDEN)):
-        return
-    controls = body.css(
-        "[aria-controls],[data-target],[data-bs-target],[popovertarget],[href^='#']"
-    )
-    pointers = " ".join(node.attrs.get(name) or "" for node in controls for name in _POINTERS)
-    opened, size = set(pointers.replace("#", " ").split()), len(body.text())
-    for node in reversed(nodes):
-        given = node.attributes
-        classes = set((given.get("class") or "").split())
-        is_hidden = (
-            ("hidden" in given and given["hidden"] != "until-found")
-            or _HIDING.search(given.get("style") or "")
-            or (
-                classes & {"hidden", "hide", "d-none"} and not re.search(r":|d-\w\w-", str(classes))
-            )
-            or (given.get("aria-hidden") == "true" and _is_ornament(node))
-        )
-        is_panel = given.get("id") in opened or given.get("role") == "tabpanel"
-        is_panel = is_panel or names.PANEL[names.label_of(node)] or _follows_an_opener(node)
-        is_whole = len(node.text()) > size / 2 and node.css_first("h1")  # shown by a script
-        if is_hidden and not (is_panel or is_whole) and node.mem_id != body.mem_id:
-            node.remove(recursive=False)
-
-
-def _is_ornament(node: LexborNode) -> bool:
-    return node.tag in ("span", "i", "a") and not _fills(node, "td", "th")
-
-
-def _fills(node: LexborNode, *tags: str) -> bool:
-    """Whether it is all that such an element says, as a tick is in a table's cell."""
-    around = (node.parent, node.parent and node.parent.parent)
-    return any(outer and outer.tag in tags and _size(outer) == _size(node) for outer in around)
-
-
-def _opens_a_panel(button: LexborNode) -> bool:
-    return bool(
-        {"aria-controls", "aria-expanded"} & button.attributes.keys()
-        or names.PANEL[names.label_of(button)]
-        or button.text().strip().endswith(("?", "？"))
-        or _fills(button, "h2", "h3", "h4", "h5", "h6", "dt")
-    )
-
-
-def _follows_an_opener(node: LexborNode) -> bool:
-    before = node.prev.prev if node.prev and node.prev.is_text_node else node.prev
-    return before is not None and before.tag == "button" and _opens_a_panel(before)
-
-
-def _is_in_a_sentence(node: LexborNode) -> bool:
-    sides, is_code = (node.prev, node.next), node.parent and node.parent.tag in ("pre", "code")
-    return not is_code and all(side and side.is_text_node and _size(side) for side in sides)
-
-
-def _unlinked(node: LexborNode) -> int:
-    return _size(node) - sum([len(link.text(strip=True)) for link in node.css("a[href]")])
-
-
-def _size(node: LexborNode) -> int:
-    return len(node.text(strip=True))
-
-
 class _Pruner:
     def __init__(self, root: LexborNode, kind: str) -> None:
-        self._root, self._kind, self._words = root, kind, max(_unlinked(root), 1)
+        self._root, self._kind, self._words = root, kind, max(unlinked(root), 1)
         self._heading = root.css_first("h1")
         self.aside: list[str] = []
         self._named = [
@@ -160,24 +105,28 @@ class _Pruner:
         if self._kind == "discussion" and names.posts_in(node):
             return True
         if node.mem_id == self._root.mem_id or node.css_first("h1,pre"):
-            return _unlinked(node) > 0.1 * self._words or node.css_first("pre") is not None
-        return _unlinked(node) > share * self._words
+            return unlinked(node) > 0.1 * self._words or node.css_first("pre") is not None
+        return unlinked(node) > share * self._words
 
     def drop_chrome(self) -> None:
         for node in self._root.css(_CHROME):
-            if node.tag == "button" and _is_in_a_sentence(node):
+            around = node.parent and node.parent.tag
+            if node.tag == "footer" and around == "blockquote":  # it names who said it
+                continue
+            if node.tag == "button" and is_in_a_sentence(node) and around not in ("pre", "code"):
                 node.unwrap(delete_empty=True)
-            elif node.tag == "button" and _opens_a_panel(node):
+            elif node.tag == "button" and opens_a_panel(node):
                 node.insert_after(" ")
             elif node.tag in _CHROME_TAGS or not self._holds_content(node):
                 node.remove(recursive=False)
         for node in self._root.css("body>header,body>div>header,form"):
-            if not self._holds_content(node) and not (node.tag == "header" and _is_a_title(node)):
+            is_most = self._root.tag == "body" and 3 * size_of(node) > 2 * size_of(self._root)
+            is_page = is_most and node.tag == "form"  # as ASP.NET wraps it
+            is_title = node.tag == "header" and _is_a_title(node)
+            if not (is_page or is_title or self._holds_content(node)):
                 node.remove(recursive=False)
         for node, label in self._named:
-            if not names.CHROME[label] or (node.tag == "table" and node.css_first("th")):
-                continue
-            if names.SPOKEN[label] and _fills(node, "td", "th"):
+            if not names.CHROME[label] or _is_misnamed(node, label):
                 continue
             if not self._holds_content(node) and not _is_a_title(node):
                 node.remove(recursive=False)
@@ -185,29 +134,35 @@ class _Pruner:
     def set_aside_extras(self) -> None:
         is_article, extras = self._kind == "article", _EXTRAS.get(self._kind)
         boxes = self._root.css("aside:not([role=note],[role^=doc-],.footnote,.footnote-list)")
-        for node, label in self._named:
-            if names.BESIDE[label] or (extras is not None and extras[label]):
-                boxes.append(node)
+        beside = [node for node, label in self._named if names.BESIDE[label]]
+        outermost = (node for node in beside if not names.is_within(node.parent, names.BESIDE))
+        if extras is not None or sum(map(unlinked, outermost)) < 0.6 * self._words:
+            boxes += beside  # or else the page is built of them
+        if extras is not None:
+            boxes += [node for node, label in self._named if extras[label]]
         for node in boxes + (self._root.css("figcaption") if is_article else []):
             is_comments = (
                 is_article
                 and "comment" in names.label_of(node).lower()
                 and not node.css_first("h1")
             )
-            is_prose = 2 * _unlinked(node) > _size(node)
-            if is_prose and extras is None and _stands_in_the_text(node):
+            has_prose = is_prose(node)
+            if is_in_code_or_data(node) or (
+                has_prose and extras is None and stands_in_the_text(node)
+            ):
                 continue
             if node.parent and (is_comments or not self._holds_content(node)):
-                self.aside += [text_of(node)] * is_prose
+                self.aside += [text_of(node)] * has_prose
                 node.remove(recursive=False)
         for node in self._root.css("ul,div,p,h2,h3,h4") if is_article else ():
-            if (size := _size(node)) < 1500 and _unlinked(node) < 0.25 * size:
+            is_links = (size := size_of(node)) < 1500 and unlinked(node) < 0.25 * size
+            if is_links and not _heads_a_section(node):
                 node.remove(recursive=False)
 
     def keep_posts(self) -> None:
         """Of a thread, what stands around the posts is who wrote them and when."""
         posts = names.posts_in(self._root)
-        if 3 * sum(map(_unlinked, posts)) < _unlinked(self._root):
+        if 3 * sum(map(unlinked, posts)) < unlinked(self._root):
             return
         kept, holders = [*posts, *self._root.css("h1")], {self._root.mem_id: self._root}
         for node in kept:
@@ -218,7 +173,7 @@ class _Pruner:
         for holder in (node for id_, node in holders.items() if id_ not in spared):
             for child in list(holder.iter()):
                 is_kept = child.mem_id in spared or child.mem_id in holders
-                if not is_kept and all(_unlinked(p) < LONG for p in child.css("p")):
+                if not is_kept and all(unlinked(p) < LONG for p in child.css("p")):
                     child.remove(recursive=False)
 
     def keep_heading(self, content: LexborNode, title: str) -> None:
@@ -229,11 +184,19 @@ class _Pruner:
             first.insert_before(heading)
 
     def set_aside_rest(self, body: LexborNode, content: LexborNode) -> None:
+        node = content
+        while node.mem_id != self._root.mem_id and node.parent:
+            others = [other for other in node.parent.iter() if other.mem_id != node.mem_id]
+            self.aside += [text_of(other) for other in others if is_prose(other)]
+            node = node.parent
         content.remove(recursive=False)
+        if self._root.mem_id == body.mem_id:
+            return
+        self._root.remove(recursive=False)
         for node in body.css(_CHROME):
             node.remove(recursive=False)
         for node in body.css("p"):
-            if _unlinked(node) > 20 and not names.is_within(node, names.CHROME):
+            if unlinked(node) > 20 and not names.is_within(node, names.CHROME):
                 self.aside.append(text_of(node))
 
 
@@ -241,13 +204,26 @@ def _is_a_title(header: LexborNode) -> bool:
     return header.css_first("h1") is not None and not header.css_first("a[href]")
 
 
-def _stands_in_the_text(node: LexborNode) -> bool:
-    """As a boxed tip does, among the paragraphs or headings of a chapter."""
-    siblings = node.parent.iter() if node.parent else ()
-    return any(
-        s.tag in ("p", "pre", "h2", "h3") or "para" in (s.attrs.get("class") or "")
-        for s in siblings
-    )
+def _is_misnamed(node: LexborNode, label: str) -> bool:
+    """Its name is that of a menu or a banner, but it is plainly something else."""
+    if names.SPOKEN[label]:
+        return fills(node, "td", "th")
+    if is_in_a_sentence(node) or is_in_code_or_data(node):
+        return True
+    if node.attrs.get("role") == "tablist" or (node.tag == "table" and node.css_first("th")):
+        return True
+    if not (names.FURNITURE[label] or node.css_first("a,button")) and size_of(node) > 25:
+        return True  # a restaurant's menu
+    if (heading := node.css_first("h2,h3,h4")) is None or unlinked(node) < 0.9 * size_of(node):
+        return False
+    is_named_for_it = heading.text().strip().lower() == (node.id or "").replace("-", " ").lower()
+    return is_named_for_it or not names.FURNITURE[label]
+
+
+def _heads_a_section(node: LexborNode) -> bool:
+    following = element_beside(node, "next")
+    has_text = following and following.tag == "p" and unlinked(following) > LONG
+    return str(node.tag)[0] == "h" and bool(has_text or node.css_first("a[href^='#']"))
 
 
 def _technical(node: LexborNode) -> int:
@@ -255,9 +231,16 @@ def _technical(node: LexborNode) -> int:
 
 
 def _leaves_content(root: LexborNode, child: LexborNode) -> bool:
-    """Whether the rest is a large part of the page, and more than its links."""
-    rest = _size(root) - _size(child)
-    return rest > 0.4 * _size(root) and _unlinked(root) - _unlinked(child) > 0.4 * rest
+    """Whether the rest is a large part of the page or a section of <main>, and more than links."""
+    rest = size_of(root) - size_of(child)
+    is_large = rest > 0.4 * size_of(root) or (
+        root.tag != "body" and _subheadings(root) > _subheadings(child)
+    )
+    return is_large and unlinked(root) - unlinked(child) > 0.4 * rest
+
+
+def _subheadings(node: LexborNode) -> int:
+    return len(node.css("h2,h3"))
 
 
 def _narrowed(root: LexborNode, *, is_article: bool) -> LexborNode:
@@ -265,7 +248,7 @@ def _narrowed(root: LexborNode, *, is_article: bool) -> LexborNode:
     technical = 0 if is_article else _technical(root)
     prose: dict[int, int] = {}
     for node in root.css("p,blockquote,pre,li:not(:has(p)),div:has(>br)"):
-        own = _unlinked(node) if node.tag != "div" else len(node.text(deep=False, strip=True))
+        own = unlinked(node) if node.tag != "div" else len(node.text(deep=False, strip=True))
         above: LexborNode | None = node
         while own >= LONG and above:
             prose[above.mem_id] = prose.get(above.mem_id, 0) + own

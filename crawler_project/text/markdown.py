@@ -6,14 +6,10 @@ import mdka
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.content.document import Document
-from crawler_project.text.flatten import line_of
+from crawler_project.text.flatten import UNSEEN, line_of
 from crawler_project.text.sections import MARK
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
-_GUTTER = (
-    "[class*=line-number],[class*=lineno],[class*=linenum]:not(pre,ol,code),"
-    "[class*=gutter],.ln,.lnt"
-)
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _STRUCTURE = "table,h1,h2,h3,h4,h5,h6"
 _UNSAFE_IN_URL = re.compile(r"[()<>\s\\\"'`|\[\]]|&(?=#?\w+;)")
@@ -50,12 +46,12 @@ def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) ->
     for pattern, replacement in _MENDS:
         html = pattern.sub(replacement, html)
     markdown: str = mdka.html_to_markdown(html)
-    return markdown.replace(_SPACE, " ")
+    return UNSEEN.sub("", markdown).replace(_SPACE, " ")
 
 
 def _open_layout(tree: LexborHTMLParser, root: LexborNode) -> None:
     """What only lays out the page gives way to its blocks, and so does what holds a section."""
-    opened = root.css("details,summary,[role=tab]")
+    opened = root.css("details,summary,[role=tab],center,noscript,fieldset,legend,hgroup")
     for table in root.css("table"):
         cells = table.css("td,th")
         is_layout = len(table.css(_STRUCTURE)) > 1 or table.attrs.get("role") == "presentation"
@@ -111,8 +107,8 @@ def _recast(tree: LexborHTMLParser, node: LexborNode, tag: str) -> LexborNode:
 def _tidy_code(tree: LexborHTMLParser, pre: LexborNode) -> None:
     around = [pre, pre.css_first("code"), pre.parent, pre.parent and pre.parent.parent]
     named = _LANGUAGE.search(" ".join(node.attrs.get("class") or "" for node in around if node))
-    for node in pre.css(_GUTTER):
-        if not node.text().strip() or node.text().replace("\n", "").strip().isdigit():
+    for node in pre.css("div>br:last-child"):
+        if node.next is None:  # the end of its line breaks it already
             node.remove(recursive=False)
     has_newlines = "\n" in pre.text().strip()
     for node in pre.css("br,div,p,li" if has_newlines else "br,div,p,li,.line,.code-line"):
@@ -140,7 +136,7 @@ def _resolve_links(document: Document, root: LexborNode) -> None:
     for node in root.css("a"):
         reference = (node.attrs.get("href") or "").strip()
         url, fragment = document.resolve(reference), reference.partition("#")[2]
-        if not (reference and url) or not (node.text().strip() or node.css_first("img")):
+        if not (reference and url) or not (line_of(node.text()) or node.css_first("img")):
             node.unwrap(delete_empty=True)
         else:
             node.attrs["href"] = _escaped(f"{url}#{fragment}" if fragment else url)

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from crawler_project.content.words import Memo
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_SUBJECT = re.compile(r"(?<!\S)(?:category|tag)-\S+")
 
 
 Names = Memo[str, bool]  # whether a label has one of them. A site repeats its labels.
@@ -14,18 +15,28 @@ Names = Memo[str, bool]  # whether a label has one of them. A site repeats its l
 
 def _names(words: str) -> Names:
     pattern = re.compile(rf"(?<![a-z])(?:{'|'.join(words.split())})s?(?![a-z])")
-    return Memo(lambda label: bool(pattern.search(_CAMEL.sub("-", label).lower())), 10_000)
+    return Memo(lambda label: bool(pattern.search(_plain(label))), 10_000)
+
+
+def _plain(label: str) -> str:
+    """A blog's post has a class for each of its subjects, which may be "cookies"."""
+    plain = _CAMEL.sub("-", label).lower()
+    return _SUBJECT.sub("", plain) if {"post", "hentry"} & {*plain.split()} else plain
 
 
 _SPOKEN = "sr.only visually.hidden screen.reader.text"
-SPOKEN = _names(_SPOKEN)  # for screen readers alone
-CHROME = _names(
+_LINKS = (
     "nav navbar navigation navheader navfooter docnav menu mainmenu submenu sphinxsidebar "
-    "breadcrumb crumb footer masthead site.header page.header skip headerlink permalink "
-    "editsection cookie consent gdpr share sharing social(?!.*embed) newsletter subscribe "
-    "subscription signup promo advert advertisement ad sponsored popup modal pagination pager "
-    "toolbar related recommended trending popular banner noprint printfooter " + _SPOKEN
+    "breadcrumb crumb pagination pager trending popular"
 )
+_FURNITURE = (
+    "footer masthead site.header page.header skip headerlink permalink editsection cookie consent "
+    "gdpr share sharing social(?!.*embed) newsletter subscribe subscription signup promo advert "
+    "advertisement ad sponsored popup modal toolbar related recommended banner noprint printfooter"
+)
+SPOKEN = _names(_SPOKEN)  # for screen readers alone
+FURNITURE = _names(_FURNITURE)  # with links or without
+CHROME = _names(f"{_SPOKEN} {_LINKS} {_FURNITURE}")
 BESIDE = _names("sidebar side.bar widget rail")
 AROUND_ARTICLE = _names(
     "comment reply respond disqus byline author bio caption credit meta date timestamp tag "

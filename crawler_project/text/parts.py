@@ -71,6 +71,8 @@ def _cut(lines: list[str], length: int, head: str = "", foot: str = "") -> Itera
         while len(line) > length + 1:
             found = (pattern.match(line, length // 2, length) for pattern in _BREAKS)
             end = next((match.end() for match in found if match), length)
+            if (link := line.rfind("[", length // 2, end)) > line.rfind(")", 0, end):
+                end = link - (line[link - 1] in "!\\")
             yield _Piece(line[:end], head, foot)
             line = line[end:]
         yield _Piece(line, head * (len(line) + len(head) < 1.1 * length or bool(foot)), foot)

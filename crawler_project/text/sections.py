@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.text.flatten import line_of
+from crawler_project.text.flatten import line_of, text_of
 
 MARK = (
     f"\ufdd0{secrets.token_hex(4)}\ufdd1"  # no page has it. A section's number stands between two.
@@ -14,6 +14,7 @@ MARK = (
 MAX_HEADING, MAX_SECTIONS = 200, 5000
 _STARTS = "h1,h2,h3,h4,h5,h6,dt[id],dt:has(>a[id],>a[name],>span[id])"
 _MARKED = re.compile(rf"{MARK}(\d+){MARK}")
+_SHARP = re.compile(r"\b[A-GJQ]#(?: ?#)?$")  # C#, where any other # is a link to the heading
 _DEFINITION = 7  # the level of one that is inside no other
 
 
@@ -66,7 +67,9 @@ def anchor_for(root: LexborNode, name: str) -> str | None:
 
 
 def heading_text(node: LexborNode) -> str:
-    return line_of(node.text()).strip("¶§#🔗 ")[:MAX_HEADING]
+    line = line_of(text_of(node) if node.css_first("br") else node.text())
+    bare = line.strip("¶§#🔗 ")
+    return (bare + "#" * bool(_SHARP.search(line.rstrip("¶§🔗 "))))[:MAX_HEADING]
 
 
 def split_marked(text: str) -> list[tuple[int, str]]:

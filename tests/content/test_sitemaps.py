@@ -118,3 +118,12 @@ def test_a_redirected_robots_txt_names_a_sitemap_on_another_host(new_site, crawl
     site.add_page("/listed")
     assert set(crawl(site, sitemaps=True).pages) == {"/", "/listed"}
     assert cdn.asked == ["/index", "/map"]
+
+
+@pytest.mark.parametrize(("fault", "read"), [("x < y", 3), ("a<br>b<p>c", 3), ("<b>x", 2)])
+def test_an_entry_with_raw_markup_is_read_or_said_to_be_lost(fault, read, caplog):
+    titles = enumerate(["a", fault, "c"])
+    items = "".join(f"<item><title>{title}</title><link>/{n}</link></item>" for n, title in titles)
+    feed = read_sitemap("http://h/", f"<rss><channel>{items}</channel></rss>".encode())
+    assert len(feed.pages) == read
+    assert ("1 of its entries were not read" in caplog.text) == (read < 3)

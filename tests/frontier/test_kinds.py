@@ -1,6 +1,7 @@
 """Applications offer many views of each text. The budget goes to the texts, and none is lost."""
 
 from urllib.parse import parse_qsl, urlsplit
+from uuid import NAMESPACE_URL, uuid5
 
 import pytest
 
@@ -123,3 +124,38 @@ def test_a_threads_later_pages_are_kept_though_they_look_like_views(site, crawl)
 
     site.fallback = forum
     assert len(crawl(site).pages) == 1 + 4 * 30
+
+
+def first_pages_are_copies(path):
+    """Every thread links to its own page 1, and only the later threads have a page 2."""
+    thread, _, page = path.partition("?page=")
+    pager = [f"{thread}?page={n}" for n in (1, 2)[: 1 + (int(thread[3:]) >= 50)]]
+    return html("Thread", *pager, text=MENU + text_of(thread + page.strip("1")))
+
+
+def short_record(path):
+    return html(prose(path, 2), text=f"{MENU}<p>{prose(path, 12)}<p>{prose('shipping', 100)}")
+
+
+@pytest.mark.parametrize(
+    ("page", "paths", "beyond"),
+    [
+        (first_pages_are_copies, [f"/t/{n}" for n in range(60)], ["/t/55?page=2", "/t/59?page=2"]),
+        (short_record, [f"/p/{uuid5(NAMESPACE_URL, name).hex}" for name in NAMES], []),
+        (short_record, [f"/p/{uuid5(NAMESPACE_URL, name)}" for name in NAMES], []),
+    ],
+)
+def test_content_that_resembles_a_view_is_kept(site, crawl, page, paths, beyond):
+    site.add_page("/", *(articles := [f"/about/{name}" for name in NAMES[:4]]), *paths)
+    for path in articles:
+        site.add_page(path, text=text_of(path))
+    site.fallback = lambda visit: page(visit.path)
+    assert {*paths, *beyond} <= set(crawl(site).pages)
+
+
+def test_a_kind_whose_pages_are_all_the_same_is_closed(site, crawl):
+    site.add_page("/", *(f"/p/{name}" for name in NAMES))
+    for number, name in enumerate(NAMES):
+        site.add_page(f"/p/{name}", f"/cart?add={number}", text=text_of(name))
+    site.fallback = lambda visit: html("Your cart", text="It is empty.")
+    assert len(NAMES) < len(crawl(site).pages) < len(NAMES) + 15

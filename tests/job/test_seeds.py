@@ -22,6 +22,7 @@ A, B = "https://example.org/a", "https://xn--fsqu00a.xn--fiqs8s/"
         f"url,note\n{A},first\n{B},second",
         f"My sites\n\nurl;note\n{A};first\n{B};second",
         f"{A},{B}",
+        f"title,url\nIssue #12,{A}\nok,{B}",
         f"{A} my favourite\n<{B}>",
     ],
 )
@@ -48,6 +49,10 @@ def test_a_line_that_is_no_url_is_named_by_number():
     assert len(seeds) == 1
     assert [text.split(":")[0] for text in complaints] == ["s.txt, line 3", "s.txt, line 4"]
     assert "secret" not in complaints[1]
+
+
+def test_a_mistyped_first_line_is_no_header():
+    assert "line 1" in seeds_from_file(f"htp:/example.org\n{A}".encode(), "s")[1][0]
 
 
 def test_a_comma_parts_seeds_only_before_http():

@@ -16,13 +16,15 @@ def cookies(tmp_path):
     return path
 
 
-@pytest.fixture(params=["redirect", "form", "denied"])
+@pytest.fixture(params=["redirect", "form", "denied", "email", "link"])
 def private(site, request):
     """Twenty pages behind a wall. `site.left` is how many more the session lasts."""
     wall = {
         "redirect": Reply(status=302, headers={"Location": "/login?next=1"}),
         "form": FORM,
         "denied": Reply(FORM, 403),
+        "email": html("Sign in", text="<form><input type=email></form>"),
+        "link": Reply(html("Forbidden", ("/login?next=1", "log in")), 403),
     }[request.param]
     site.paths, site.left = site.add_tree(20, fan_out=19), 1000
     site.add_page("/", *site.paths, "/logout", "/3/delete")

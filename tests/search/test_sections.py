@@ -6,6 +6,7 @@ import pytest
 
 from crawler_project.errors import UsageError
 from crawler_project.search.engine import Engine
+from crawler_project.search.query import parse_query
 from crawler_project.search.snippets import marked
 from tests.support.product import Crawl, run
 from tests.support.site import Site, prose
@@ -95,3 +96,7 @@ def test_it_says_when_noindex_hides_everything(site, crawl):
 def test_a_pair_of_characters_across_two_words_is_not_highlighted():
     shown = marked("条件包括这个软件包", {"件包", "软件"})
     assert [text for text, is_marked in shown.parts() if is_marked] == ["软件包"]
+
+
+def test_a_language_of_one_letter_can_be_excluded():
+    assert parse_query("lava -C++ -C# -m").excluded == ["C++", "C#"]

@@ -6,6 +6,8 @@ import odfdo
 import pptx
 import pytest
 import xlsxwriter
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 
 from crawler_project.content import media
 from crawler_project.text import files
@@ -67,6 +69,33 @@ def test_title_headings_and_text(extension):
     article = read(office(extension), TYPES[extension])
     assert (article.title, article.text) == ("Rocks", "Basalt\n火山 <b>")
     assert [section.heading for section in article.sections] == ["Basalt"]
+
+
+def test_word_gives_insertions_controls_and_inner_tables_but_not_deletions():
+    def run_in(outer, text):
+        inner = f"<w:r><w:t>{text}</w:t></w:r>"
+        return parse_xml(f"<w:{outer} {nsdecls('w')}>{inner}</w:{outer}>")
+
+    document = docx.Document()
+    paragraph = document.add_paragraph("Fee:")._p
+    paragraph.extend([run_in("moveFrom", "1"), run_in("ins", "2"), run_in("fldSimple", "0")])
+    paragraph.addnext(control := parse_xml(f"<w:sdt {nsdecls('w')}><w:sdtContent/></w:sdt>"))
+    control[0].append(run_in("p", "Signed"))
+    document.add_table(1, 1).cell(0, 0).add_table(1, 1).cell(0, 0).text = "Inner"
+    document.save(file := BytesIO())
+    assert read(file.getvalue(), TYPES["docx"]).text == "Fee:20\nSigned\nInner"
+
+
+def test_open_document_slides_are_sections_and_a_link_is_its_text():
+    deck = odfdo.Document("presentation")
+    deck.body.clear()
+    for name in "ab":
+        (line := odfdo.Paragraph("See ")).append(odfdo.Link("http://h/", text=name))
+        (slide := odfdo.DrawPage(name)).append(odfdo.Frame.text_frame(line))
+        deck.body.append(slide)
+    deck.save(file := BytesIO())
+    sections = read(file.getvalue(), TYPES["odp"]).sections
+    assert [section.text for section in sections] == ["Slide 1\nSee a", "Slide 2\nSee b"]
 
 
 def test_what_cannot_be_read_says_why():
