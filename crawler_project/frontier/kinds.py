@@ -110,17 +110,21 @@ class Kinds:
         return kind.refused in SAMPLED or kind.refused % SAMPLED[-1] == 0
 
     def promise(self, traits: list[str]) -> float:
-        """0 for a kind with nothing against it, and down to BARREN."""
+        """0 for a kind with nothing against it, and down to about BARREN."""
         shape = self.shape(traits)
         # The plainest address of a text is its own, so each parameter counts against it.
-        doubts = min(traits[-1].count("="), 5) + 30 * shape.is_suspect
+        parameters = min(traits[-1].count("="), 5)
+        doubts = parameters + 30 * shape.is_suspect
         if shape.is_fruitful:
             return -(doubts + 8 * (shape.worth < RICH)) / 100
-        kinds = map(self.__getitem__, traits[:-2] * shape.is_suspect + traits[-1:])
+        # Filters combine without end, so they are judged by their parts, once each has been tried.
+        is_mix = parameters > 1 and not shape.tried
+        parts = [self[trait] for trait in traits[:-2]] * (shape.is_suspect or is_mix)
+        kinds = [*parts * all(part.tried for part in parts), shape]
         if self.content >= ENOUGH_CONTENT and any(
             kind.tried >= 2 and kind.worth < WORTHWHILE for kind in kinds
         ):
-            return BARREN
+            return BARREN - parameters / 100
         # A menu's few pages can wait. A large kind is worth a look at once.
         is_large = self[traits[-2]].found >= LARGE if "=" in traits[-1] else shape.found >= LARGE
         folders = [

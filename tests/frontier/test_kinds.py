@@ -6,6 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 import pytest
 
 from crawler_project import open_crawl
+from crawler_project.frontier.kinds import Kinds
 from tests.support.site import html, prose
 
 NAMES = [prose(f"name{n}", 1) for n in range(80)]
@@ -159,3 +160,14 @@ def test_a_kind_whose_pages_are_all_the_same_is_closed(site, crawl):
         site.add_page(f"/p/{name}", f"/cart?add={number}", text=text_of(name))
     site.fallback = lambda visit: html("Your cart", text="It is empty.")
     assert len(NAMES) < len(crawl(site).pages) < len(NAMES) + 15
+
+
+def test_a_mix_of_barren_filters_waits_behind_a_parameter_that_has_not_been_tried():
+    kinds = Kinds({"content": 10}, 6)
+    queries = "size=2", "colour=2", "colour=2&size=2", "page=2"
+    size, colour, mix, page = kinds.shapes.learn([f"http://h/c?{query}" for query in queries])
+    for traits in size, colour, page:
+        kinds.found(traits, suspect=True)
+    for traits in [size, colour] * 2:
+        kinds.tried(traits, 0, is_view=True)
+    assert kinds.promise(mix) < kinds.promise(size) < kinds.promise(page)
