@@ -14,6 +14,7 @@ from crawler_project.orders.topic.wording import Mentions, Wording
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
 
+TITLED = 0.8  # a title that is just the topic counts as naming it this often
 MAX_PAGES, MAX_EDGES = 300, 40_000  # which is why the cost of a page does not grow
 PAGE_TERMS, NAME_TERMS = 200, 12
 CONTEXT = 10  # words on each side of a link, or of a mention
@@ -67,11 +68,14 @@ class Memory:
         nearby = np.unique(tokens[around[(around >= 0) & (around < len(tokens))]])
         target = self._target(lesson.id, lesson.url, lesson.title)
         vector = None if lesson.vector is None else np.array(lesson.vector, dtype=np.float32)
-        label = max(self.wording.share(terms(lesson.title)), target.named)
+        title = terms(lesson.title)
+        label = max(self.wording.share(title), target.named)
         is_chinese = 10 * sum(map(len, filter(words.is_cjk, words.split(lesson.lead)))) > len(
             lesson.lead
         )
         mentions = self.wording.mentions(tokens, label)
+        if self.wording.share(title) == 1 and self.wording.strength[title].all():
+            mentions = mentions._replace(often=max(mentions.often, TITLED))
         return Page(target, tokens, mentions, nearby, vector, is_chinese != self.wording.is_chinese)
 
     def learn(self, lesson: Lesson) -> None:
