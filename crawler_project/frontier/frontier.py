@@ -182,7 +182,7 @@ class Frontier:
         if gate := lease.gate:
             gate.pace.unsent -= lease.sent_at is None
             lease.sent_at = self.clock()
-            gate.pace.wait_until(lease.sent_at + gate.pace.gap + TRANSIT * bool(gate.pace.gap))
+            gate.pace.sent(lease.sent_at)
             self._dirty.add(gate)
             if gate.pace.gap:
                 self.wake()
@@ -229,7 +229,7 @@ class Frontier:
         if lease.sent_at is None:
             gate.pace.unsent -= 1
         if lease.contacted:
-            # A pace that slowed while the request was out, by Crawl-delay say, holds at once.
+            # The gap follows a failed connection too, and may have grown while the request was out.
             now = self.clock()
             gate.pace.wait_until(min(now, (lease.sent_at or now) + TRANSIT) + gate.pace.gap)
         gate.pace.in_flight -= 1

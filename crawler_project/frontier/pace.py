@@ -1,5 +1,6 @@
 """When a host may be asked next. Times are seconds on a monotonic clock."""
 
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -15,6 +16,7 @@ class Pace:
     delay: float
     concurrency: int
     ready_at: float = 0.0
+    sent_at: float = -math.inf  # of its last request
     in_flight: int = 0
     unsent: int = 0  # in flight but still connecting, so the delay has not begun
     penalty: float = 0.0  # a longer delay after a 429 or 503, which wears off
@@ -33,6 +35,16 @@ class Pace:
 
     def wait_until(self, moment: float) -> None:
         self.ready_at = max(self.ready_at, moment)
+
+    def sent(self, now: float) -> None:
+        self.sent_at = now
+        self.wait_until(now + self.gap + TRANSIT * bool(self.gap))
+
+    def slow_to(self, delay: float) -> None:
+        """A longer delay holds from the last request on, though that may still be out."""
+        if delay > self.delay:
+            self.delay = delay
+            self.sent(self.sent_at)
 
     def answered(self) -> None:
         self.give_ups = self.rests = 0

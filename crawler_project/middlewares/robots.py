@@ -76,7 +76,7 @@ class RobotsMiddleware(Component):
 
     def _keep_delay(self, lease: Lease, rules: Robots) -> bool:
         if bearable := rules.crawl_delay <= self._max_delay:
-            lease.host.pace.delay = max(lease.host.pace.delay, rules.crawl_delay)
+            lease.host.pace.slow_to(rules.crawl_delay)
         return bearable
 
     async def _fetch_first(self, request: Request, origin: str, fetch: Fetch) -> Request:
@@ -113,7 +113,7 @@ class RobotsMiddleware(Component):
         self._answered.add(origin_of(original.url))
         self._seeds.guessed.discard(origin_of(original.url))
         if fetch.lease and self._obey:
-            self._keep_delay(fetch.lease, rules)  # from this very request on
+            self._keep_delay(fetch.lease, rules)
         return self._resolve(original, _Entry(rules, time.monotonic() + LIFETIME))
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:

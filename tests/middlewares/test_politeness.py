@@ -51,6 +51,18 @@ def test_crawl_delay_is_obeyed_and_outlasts_a_kill(site, crawl):
     assert min(site.gaps) >= 2.5
 
 
+def test_crawl_delay_holds_for_the_urls_that_waited_for_robots_txt(new_site, crawl):
+    """With many hosts, the scheduler is asked while an answer is still among the middlewares."""
+    sites = [new_site() for _ in range(16)]
+    for n, site in enumerate(sites):
+        site.add_robots("Crawl-delay: 1")
+        site.routes["/robots.txt"].delay = 0.05 + 0.002 * n
+        site.add_tree(2)
+    crawl(" ".join(f"{site.url} {site.url}1" for site in sites), CONCURRENT_REQUESTS=64)
+    assert [len(site.asked) for site in sites] == [2] * 16
+    assert min(gap for site in sites for gap in site.gaps) >= 1
+
+
 def test_retry_after_holds_the_whole_host(site, crawl):
     site.add_page("/", "/busy", "/other")
     site.routes["/busy"] = [Reply(status=429, headers={"Retry-After": "2"}), html("busy")]
