@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 import zipfile
 
 import pytest
@@ -57,6 +58,10 @@ def wait_until_done(url):
     wait_for(lambda: HTTP.get(f"{url}/listjobs.json?project=dowser").json()["finished"])
 
 
+def log_of(folder):
+    return "".join(log.read_text() for log in folder.rglob("logs/**/*.log"))
+
+
 def test_a_crawl_on_scrapyd(new_scrapyd, site, crawl):
     site.add_page("/", "/lava")
     site.add_page("/lava", text="volcano " * 9)
@@ -64,14 +69,15 @@ def test_a_crawl_on_scrapyd(new_scrapyd, site, crawl):
     given = {"topic": "volcano", "seed": site.url, "out": crawl.out, "setting": "DOWNLOAD_DELAY=0"}
     schedule(url, spider="focused", **given)
     wait_until_done(url)
-    assert "Finished" in next(folder.rglob("logs/**/*.log")).read_text()
+    assert "Finished" in log_of(folder)
     assert set(crawl.pages) == {"/lava"}
 
 
 def test_one_crawl_on_two_scrapyd_daemons(new_scrapyd, new_site, postgres, tmp_path):
-    sites = [new_site() for _ in range(4)]
+    sites, both_run = [new_site() for _ in range(4)], threading.Event()
     for site in sites:
         site.add_tree(15)
+        site.routes["/robots.txt"] = lambda visit: both_run.wait(60) and None
     store = postgres.new_database().replace(f":{PASSWORD}", "")
     daemons = [new_scrapyd(PGPASSWORD=PASSWORD) for _ in range(2)]
     seeds = " ".join(site.url for site in sites)
@@ -79,10 +85,13 @@ def test_one_crawl_on_two_scrapyd_daemons(new_scrapyd, new_site, postgres, tmp_p
         schedule(
             url, spider="bfs", seed=seeds, store=store, out="out", setting="DOWNLOAD_DELAY=0.4"
         )
+    for _, folder in daemons:
+        wait_for(lambda: "the bfs crawl" in log_of(folder))  # noqa: B023
+    both_run.set()
     for url, folder in daemons:
         wait_until_done(url)
         assert len(Crawl(folder / "out").lines) == 60
-        assert "'item_scraped_count'" in next(folder.rglob("logs/**/*.log")).read_text()
+        assert "'item_scraped_count'" in log_of(folder)
     assert sum(len(site.asked) for site in sites) == 60
 
 

@@ -185,7 +185,8 @@ def test_the_command_rebuilds_a_damaged_index_and_names_what_it_cannot_read(coll
     run("search", out, "fox")  # not in this process, which would have the file mapped to memory
     largest = max((out / "index").rglob("*.idx"), key=lambda path: path.stat().st_size)
     largest.write_bytes(bytes(largest.stat().st_size))
-    *notices, line = run("search", out, "brown", "-fox", "--json").splitlines()
+    said = run("search", out, "brown", "-fox", "--json").splitlines()
+    *notices, line = [line for line in said if not line.startswith("Indexing: ")]  # if it was slow
     assert "1 page could not be read" in notices[1]
     assert "/broken" in notices[2]
     assert list(json.loads(line)) == [
