@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.rules import Rules
 from crawler_project.model import Edge, Link, Node, State, Via
 from crawler_project.reasons import Reason
@@ -16,6 +17,7 @@ class Delivery:
     _store: Store
     _linker: Linker
     _rules: Rules
+    _lookout: Lookout
 
     def deliver(self, letters: dict[int, Letter]) -> None:
         if not letters:
@@ -35,6 +37,7 @@ class Delivery:
                     edges[page, out_degree].append(Edge(Link(target.url, anchor, kind), target))
             for (page, out_degree), due in edges.items():
                 self._linker.scorer.catch_up(nodes[page], due, out_degree)
+            self._lookout.sort_in(nodes[a.id] for a in amendments if a.id in nodes)
             self._store.inbox.remove(letters)
 
     def _amend(self, node: Node, amendment: Amendment) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from crawler_project.content import media
@@ -117,7 +117,7 @@ class Lookout:
 
     def _sift(self, node: Node, site: _Site) -> bool:
         """Says whether its kind has taken it off the head of the queue."""
-        if is_file(node.url) or node.id in site.samples or node.boost == Boost.REDIRECT:
+        if not _is_sifted(node, site):
             return False
         traits = site.kinds.shapes.traits(node.url)
         if (closed := site.kinds.closed(traits)) and not self._may_be_a_session(node, site, traits):
@@ -125,6 +125,17 @@ class Lookout:
                 self._store.record(node, State.REFUSED, Reason.KIND, _named(node, closed))
                 return True
             site.samples.add(node.id)
+        return self._put_off(node, site, traits)
+
+    def sort_in(self, arrivals: Iterable[Node]) -> None:
+        """Puts URLs off at once. Finding each at the head of a shared queue takes round trips."""
+        for node in arrivals:
+            site = self._sites.get(node.host)
+            is_waiting = node.state == State.QUEUED and node.was is None and not node.boost
+            if site and site.put_off and is_waiting and _is_judged(node) and _is_sifted(node, site):
+                self._put_off(node, site, site.kinds.shapes.traits(node.url))
+
+    def _put_off(self, node: Node, site: _Site, traits: list[str]) -> bool:
         promise = site.kinds.promise(traits) - NAMELESS * is_nameless(node.url, traits[-1])
         if promise > SUSPECT and 2 * site.kinds.files > site.kinds.content:
             return False  # among files, a menu leads to the main pages
@@ -236,6 +247,10 @@ def _named(node: Node, kind: str) -> str:
 
 def _is_judged(node: Node) -> bool:
     return node.is_page and node.via != Via.SEED and not node.custom
+
+
+def _is_sifted(node: Node, site: _Site) -> bool:
+    return not (is_file(node.url) or node.id in site.samples or node.boost == Boost.REDIRECT)
 
 
 def _is_from_a_disk(page: Document) -> bool:

@@ -120,6 +120,9 @@ class Recorder:
         if is_passed := is_view and outcome.state == State.HELD:  # it needs no second judgement
             outcome.state = State.PASSED
         self._linker.follow(node, links, int(max(via, grade)), private=lease.private)
+        if self._store.shared:
+            known = self._store.urls.load([link.url for link in links])
+            self._frontier.lookout.sort_in(known[link.url] for link in links)
         lease.turn.saved.reads_the_same = outcome.reads_the_same
         self._keep(node, outcome, counted=True, revisit=lease.turn.saved)
         if is_passed:

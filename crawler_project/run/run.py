@@ -131,5 +131,6 @@ class Run:
         self.intake.add_seeds(self._examples, Boost.EXAMPLE)
         self.intake.add_seeds([seed.url + seed.mark for seed in job.seeds])
         self.rules.apply()
-        self.backend.begin(self.frontier, Delivery(store, self._linker, self.rules))
+        delivery = Delivery(store, self._linker, self.rules, self.frontier.lookout)
+        self.backend.begin(self.frontier, delivery)
         self.scorer.revise()

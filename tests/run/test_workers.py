@@ -148,6 +148,19 @@ def test_a_page_takes_few_round_trips_however_many_hosts_and_seeds(store, new_si
     assert wire.round_trips < 4 * 200
 
 
+def test_links_to_a_kind_that_is_put_off_take_no_more_round_trips(store, new_site, crawl):
+    sites = [new_site() for _ in range(3)]
+    for number, site in enumerate(sites):
+        for n in range(200):  # short pages, which `ranked` puts behind any richer kind
+            abroad = [f"{other.origin}/{(n * 7 + 3) % 200}" for other in sites if other is not site]
+            site.add_page(f"/{n}", f"/{(n * 2 + 1) % 200}", *abroad, text=prose((number, n)))
+    seeds = " ".join(f"{site.origin}/0" for site in sites)
+    with closing(Wire(store)) as wire:
+        crawl(seeds, "ranked", store=wire.url, STORE_COPY=False, max_pages=200)
+    assert len(asked(sites)) == 200
+    assert wire.round_trips < 4 * 200
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_works_while_the_database_is_silent(store, site, crawl, number):
     site.add_tree(500)
