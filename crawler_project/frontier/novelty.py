@@ -155,6 +155,11 @@ class Phrases:
 
 def phrases_in(text: str) -> set[int]:
     """One in four, and the same ones in any text."""
-    words = _LETTERS.findall(text[:PHRASES_READ].lower())
+    words: list[str] = []
+    for piece in text[:PHRASES_READ].lower().split():
+        if piece.isascii() and piece.isalpha() and len(piece) > 1:
+            words.append(piece)  # what the pattern would find, in half the time
+        else:
+            words += _LETTERS.findall(piece)
     runs = map(" ".join, zip(words, words[1:], words[2:], words[3:], strict=False))
     return {key >> 6 for key in map(zlib.crc32, map(str.encode, runs)) if not key & 3}
