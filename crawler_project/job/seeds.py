@@ -106,7 +106,7 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
 
 
 def _data_in(line: str) -> str:
-    """A # begins a comment after an address, and not in `Issue #12,https://…`."""
+    """A # begins a comment after an address, and not in `Room #12,https://…`."""
     before = re.split(r"\s#", line, maxsplit=1)[0]
     return _NOT_DATA.sub("", before.rstrip() if re.search("[./]", before) else line)
 

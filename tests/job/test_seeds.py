@@ -22,7 +22,7 @@ A, B = "https://example.org/a", "https://xn--fsqu00a.xn--fiqs8s/"
         f"url,note\n{A},first\n{B},second",
         f"My sites\n\nurl;note\n{A};first\n{B};second",
         f"{A},{B}",
-        f"title,url\nIssue #12,{A}\nok,{B}",
+        f"title,url\nRoom #12,{A}\nok,{B}",
         f"{A} my favourite\n<{B}>",
     ],
 )
