@@ -43,6 +43,7 @@ class Supervisor(Component):
     _holding: Holding
     _scorer: Scorer
     conclusion: Conclusion | None = field(default=None, init=False)
+    _saving: int = field(default=0, init=False)  # held pages, which Scrapy counts a turn late
 
     def start(self, has_unsent: Callable[[], bool]) -> None:
         self._has_unsent = has_unsent
@@ -86,7 +87,7 @@ class Supervisor(Component):
     def _end_strays(self) -> None:
         """A user's middleware or pipeline can swallow a request or an item without a word."""
         engine = self._crawler.engine
-        is_idle = engine.scraper.slot and engine.scraper.slot.is_idle()
+        is_idle = engine.scraper.slot and engine.scraper.slot.is_idle() and not self._saving
         if is_idle and not engine.downloader.active and not self._has_unsent():
             self._outbox.discard_all()
             for lease in [lease for lease in self._frontier.leases if lease.gate]:
@@ -97,8 +98,13 @@ class Supervisor(Component):
             self._scorer.revise()
         for outcome in self._holding.offer(final=final):
             item, scraper = PageItem(outcome.page.metadata()), self._crawler.engine.scraper
+            self._saving += 1
             done = deferred_from_coro(scraper.start_itemproc_async(item, response=None))
-            done.addBoth(lambda _: self.wake())
+            done.addBoth(self._saved)
+
+    def _saved(self, _: object) -> None:
+        self._saving -= 1
+        self.wake()
 
     def has_work(self) -> bool:
         if self._health.is_usable:

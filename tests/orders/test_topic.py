@@ -60,6 +60,14 @@ def test_a_topic_is_found_behind_other_pages_and_other_topics_are_not_saved(site
     assert sum(why["score_parts"].values()) == pytest.approx(why["score"])
 
 
+def test_a_held_page_is_saved_whenever_a_tick_comes(site, crawl):
+    site.add_page("/", "/a", "/b")
+    site.add_page("/a", title="Volcanoes")
+    site.add_page("/b")
+    crawl(site, "focused", topic="volcanoes", EXTENSIONS={"tests.support.plugins.Restless": 0})
+    assert set(crawl.pages) == {"/a"}
+
+
 def test_a_page_judged_too_early_is_saved_later_even_after_a_kill(site, crawl):
     add_themes(site, THEMES)
     site.add_page("/early", "/p1000", text=THEMES["volcanoes"] * 4)

@@ -7,6 +7,7 @@ from scrapy.exceptions import DropItem
 
 from crawler_project import BfsSpider
 from crawler_project.download.addresses import Resolver
+from crawler_project.run import supervisor
 
 PUBLIC = "127.0.0.2"
 
@@ -29,6 +30,13 @@ class DropTwo:
             raise DropItem("not wanted", log_level="DEBUG")
         item["checked"] = True
         return item
+
+
+class Restless:
+    """An extension that makes the run tick at every turn of the loop, as it may under load."""
+
+    def __init__(self):
+        supervisor.TICK = 0
 
 
 class OwnRequests(BfsSpider):
