@@ -8,8 +8,8 @@ from pathlib import Path
 
 from crawler_project.api import open_crawl
 from crawler_project.content.words import split
-from crawler_project.urls.address import hide_passwords
 from crawler_project.urls.filenames import short_hash
+from crawler_project.urls.passwords import hide_passwords
 
 SCRAPY = os.path.relpath(Path(sys.executable).with_name("scrapy"))
 PAGES = 30  # of a real site, at one a second

@@ -55,6 +55,8 @@ class StoreLostError(DowserError):
 def disk_errors(path: object) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # the reader has had enough
+        raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise DowserError(

@@ -7,9 +7,8 @@ from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
-from crawler_project.urls.address import hide_passwords
-
-_SECRET_SETTINGS = ("HTTPAUTH_PASS", "SPLASH_PASS")
+from crawler_project.job.memory import SECRET_SETTINGS
+from crawler_project.urls.passwords import hide_passwords
 
 
 class QuietLogFormatter(LogFormatter):
@@ -32,7 +31,7 @@ class QuietLogFormatter(LogFormatter):
 
 def hide_secrets(settings: BaseSettings) -> None:
     """Scrapy logs the settings that differ from its defaults."""
-    secrets = [repr(settings[name]) for name in _SECRET_SETTINGS if settings[name]]
+    secrets = [repr(settings[name]) for name in SECRET_SETTINGS if settings[name]]
 
     def redact(record: logging.LogRecord) -> bool:
         message = hide_passwords(record.getMessage())

@@ -1,6 +1,7 @@
 """Dowser's defaults. Change one for a run with `-s NAME=VALUE`; docs/settings.md has them all."""
 
 from importlib.util import find_spec as _find_spec
+from pathlib import Path as _Path
 
 import scrapy.utils.url as _url
 from w3lib.url import canonicalize_url as _canonicalize_url
@@ -12,7 +13,10 @@ vars(_url).setdefault("canonicalize_url", _canonicalize_url)
 
 BOT_NAME = "dowser"
 SPIDER_MODULES = ["crawler_project.spiders"]
-NEWSPIDER_MODULE = "crawler_project.spiders"
+# `genspider` writes into the package only for someone who works in its checkout.
+_CHECKOUT = _Path(__file__).resolve().parents[1]
+_IS_AT_WORK = (_CHECKOUT / "scrapy.cfg").exists() and _Path.cwd().is_relative_to(_CHECKOUT)
+NEWSPIDER_MODULE = "crawler_project.spiders" if _IS_AT_WORK else ""
 COMMANDS_MODULE = "crawler_project.commands"
 
 # What to crawl, where no argument says
@@ -139,6 +143,8 @@ DOWNLOAD_HANDLERS = {
 }
 EXTENSIONS = {
     "crawler_project.extensions.Reporter": 0,
+    "crawler_project.feeds.Feeds": 0,
+    "scrapy.extensions.feedexport.FeedExporter": None,
     "scrapy.extensions.telnet.TelnetConsole": None,
     "scrapy.extensions.remote_control.RemoteControl": None,
     "scrapy.extensions.logstats.LogStats": None,

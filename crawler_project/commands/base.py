@@ -1,6 +1,5 @@
 """What the commands that read a crawl have in common."""
 
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -12,22 +11,27 @@ from crawler_project.job.arguments import suggestion
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.terminal.caller import tell_caller
+from crawler_project.terminal.pipes import ending_at_a_closed_pipe
 from crawler_project.terminal.printing import say
-from crawler_project.urls.address import hide_passwords, is_store_url
+from crawler_project.urls.address import is_store_url
+from crawler_project.urls.passwords import hide_passwords
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Engine
 
 
 def report(error: DowserError) -> int:
-    say(f"Error: {error}", sys.stderr)
-    tell_caller(error=str(error))
+    message = hide_passwords(str(error))
+    say(f"Error: {message}", sys.stderr)
+    tell_caller(error=message)
     return error.exit_status
 
 
 def name_program(parser: ArgumentParser) -> None:
-    """Scrapy writes its own name, whichever was typed."""
+    """Scrapy would write its own name, whichever was typed."""
     parser.prog = parser.prog.removesuffix(".exe")
+    error = parser.error  # it quotes what was typed
+    parser.error = lambda message: error(hide_passwords(message))  # type: ignore[method-assign]
     if parser.prog == "dowser" and parser.usage:
         parser.usage = parser.usage.replace("scrapy", "dowser", 1)
 
@@ -42,7 +46,9 @@ def open_store(place: str, name: str | None) -> Store:
 
 
 def folder_path(text: str) -> Path:
-    return Path(hide_passwords(text)).expanduser()
+    if "://" in text:  # a URL by mistake, which an error is about to quote
+        text = hide_passwords(text)
+    return Path(text).expanduser()
 
 
 class CrawlCommand:
@@ -100,13 +106,12 @@ class CrawlCommand:
 
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
-            self.execute(opts)
+            with ending_at_a_closed_pipe():
+                self.execute(opts)
         except DowserError as error:
             self.exitcode = report(error)
         except KeyboardInterrupt:
             self.exitcode = INTERRUPTED_STATUS
-        except BrokenPipeError:  # as into `head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class SearchCommand(CrawlCommand):

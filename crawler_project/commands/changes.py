@@ -25,6 +25,7 @@ class Command(CrawlCommand):
         with closing(folder.read()) as store:
             for change in read_changes(folder, store, diff=options.diff):
                 count += 1
+                self.exitcode = int(options.exit_code)  # the reader may leave at any line
                 if options.json:
                     fields = {
                         key: value for key, value in vars(change).items() if value is not None
@@ -36,4 +37,3 @@ class Command(CrawlCommand):
                         say(change.diff)
             if remark := remark_on(store) or (not count and "Nothing has changed."):
                 say(remark, sys.stderr)
-        self.exitcode = int(options.exit_code and count > 0)

@@ -10,7 +10,9 @@ from crawler_project.commands.base import name_program, report
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
 from crawler_project.job import flags
 from crawler_project.job.options import checked_settings
+from crawler_project.job.seeds import refuse_local_files
 from crawler_project.terminal.caller import tell_caller
+from crawler_project.terminal.pipes import outlive_closed_pipes
 
 if TYPE_CHECKING:
     from crawler_project.run.conclusion import Conclusion
@@ -49,7 +51,9 @@ class Command(crawl.Command):
         flags.move_flags(opts)
         super().process_options(args, opts)
         assert self.settings is not None
+        outlive_closed_pipes()
         try:
+            refuse_local_files(opts.spargs.get(name, "") for name in ("seed", "examples"))
             self._spider = self.choose(args, opts)
             checked_settings(self.settings)
         except DowserError as error:

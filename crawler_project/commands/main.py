@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from importlib import import_module
 
+from crawler_project.terminal.pipes import ending_at_a_closed_pipe
 from crawler_project.version import __version__
 
 SETTINGS = "crawler_project.settings"
@@ -30,6 +31,11 @@ Commands:"""
 
 
 def main() -> None:
+    with ending_at_a_closed_pipe():
+        _dispatch()
+
+
+def _dispatch() -> None:
     is_ours = os.environ.setdefault("SCRAPY_SETTINGS_MODULE", SETTINGS) == SETTINGS
     name, *words = sys.argv[1:] or ["help"]
     if name == "help" and words:

@@ -6,6 +6,7 @@ from crawler_project.commands import crawl
 from crawler_project.commands.base import folder_path, open_store
 from crawler_project.errors import UsageError
 from crawler_project.job.memory import lacking, recalled
+from crawler_project.job.parameters import RESUMED
 from crawler_project.terminal.printing import say
 from crawler_project.urls.address import is_store_url
 
@@ -25,7 +26,8 @@ class Command(crawl.Command):
             self._read_own_flags("", words, options)
             raise UsageError("Name the crawl's folder.")
         with closing(open_store(place := words.pop(0), options.spargs.get("name"))) as store:
-            command, remarks = recalled(store.notes)
+            names_store = is_store_url(place) or "store" in options.spargs
+            command, remarks = recalled(store.notes, names_store=names_store)
             stored_name = getattr(store, "name", None)
         set_now = {pair.partition("=")[0] for pair in options.set}
         settings = {
@@ -50,7 +52,7 @@ class Command(crawl.Command):
             if is_store_url(place)
             else {"out": str(folder_path(place))}
         )
-        merged = command["arguments"] | options.spargs | where
+        merged = command["arguments"] | options.spargs | where | {RESUMED: "true"}
         options.spargs = {name: value for name, value in merged.items() if value}
         for remark in remarks:
             say(remark, sys.stderr)

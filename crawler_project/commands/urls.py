@@ -34,6 +34,7 @@ class Command(CrawlCommand):
         with closing(open_store(options.out, options.name)) as store:
             show = _json if options.json else _table() if options.csv else _text
             for url in read_urls(store, which):
+                self.exitcode = int(options.exit_code)  # the reader may leave at any line
                 show(url)
                 count += 1
             sys.stdout.flush()
@@ -41,7 +42,6 @@ class Command(CrawlCommand):
                 say(f"{plural(count, 'URL')}.", sys.stderr)
             if options.exit_code and options.state != "queued" and store.urls.has_queued():
                 say("Some URLs are still queued, and so have not been checked.", sys.stderr)
-        self.exitcode = int(options.exit_code and count > 0)
 
 
 def _json(url: Url) -> None:

@@ -31,7 +31,7 @@ from crawler_project.run.fetch import Ended, fetch_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Refused
 from crawler_project.run.parts import Component
-from crawler_project.urls.address import hide_passwords
+from crawler_project.urls.passwords import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping

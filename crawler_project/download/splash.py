@@ -13,7 +13,8 @@ from crawler_project.errors import DowserError, UsageError
 from crawler_project.reasons import Reason
 from crawler_project.run.fetch import Ended
 from crawler_project.run.outcomes import Failed, Redirected, Refused
-from crawler_project.urls.address import hide_passwords, normalise
+from crawler_project.urls.address import normalise
+from crawler_project.urls.passwords import hide_passwords
 
 with warnings.catch_warnings(action="ignore"):
     from scrapy_splash import SplashMiddleware, SplashRequest

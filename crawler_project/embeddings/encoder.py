@@ -1,5 +1,6 @@
 """Turns texts into unit vectors, as the mean of a sentence model's last layer."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -78,6 +79,7 @@ def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> En
 
 
 def _download(model: str, name: str) -> str:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # hf_xet, its downloader, heeds this too
     from huggingface_hub import hf_hub_download
 
     try:

@@ -18,8 +18,10 @@ Runtime = Callable[[list[list[int]]], NDArray[Any]]  # token ids to their last s
 
 
 def onnx(weights: str, threads: int) -> Runtime:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it makes a device id as soon as it is imported
     import onnxruntime
 
+    onnxruntime.disable_telemetry_events()  # on Windows they take another way
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -1,11 +1,14 @@
 import hashlib
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from crawler_project.errors import UsageError
 from crawler_project.exports.source import Source, whole_file
+from crawler_project.model import StoredPage
+from crawler_project.store.files import without_length_limit
 from crawler_project.urls.filenames import path_for
 
 LEDGER = ".dowser-export.json"  # for each crawl, the files that it wrote here and their hashes
@@ -21,20 +24,42 @@ def export(source: Source, path: Path) -> int:
     gone, count = dict(files), 0
     try:
         for page in source.pages():
-            gone.pop(name := f"{path_for(page.url)}.md", None)
-            if article := source.article(page, markdown=True):
-                title = page.record.title or article.title
-                front = _front_matter(url=page.url, title=title, fetched_at=page.record.fetched_at)
-                content = f"{front}\n{article.markdown}\n".encode(errors="replace")
-                (path / name).parent.mkdir(parents=True, exist_ok=True)
-                (path / name).write_bytes(content)
-                files[name], count = hashlib.sha256(content).hexdigest(), count + 1
+            name = f"{path_for(page.url)}.md"
+            gone.pop(name, None)
+            content = _content(source, page)
+            if content is None:
+                continue
+            file = without_length_limit(path / name)
+            if _is_edited(file, {_hash(content), *(each.get(name) for each in ledger.values())}):
+                source.skipped[page.url] = f"{path / name} has been edited, and stays as it is"
+                continue
+            with whole_file(file) as stream:
+                stream.write(content)
+            files[name] = _hash(content)
+            count += 1
         for name in gone:
             _remove(path, name, files.pop(name))
     finally:
-        with whole_file(path / LEDGER) as file:
-            file.write(json.dumps(ledger).encode())
+        with whole_file(path / LEDGER) as stream:
+            stream.write(json.dumps(ledger).encode())
     return count
+
+
+def _content(source: Source, page: StoredPage) -> bytes | None:
+    article = source.article(page, markdown=True)
+    if article is None:
+        return None
+    title = page.record.title or article.title
+    front = _front_matter(url=page.url, title=title, fetched_at=page.record.fetched_at)
+    return f"{front}\n{article.markdown}\n".encode(errors="replace")
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _is_edited(file: Path, written: Collection[str | None]) -> bool:
+    return file.exists() and _hash(file.read_bytes()) not in written
 
 
 def _front_matter(**about: str) -> str:
@@ -44,7 +69,7 @@ def _front_matter(**about: str) -> str:
 
 
 def _read_ledger(path: Path) -> dict[str, dict[str, str]]:
-    """Without one, nothing is removed."""
+    """Without one, nothing is removed or replaced."""
     try:
         return {
             crawl: dict(files) for crawl, files in json.loads((path / LEDGER).read_bytes()).items()
@@ -58,7 +83,7 @@ def _remove(folder: Path, name: str, sha256: str) -> None:
     file = folder / name
     with suppress(OSError):
         is_inside = file.resolve().is_relative_to(folder.resolve())
-        if is_inside and hashlib.sha256(file.read_bytes()).hexdigest() == sha256:
+        if is_inside and _hash(file.read_bytes()) == sha256:
             file.unlink()
             for parent in Path(name).parents[:-1]:
                 (folder / parent).rmdir()

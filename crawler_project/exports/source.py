@@ -1,7 +1,10 @@
 """What every export reads from, and how it writes a file."""
 
+import os
+import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -9,12 +12,15 @@ from crawler_project.content import media
 from crawler_project.content.document import Document
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
-from crawler_project.store.folder import DamagedFileError, Folder, replacing
+from crawler_project.store.files import replacing, without_length_limit
+from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.store.store import Store
 from crawler_project.text.article import Article, read_article
 from crawler_project.text.files import UnreadableError
+from crawler_project.urls.filenames import short_hash
 
 Progress = Callable[[Iterable[StoredPage], int], Iterable[StoredPage]]
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
 class Source:
@@ -56,11 +62,31 @@ class Source:
             raise UsageError(f"--to {path} is part of the crawl itself. Choose another place.")
 
 
-def whole_file(path: Path) -> AbstractContextManager[IO[bytes]]:
-    """An export that fails leaves any earlier one as it was."""
+@contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """An export that fails leaves any earlier one as it was. A link to it stays a link."""
     if path.is_dir():
         raise UsageError(f"--to {path} is a folder, and this format is one file.")
-    if path.exists() and not path.is_file():  # such as /dev/stdout
+    if stream := _open_stream(path):
+        with stream:
+            yield stream
+        return
+    target = without_length_limit(path.resolve())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(f".{short_hash(target.name)}.partial")
+    with replacing(target, scratch) as file:
+        if target.exists():
+            shutil.copymode(target, scratch)
+        yield file
+
+
+def _open_stream(path: Path) -> IO[bytes] | None:
+    """/dev/stdout and its like lead to what the shell has opened, which may be a plain file."""
+    name = os.path.abspath(path)
+    if path.is_symlink() and not _DESCRIPTOR.fullmatch(name):
+        return _open_stream(path.parent / path.readlink()) if path.exists() else None
+    if descriptor := _DESCRIPTOR.fullmatch(name):
+        return open(os.dup(int(descriptor[1])), "wb")
+    if path.exists() and not path.is_file():
         return path.open("wb")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return replacing(path, path.with_name(f".{path.name}.partial"))
+    return None

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import NO, YES, suggestion
 from crawler_project.job.parameters import PARAMETERS, REPEATABLE, as_text, flag_of
-from crawler_project.urls.address import hide_passwords
+from crawler_project.job.seeds import refuse_local_files, seeds_from_text
+from crawler_project.urls.passwords import hide_login, hide_passwords
 from crawler_project.urls.seeds import parse_seed
 
 _FEED = re.compile(r"[.:](?:json|jsonl|jl|jsonlines|csv|xml|marshal|pickle)$")
@@ -109,9 +110,12 @@ def choose_spider(
 ) -> str:
     """Adds the seeds among `words`, and the order, to `arguments`."""
     named = words[0] if words and words[0] in spiders else None
+    refuse_local_files(words[bool(named) :])
     if not named and words and not all(map(parse_seed, words[0].split() or [""])):
+        if "://" in words[0]:
+            seeds_from_text(" ".join(words), "seed")  # which names what is wrong with it
         raise UsageError(
-            f"There is no spider named {hide_passwords(words[0])!r}, and that is not a URL."
+            f"There is no spider named {hide_login(words[0])!r}, and that is not a URL."
             f"{suggestion(words[0], spiders)} The spiders are: {', '.join(sorted(spiders))}."
         )
     if seeds := words[bool(named) :]:

@@ -43,6 +43,7 @@ PARAMETERS = {
     "cookies_file": Parameter("FILE", "a cookies.txt from a browser that has logged in"),
 }
 
+RESUMED = "_resumed"  # `resume` passes it on: the folder named the spider, and not the user
 PATTERNS = ("pattern", "allow", "deny")
 REPEATABLE = ("seed", "examples", *PATTERNS)
 

@@ -1,16 +1,17 @@
 """Where a run's seeds come from: arguments, a file as people save it, or a setting."""
 
 import csv
+import os
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.job.arguments import Arguments, read_named_file
 from crawler_project.terminal.printing import say
-from crawler_project.urls.address import hide_passwords
+from crawler_project.urls.passwords import hide_login, hide_passwords
 from crawler_project.urls.seeds import INVISIBLE, Seed, parse_seed
 
 MAX_SEEDS_FILE = 100 << 20
@@ -66,14 +67,31 @@ def _read_file(path: Path, *, required: bool) -> list[Seed]:
 
 def seeds_from_text(text: str, source: str) -> list[Seed]:
     seeds = []
-    for word in re.split(rf",?\s+|{_BEFORE_URL}", text.strip(), flags=re.IGNORECASE):
-        if word and (seed := parse_seed(word)):
-            seeds.append(seed)
-        elif word:
-            raise UsageError(f"{source}: {_not_a_url(word)}")
+    for word in filter(None, split_seeds(text)):
+        seed = parse_seed(word)
+        if seed is None:
+            rest = text[text.find(word) :]  # a password may have a space in it
+            raise UsageError(f"{source}: {_not_a_url(hide_login(rest).split()[0])}")
+        seeds.append(seed)
     if not seeds:
         raise UsageError(f"{source} is empty. Give a URL, as in -a seed=https://example.org/")
     return seeds
+
+
+def split_seeds(text: str) -> list[str]:
+    return re.split(rf",?\s+|{_BEFORE_URL}", text.strip(), flags=re.IGNORECASE)
+
+
+def refuse_local_files(typed: Iterable[str]) -> None:
+    """shop.py is a valid host name too, and asking for it would tell the network of the file."""
+    for text in typed:
+        for word in text, *split_seeds(text):
+            if "://" not in word and os.path.isfile(word):
+                raise UsageError(
+                    f"{word} is a file here, and so is not taken for a host. For a list of URLs, "
+                    f"give --seeds-file {word}. For a spider, run: runspider {word} -a seed=URL. "
+                    f"For a site, write https://{word}"
+                )
 
 
 def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
@@ -100,7 +118,8 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
             and re.search(r"%[89A-F]|xn--", found[0].url)
             and not row.isascii()
         ):
-            remarks.append(f"{source}, line {number}: not UTF-8, so read as {charset}: {row[:100]}")
+            shown = hide_passwords(row)[:100]
+            remarks.append(f"{source}, line {number}: not UTF-8, so read as {charset}: {shown}")
         seeds += found
     return seeds, remarks
 
@@ -126,4 +145,7 @@ def _seeds_in(row: str, columns: str | None) -> list[Seed]:
 
 
 def _not_a_url(text: str) -> str:
-    return f"{hide_passwords(text)[:100]!r} is not an http or https URL"
+    problem = f"{hide_login(text)[:100]!r} is not an http or https URL"
+    if "@" in text and ":" in text:
+        return f"{problem} (in a password, write / as %2F, ? as %3F, # as %23 and @ as %40)"
+    return problem

@@ -11,7 +11,8 @@ from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
 from crawler_project.reasons import describe
 from crawler_project.store.store import Store
-from crawler_project.urls.address import hide_passwords, normalise
+from crawler_project.urls.address import normalise
+from crawler_project.urls.passwords import hide_passwords
 from crawler_project.urls.seeds import parse_seed
 
 BACKLINKS_SHOWN, NEAR_MATCHES = 50, 5

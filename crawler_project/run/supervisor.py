@@ -24,10 +24,13 @@ from crawler_project.run.outbox import Outbox
 from crawler_project.run.outcomes import Refused
 from crawler_project.run.parts import Component
 from crawler_project.run.recorder import Recorder
+from crawler_project.terminal.pipes import reader_has_left
 
 logger = logging.getLogger(__name__)
 
 TICK = 1.0
+
+store_closing = object()  # a signal: the last moment at which the crawl can be read
 
 
 @dataclass
@@ -67,7 +70,9 @@ class Supervisor(Component):
 
     def _tick(self) -> None:
         try:
-            if not self._health.error and (self._health.connected or self._crawler.crawling):
+            if reader_has_left.is_set():
+                deferred_from_coro(self._crawler.engine.close_spider_async(reason="shutdown"))
+            elif not self._health.error and (self._health.connected or self._crawler.crawling):
                 self._look_after_the_run()
         finally:  # counted from its end, or a slow database would leave no time for a signal
             if self.conclusion is None:
@@ -138,4 +143,6 @@ class Supervisor(Component):
         except DowserError as error:
             conclusion.error = self._health.error or error
         finally:
+            if self._health.connected:
+                self._crawler.signals.send_catch_log(store_closing)
             self._backend.close()

@@ -17,11 +17,11 @@ from filelock import FileLock
 from crawler_project.content import media
 from crawler_project.errors import DowserError, disk_errors
 from crawler_project.search.entries import Entry, Source, key_of
-from crawler_project.search.manifest import Indexed, Manifest
+from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
 from crawler_project.search.readers import read_entries
 from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
 from crawler_project.search.views import views_among
-from crawler_project.store.folder import Folder
+from crawler_project.store.folder import INDEX_MARK, Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
 
@@ -62,10 +62,12 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
 
 
 def _clear(index: Path) -> None:
-    for path in [p for p in index.iterdir() if p.name != VECTORS] if index.is_dir() else [index]:
-        shutil.rmtree(path, ignore_errors=True)
-        path.unlink(missing_ok=True)
     index.mkdir(parents=True, exist_ok=True)
+    (index / INDEX_MARK).touch()
+    (index / MANIFEST).unlink(missing_ok=True)
+    for part in index / PAGES, index / SECTIONS:
+        shutil.rmtree(part, ignore_errors=True)
+        part.unlink(missing_ok=True)
 
 
 class _Writer:

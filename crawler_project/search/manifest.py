@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crawler_project.search.schema import PAGES, SECTIONS
+from crawler_project.store.files import replacing
 
 VERSION = 4  # of the analysis and the schema. An index with another is built again.
-_NAME = "manifest.json"
+MANIFEST = "manifest.json"
 
 
 class Indexed(NamedTuple):
@@ -36,7 +37,7 @@ class Manifest:
     def load(cls, folder: Path) -> "Manifest | None":
         """None unless it, and every file that it lists, is as it was written."""
         try:
-            data: dict[str, Any] = json.loads((folder / _NAME).read_bytes())
+            data: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
             manifest = cls(**data)
             manifest.pages = {int(id_): Indexed(*row) for id_, row in data["pages"].items()}
             manifest.importance = {int(id_): rank for id_, rank in data["importance"].items()}
@@ -50,9 +51,8 @@ class Manifest:
             f"{part}/{name}" for part in (PAGES, SECTIONS) for name in os.listdir(folder / part)
         ]
         self.checksums = {n: _checksum(folder / n) for n in names if not n.endswith(".lock")}
-        partial = folder / f".{_NAME}"
-        partial.write_text(json.dumps(vars(self)), encoding="ascii")
-        partial.replace(folder / _NAME)
+        with replacing(folder / MANIFEST, folder / f".{MANIFEST}") as file:
+            file.write(json.dumps(vars(self)).encode())
 
 
 def _checksum(path: Path) -> int:

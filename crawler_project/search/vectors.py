@@ -13,7 +13,7 @@ from usearch.index import Index
 from crawler_project.embeddings.encoder import Encoder, Vector
 from crawler_project.errors import disk_errors
 from crawler_project.search.indexer import Progress
-from crawler_project.store.folder import replacing
+from crawler_project.store.files import replacing
 from crawler_project.urls.filenames import short_hash
 
 BATCH = 64  # sections

@@ -13,8 +13,10 @@ from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
 from crawler_project.job.arguments import Arguments
 from crawler_project.job.job import COMMON_ARGUMENTS, Job, Strategy, read_job
-from crawler_project.job.memory import LOGIN_SECRETS, remembered
+from crawler_project.job.memory import LOGIN_SECRETS, command_given, split_off_private
 from crawler_project.job.options import checked_settings
+from crawler_project.job.parameters import RESUMED
+from crawler_project.job.private_record import PrivateRecord
 from crawler_project.job.seeds import read_seeds
 from crawler_project.logs import hide_secrets
 from crawler_project.model import State
@@ -23,11 +25,13 @@ from crawler_project.run.outcomes import Fetched
 from crawler_project.run.parts import provide
 from crawler_project.run.requests import Requests
 from crawler_project.run.run import Run
+from crawler_project.run.stored_requests import StoredRequests, Trust
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.spiders.habits import OwnStart, check_habits, supply_defaults
 from crawler_project.store.notes import Command
 
 SAMPLE_DELAY = 0.02  # the sample site is our own
+STOCK_MODULES = [f"{__package__}.{name}" for name in ("bfs", "dfs", "ranked", "focused")]
 
 
 class DowserSpider(Spider):
@@ -57,7 +61,7 @@ class DowserSpider(Spider):
         presets["seed"] = presets["seed"] or spider.start_urls or None
         given = Arguments(presets | kwargs, known, cls.name)
         crawler.spider = spider
-        spider._open(crawler, given, remembered(cls.name, kwargs, crawler.settings))
+        spider._open(crawler, given, command_given(cls.name, kwargs, crawler.settings))
         return spider
 
     def _open(self, crawler: Crawler, given: Arguments, command: Command) -> None:
@@ -83,14 +87,20 @@ class DowserSpider(Spider):
         command["withheld"] = sorted(withheld.union(command["withheld"]))
         if withheld & LOGIN_SECRETS:  # without it, the run must stop at the login and lose nothing
             job.logins.hosts |= job.logins.seed_hosts
-        run.store.note(command=command)
-        provide(crawler, addresses, *run.parts)
+        record = PrivateRecord(run.store.notes.uuid)
+        run.store.note(command=split_off_private(command, record))
+        provide(crawler, addresses, StoredRequests(self, record, self._trust()), *run.parts)
         provide(
             crawler, requests := Requests.from_crawler(crawler), Supervisor.from_crawler(crawler)
         )
         requests.erase_sent_forms(run.store)
         for request in start.requests:
             requests.store(request, as_seed=True)
+
+    def _trust(self) -> Trust:
+        if type(self).__module__ in STOCK_MODULES:
+            return Trust.NOTHING
+        return Trust.DATA if hasattr(self, RESUMED) else Trust.CODE
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:

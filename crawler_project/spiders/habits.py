@@ -11,7 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from crawler_project import settings as defaults
 from crawler_project.errors import UsageError, UserCode
-from crawler_project.run.requests import mark_of
+from crawler_project.run.stored_requests import mark_of
 from crawler_project.urls.seeds import Seed, parse_seed
 
 logger = logging.getLogger(__name__)

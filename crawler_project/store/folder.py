@@ -3,12 +3,12 @@
 import errno
 import hashlib
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import re
+from contextlib import suppress
 from functools import cached_property
 from io import FileIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -16,11 +16,16 @@ from crawler_project.content.plain_text import json_line
 from crawler_project.errors import DowserError, UsageError, disk_errors
 from crawler_project.messages import _
 from crawler_project.model import Record
+from crawler_project.store.files import replace, replacing, without_length_limit
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
-from crawler_project.urls.filenames import short_hash
+from crawler_project.urls.filenames import PAGE_NAME, short_hash
 
 CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
+FOLDERS_REMEMBERED = 10_000
+INDEX_MARK = ".dowser"  # a file in the index, which is there before any other
+_MANIFEST_START = re.compile(rb'{"version": \d+, "crawl": ')
+_FORMER = ".was-" + "[0-9a-f]" * 14
 
 
 class DamagedFileError(DowserError, OSError):
@@ -38,13 +43,17 @@ class Folder:
         self._partial = f"{path}/.partial"
         self._lock = FileLock(path / ".lock", thread_local=False)
         self._appending: FileIO | None = None
+        self._page_folders: dict[str, Path] = {}  # with their links resolved
 
     @cached_property
     def index(self) -> Path:
-        """In the user's cache, if the folder is read-only."""
-        parts = self.path, *self.path.glob("index"), *self.path.glob(".index-lock")
-        if all(os.access(part, os.W_OK) for part in parts):
-            return self.path / "index"
+        """It is in the user's cache if the folder is read-only."""
+        index = self.path / "index"
+        if not _is_free_for_an_index(index):
+            index = self.path / ".dowser-index"
+        parts = self.path, index, self.path / ".index-lock"
+        if all(os.access(part, os.W_OK) for part in parts if part.exists()):
+            return index
         from platformdirs import user_cache_path
 
         return user_cache_path("dowser") / short_hash(str(self.path.resolve())) / "index"
@@ -84,8 +93,12 @@ class Folder:
             return isinstance(error, Timeout)
 
     def write_page(self, file: str, body: bytes) -> None:
-        with disk_errors(path := f"{self.path}/{file}"), replacing(path, self._partial) as stream:
-            stream.write(body)
+        with disk_errors(f"{self.path}/{file}"):
+            path = self.page_path(file)
+            if not path.parent.is_dir():
+                path.parent.mkdir(parents=True)
+            with replacing(path, self._partial) as stream:
+                stream.write(body)
 
     def remove_pages(self, files: list[str]) -> None:
         for file in files:
@@ -95,7 +108,7 @@ class Folder:
     def keep_until_replaced(self, record: Record) -> None:
         """A revisit's file is in place before its row commits. A kill then must lose nothing."""
         with disk_errors(self.path), suppress(FileNotFoundError):
-            os.replace(self.page_path(record.file), self._former(record))
+            replace(self.page_path(record.file), self._former(record))
 
     def let_go_of(self, record: Record) -> None:
         self._former(record).unlink(missing_ok=True)
@@ -122,11 +135,22 @@ class Folder:
         return None
 
     def page_path(self, file: str) -> Path:
-        """Where a stored name leads, which is never outside `pages/`."""
-        path = (self.path / file).resolve()
-        if not path.is_relative_to((self.path / "pages").resolve()):
+        """A stored name may be a stranger's, and must lead to nothing but a page's file."""
+        folder, _, name = file.rpartition("/")
+        if folder not in self._page_folders:
+            if len(self._page_folders) > FOLDERS_REMEMBERED:
+                self._page_folders.clear()
+            self._page_folders[folder] = without_length_limit((self.path / folder).resolve())
+        path = self._page_folders[folder] / name
+        if not (PAGE_NAME.fullmatch(name) and path.is_relative_to(self._pages)):
+            raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
+        if path.is_symlink() and not path.resolve().is_relative_to(self._pages):
             raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
         return path
+
+    @cached_property
+    def _pages(self) -> Path:
+        return without_length_limit((self.path / "pages").resolve())
 
     def append_line(self, metadata: dict[str, Any]) -> None:
         with disk_errors(self.listing):
@@ -144,11 +168,11 @@ class Folder:
     def begin_listing(self, store: Store) -> None:
         """Makes pages.jsonl agree with the database, unless the last run left it so."""
         size = self.listing.stat().st_size if self.listing.exists() else -1
-        if store.notes.listing != size:
-            for page in store.pages.saved() if any(self.path.glob(".was-*")) else ():
+        if store.notes.listing != size or self.listing.is_symlink():
+            for page in store.pages.saved() if any(self.path.glob(_FORMER)) else ():
                 with suppress(FileNotFoundError):  # its replacement never committed
                     self._former(page.record).replace(self.page_path(page.record.file))
-            for former in self.path.glob(".was-*"):
+            for former in self.path.glob(_FORMER):
                 former.unlink()
             self._requeue_lost_files(store)
             self.rewrite_listing(store)
@@ -166,26 +190,26 @@ class Folder:
 
     def _requeue_lost_files(self, store: Store) -> None:
         newest = store.pages.newest(CHECKED_AFTER_CRASH)
-        lost = [id_ for id_, file, size in newest if _size(self.path / file) != size]
+        lost = [
+            id_
+            for id_, file, size in newest
+            if _size(without_length_limit(self.path / file)) != size
+        ]
         with store.edit():
             for node in store.urls.by_ids(lost):
                 store.fetch_again(node)
 
 
-@contextmanager
-def replacing(target: Path | str, partial: Path | str) -> Iterator[IO[bytes]]:
-    """A file appears whole or not at all."""
-    try:
-        with open(partial, "wb", buffering=1 << 16) as file:
-            yield file
-    except BaseException:
-        Path(partial).unlink(missing_ok=True)  # on a full disk, the room is needed
-        raise
-    try:
-        os.replace(partial, target)
-    except FileNotFoundError:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        os.replace(partial, target)
+def _is_free_for_an_index(path: Path) -> bool:
+    """The user may have a file or a folder of that name."""
+    if not path.is_dir():
+        return not os.path.lexists(path)
+    with suppress(OSError):
+        if (path / INDEX_MARK).exists() or not any(path.iterdir()):
+            return True
+        with (path / "manifest.json").open("rb") as manifest:
+            return bool(_MANIFEST_START.match(manifest.read(40)))
+    return False
 
 
 def _size(path: Path) -> int | None:

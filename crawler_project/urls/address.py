@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 MAX_HOST = 254  # no name in the DNS is longer
-_PASSWORD = re.compile(r"(?<=://)([^/\s:@]*):[^/\s]*@|(?<=[?&\s]password=)[^&\s]+")
 
 
 def normalise(text: str, base: str | None = None, codec: str = "utf-8") -> str | None:
@@ -86,10 +85,6 @@ def _suffix_list() -> "TLDExtract":
 
     # With no URLs to update from, it uses its bundled list and sends no request.
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-
-
-def hide_passwords(text: str) -> str:
-    return _PASSWORD.sub(lambda match: "***" if match[1] is None else f"{match[1]}:***@", text)
 
 
 class TrackingFilter:

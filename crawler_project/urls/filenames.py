@@ -10,6 +10,8 @@ from urllib.parse import unquote
 MAX_FOLDERS = 6
 FOLDERS_BYTES, STEM_BYTES, HOST_BYTES = 70, 50, 40  # in all, well under Windows' 260 characters
 
+PAGE_NAME = re.compile(r"[^/\\:]+-[0-9a-f]{14}\.[^/\\:]+")
+
 _UNSAFE = re.compile(r"[^\w-]+")
 _EXTENSION = re.compile(r"\.\w{1,5}$")
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")

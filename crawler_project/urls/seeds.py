@@ -12,6 +12,9 @@ INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))(?![^/@]*@[^/]*[/:])", re.IGNORECASE)
 _HOSTNAME = re.compile(r"localhost|(?:[\w-]+\.)+(?:[a-z]{2,}|xn--[\w-]+)\.?")
 _ADDRESS = re.compile(r"(?:[^/@]*@)?(?:\[|\d+(?:\.\d+){3}(?:[:/]|$)|[\w-]+:\d+(?:/|$))")
+_LOGIN_WITH_A_SLASH = re.compile(
+    r"https?://[^/:]+:[^/?#]*[/?#].*(?<![/=])@(?:[\w-]+\.[\w.-]+|localhost)(?:[:/]|$)", re.I
+)
 
 
 class Seed(NamedTuple):
@@ -44,10 +47,20 @@ def parse_seed(text: str) -> Seed | None:
         return None
     if re.search(r"[,;|\"]", hostname_of(url)):  # two cells of a table
         return None
+    if _is_cut_in_its_password(full, url):
+        return None
     # Any word is a valid host name, so without a scheme it must look like one.
     if guessed and not (_HOSTNAME.fullmatch(hostname_of(url)) or _ADDRESS.match(text)):
         return None
     return Seed(url, guessed, _login(full))
+
+
+def _is_cut_in_its_password(typed: str, url: str) -> bool:
+    """In ann:12/34@example.org, a parser takes ann for the host, and the rest for a path."""
+    hostname = hostname_of(url)
+    if "." in hostname or ":" in hostname or hostname == "localhost":
+        return False
+    return bool(_LOGIN_WITH_A_SLASH.match(typed))
 
 
 def _login(url: str) -> tuple[str, str] | None:

@@ -16,7 +16,7 @@ from urllib.parse import unquote
 from crawler_project.errors import DowserError, MissingExtraError, StoreLostError, UsageError
 from crawler_project.store.database import Database
 from crawler_project.store.postgres.watchdog import hanging_up
-from crawler_project.urls.address import hide_passwords
+from crawler_project.urls.passwords import hide_passwords
 
 try:
     import psycopg
