@@ -1,6 +1,5 @@
 """Crawling, reading and searching from Python."""
 
-import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawler_project.content.document import Document
 from crawler_project.errors import DowserError as DowserError
-from crawler_project.job.parameters import as_text
+from crawler_project.job.keywords import command_for
 from crawler_project.model import Headers, Record
 from crawler_project.reports.changes import Change, read_changes
 from crawler_project.reports.urls import Selection, Url, read_urls
@@ -114,23 +113,9 @@ def open_crawl(path: str | PathLike[str]) -> Crawl:
 
 def crawl(*seeds: str, settings: Mapping[str, Any] | None = None, **arguments: Any) -> Crawl:
     """Runs `dowser crawl`, whose flags are its keywords. `spider` names one of your own."""
-    words = ["crawl", *filter(None, [arguments.pop("spider", None)])]
     if seeds:
-        arguments["seed"] = [
-            url for seed in seeds for url in ([seed] if isinstance(seed, str) else seed)
-        ]
-    for name, value in arguments.items():
-        if value is None and name in ("max_pages", "max_depth"):
-            value = "none"
-        if value is not None:
-            text = as_text(name, value)
-            words += (
-                [f"--{name}={text}"] if name in ("order", "delay") else ["-a", f"{name}={text}"]
-            )
-    for name, value in {
-        **({"PROGRESS_INTERVAL": 0.5} if is_watched() else {}),
-        **(settings or {}),
-    }.items():
-        text = ",".join(value) if isinstance(value, list) else value
-        words += ["-s", f"{name}={json.dumps(value) if isinstance(value, dict) else text}"]
-    return open_crawl(run_command(words))
+        arguments["seed"] = [*seeds, *filter(None, [arguments.get("seed")])]
+    if not isinstance(settings, Mapping | None):
+        raise DowserError(f"settings must be a dict, and not {type(settings).__name__}.")
+    progress = {"PROGRESS_INTERVAL": 0.5} if is_watched() else {}
+    return open_crawl(run_command(command_for(arguments, {**progress, **(settings or {})})))

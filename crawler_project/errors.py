@@ -2,6 +2,7 @@
 
 import errno
 import shlex
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,11 @@ from pathlib import Path
 from typing import Any
 
 INTERRUPTED_STATUS = 130
+
+
+def command_line(words: list[str]) -> str:
+    """It is quoted for the user's shell, and Windows knows no single quotes."""
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 class DowserError(Exception):
@@ -32,7 +38,7 @@ class MissingExtraError(UsageError):
         )
         super().__init__(
             f"{feature} needs the '{extra}' extra. "
-            f'{advice}: {shlex.quote(sys.executable)} -m pip install "{package}[{extra}]"'
+            f'{advice}: {command_line([sys.executable])} -m pip install "{package}[{extra}]"'
         )
 
 

@@ -15,6 +15,17 @@ def allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
 
 
+def limit_memory(most: int) -> None:
+    """Linux then refuses this process more bytes than that. Other systems may not."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash leaves no file behind
+        limits = [n for n in resource.getrlimit(resource.RLIMIT_AS) if n != resource.RLIM_INFINITY]
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (min([most, *limits]),) * 2)
+
+
 def collect_seldom() -> None:
     """What exists now lives as long as the process, so the collector need not look at it again."""
     gc.freeze()

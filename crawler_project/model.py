@@ -37,6 +37,8 @@ class LinkKind(IntEnum):
     PLAIN = 0
     UNENDORSED = 1  # rel=nofollow, sponsored or ugc: followed, but no vote
     IMAGE = 2
+    FRAME = 3
+    CONFIRMED = 4  # its page asks before following it, or sends it as a form
 
 
 class Link(NamedTuple):
@@ -196,6 +198,7 @@ class Turn(NamedTuple):
     parent: str | None
     saved: Revisit
     request: bytes | None = None  # a spider's own
+    embedder: str | None = None  # the page that shows it, as an image or in a frame
 
 
 def header(headers: Headers, name: str) -> str | None:

@@ -73,12 +73,14 @@ def http_reason(status: int) -> str:
 
 
 # These say more about the host or the network than about the URL, so the next run tries again.
+# From 520 on, a content network says that it cannot reach the site behind it.
 TRANSIENT = frozenset(
     {Reason.TIMEOUT, Reason.DNS, Reason.CONNECTION, Reason.TLS, Reason.CUT_SHORT}
     | {Reason.RETRY_AFTER, Reason.RENDER, Reason.ERROR}
-    | {http_reason(status) for status in (429, 502, 503, 504)}
+    | {http_reason(status) for status in (429, 502, 503, 504, *range(520, 531))}
 )
 READ_IN_PART = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
+FORBIDDEN = http_reason(403)
 GONE = frozenset({http_reason(404), http_reason(410)})
 
 

@@ -14,9 +14,9 @@ vars(_url).setdefault("canonicalize_url", _canonicalize_url)
 BOT_NAME = "dowser"
 SPIDER_MODULES = ["crawler_project.spiders"]
 # `genspider` writes into the package only for someone who works in its checkout.
-_CHECKOUT = _Path(__file__).resolve().parents[1]
-_IS_AT_WORK = (_CHECKOUT / "scrapy.cfg").exists() and _Path.cwd().is_relative_to(_CHECKOUT)
-NEWSPIDER_MODULE = "crawler_project.spiders" if _IS_AT_WORK else ""
+_checkout = _Path(__file__).resolve().parents[1]
+_is_at_work = (_checkout / "scrapy.cfg").exists() and _Path.cwd().is_relative_to(_checkout)
+NEWSPIDER_MODULE = "crawler_project.spiders" if _is_at_work else ""
 COMMANDS_MODULE = "crawler_project.commands"
 
 # What to crawl, where no argument says
@@ -34,6 +34,7 @@ CONCURRENT_REQUESTS = 64
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_IDLE_TIMEOUT = 5.0
 RETRY_TIMES = 2
+RETRY_HTTP_CODES = [408, 429, *range(500, 600)]
 RETRY_BACKOFF = 0.5
 
 # Limits

@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from crawler_project.store.folder import Folder
 from tests.support.forked import kill_all
-from tests.support.product import Crawl, missing
+from tests.support.product import ENV, Crawl, missing
 from tests.support.site import Site
 
 settings.register_profile(
@@ -19,6 +19,19 @@ settings.load_profile("seeded")
 def _no_crawl_outlives_its_test():
     yield
     kill_all()
+
+
+@pytest.fixture(autouse=True)
+def become_a_new_user(tmp_path_factory, monkeypatch):
+    """Each test is run by a user with no private records. Calling this changes the user again."""
+
+    def become():
+        state = str(tmp_path_factory.mktemp("state"))
+        monkeypatch.setenv("XDG_STATE_HOME", state)
+        monkeypatch.setitem(ENV, "XDG_STATE_HOME", state)
+
+    become()
+    return become
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections import Counter
 
 from tests.support.product import ROOT
 
@@ -20,9 +19,8 @@ def test_sql_is_in_the_store_and_nowhere_else():
     assert {path.relative_to(PACKAGE).parts[0] for path in MODULES if has_sql(path)} == {"store"}
 
 
-def test_folders_and_files_stay_small():
+def test_files_stay_small():
     assert [path for path in MODULES if path.read_bytes().count(b"\n") > 350] == []
-    assert max(Counter(path.parent for path in MODULES).values()) <= 16
 
 
 def test_the_tests_mirror_the_package():

@@ -37,7 +37,7 @@ class Command(crawl.Command):
         if (spider := command["spider"]) not in self._read_own_flags(spider, words, options):
             raise UsageError(
                 f"This crawl's spider, {spider}, is not known here. Go on with the command or "
-                "script that began it."
+                "script that began it, or say where it is with -s SPIDER_MODULES=…"
             )
         if words or options.order or (options.spargs.get("out") and not is_store_url(place)):
             raise UsageError("Name one folder. Its crawl keeps its order, and --seed adds seeds.")

@@ -1,10 +1,11 @@
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import SearchCommand
 from crawler_project.content.plain_text import json_line, terminal_text
-from crawler_project.terminal.printing import plural, say
+from crawler_project.terminal.printing import encodable, plural, say
 
 if TYPE_CHECKING:
     from crawler_project.search.snippets import Marked
@@ -58,8 +59,10 @@ class Command(SearchCommand):
 
 
 def _show(lead: str, marked: "Marked") -> None:
-    if sys.stdout.isatty():
+    """The older console of Windows would print the codes for bold."""
+    if sys.stdout.isatty() and (sys.platform != "win32" or "WT_SESSION" in os.environ):
         parts = ((terminal_text(text), is_match) for text, is_match in marked.parts())
-        print(lead + "".join(f"\x1b[1m{text}\x1b[0m" if bold else text for text, bold in parts))
+        line = "".join(f"\x1b[1m{text}\x1b[0m" if bold else text for text, bold in parts)
+        print(encodable(lead + line, sys.stdout))
     else:
         say(lead + marked.text)

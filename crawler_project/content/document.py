@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborAttributes, LexborDocumentOptions, LexborHTM
 from crawler_project.content import media
 from crawler_project.content.charsets import choose_charset, decode, python_codec
 from crawler_project.content.markup_limits import MAX_BYTES, PageLimits, affordable
-from crawler_project.content.robots import TOKEN, header_directives, meta_directives
+from crawler_project.content.robots import TOKEN, header_directives, meta_directives, robots_tags
 from crawler_project.model import Headers, Link, LinkKind, header
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import normalise
@@ -20,6 +20,10 @@ MAX_TITLE, MAX_ANCHOR = 1000, 200
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src"}
 _UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _PLAIN, _IMAGE = LinkKind.PLAIN.value, LinkKind.IMAGE.value
+_KINDS = {"img": _IMAGE, "frame": LinkKind.FRAME.value, "iframe": LinkKind.FRAME.value}
+_MAY_CONFIRM = re.compile(b"confirm|-method").search
+_CONFIRMED = """a[href]:is([data-confirm], [data-turbo-confirm], [onclick*='confirm('],
+    [data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]))"""
 _REFRESH = re.compile(
     r"""\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
 )
@@ -113,7 +117,7 @@ class Document:
     def directives(self) -> set[str]:
         """What the robots <meta> and X-Robots-Tag say to Dowser."""
         found = meta_directives(self._meta_contents("name", "robots", TOKEN.lower()))
-        found |= header_directives(v for k, v in self.headers if k.lower() == "x-robots-tag")
+        found |= header_directives(robots_tags(self.headers))
         return found | {"noindex", "nofollow"} if "none" in found else found
 
     @cached_property
@@ -173,7 +177,14 @@ class Document:
                 settled.add(href)
         for url in self._refresh_targets():
             found.setdefault(url, Link(url))
+        for url in found.keys() & self._confirmed_targets():
+            found[url] = found[url]._replace(kind=LinkKind.CONFIRMED.value)
         return list(found.values())
+
+    def _confirmed_targets(self) -> set[str | None]:
+        if not _MAY_CONFIRM(self.body):
+            return set()
+        return {self.resolve(node.attrs.get("href") or "") for node in self.tree.css(_CONFIRMED)}
 
     def _refresh_targets(self) -> list[str]:
         """A refresh counts as a link, so the page that has it is still saved and followed."""
@@ -211,13 +222,16 @@ def _is_plain_utf8(body: bytes) -> bool:
 
 def _link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes) -> Link:
     anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
-    if not anchor:
-        image = node.css_first("img[alt]") if tag == "a" else None
-        alt = image.attributes["alt"] if image else attributes.get("alt")
-        anchor = " ".join((alt or attributes.get("title") or "").split())
-    kind = _PLAIN
-    if tag == "img":
-        kind = _IMAGE
-    elif (rel := attributes.get("rel")) and not _UNENDORSED.isdisjoint(rel.lower().split()):
+    kind = _KINDS.get(tag, _PLAIN)
+    if kind == _PLAIN and not _UNENDORSED.isdisjoint((attributes.get("rel") or "").lower().split()):
         kind = LinkKind.UNENDORSED.value
-    return Link(url, anchor[:MAX_ANCHOR], kind)
+    return Link(url, (anchor or _label(node))[:MAX_ANCHOR], kind)
+
+
+def _label(node: LexborNode) -> str:
+    """A link with no text is named by its picture, or by what a screen reader would say."""
+    for named in node.css_first("img[alt]"), node, node.css_first("* [title], * [aria-label]"):
+        for attribute in "alt", "title", "aria-label":
+            if named and (label := named.attrs.get(attribute)):
+                return " ".join(label.split())
+    return ""

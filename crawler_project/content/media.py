@@ -27,10 +27,11 @@ _MISLABELS = (
     "application/vnd.ms-",
 )
 _UNINFORMATIVE = {BINARY, "unknown/unknown", "application/unknown", "binary/octet-stream", ""}
+_FOR_DOWNLOAD = re.compile(r"download|attachment|/(?:x-)?(?:binary|file|save)$|x-octet")
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}%PDF-")  # a script may print a blank first
 _CODE_FOR_BROWSERS = {"text/css", "text/javascript"}
 _TYPE = re.compile(r"(?:^|,)\s*([\w.+-]+/[\w.+-]+)\s*(?=[;,]|$|\s)", re.ASCII)
 _SIGNATURES = {
-    b"%PDF-": PDF,
     b"\x89PNG\r\n": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
     b"GIF87a": "image/gif",
@@ -52,20 +53,31 @@ def media_type(content_type: str, body: bytes) -> str:
     """The label if it is believable, else what the first bytes show (after MIME Sniffing)."""
     labels = _TYPE.findall(content_type)
     label: str = labels[-1].lower() if labels else ""
-    doubtful = label in _UNINFORMATIVE or label in ("text/html", "text/plain")
-    if (doubtful or label.startswith(_MISLABELS)) and body.startswith(b"PK\x03\x04"):
-        # A zip's names are at its end, and an OpenDocument file has its type at its start.
-        kinds = [
-            kind for kind, part in zip(OFFICE, _PARTS, strict=False) if part in body[-200_000:]
-        ]
-        if kinds := [kind for kind in OFFICE if kind.encode() in body[:200]] or kinds:
-            return kinds[0]
+    if _PDF_START.match(body):
+        return PDF
+    is_for_download = bool(_FOR_DOWNLOAD.search(label))
+    doubtful = is_for_download or label in (*_UNINFORMATIVE, "text/html", "text/plain")
+    if (doubtful or label.startswith(_MISLABELS)) and (office := _office_type(body)):
+        return office
     if doubtful and body.startswith(_MAGIC):
         return next(kind for magic, kind in _SIGNATURES.items() if body.startswith(magic))
     if label in ("text/xml", "application/xml") and _XHTML_ROOT.search(body, 0, 1024):
         return "application/xhtml+xml"
-    if label not in _UNINFORMATIVE:
-        return label
+    if label in _UNINFORMATIVE or is_for_download:
+        return _sniffed(label, body) or (label if is_for_download else BINARY)
+    return label
+
+
+def _office_type(body: bytes) -> str | None:
+    """An OpenDocument file has its type at its start, and a zip's names are at its end."""
+    if not body.startswith(b"PK\x03\x04"):
+        return None
+    declared = (kind for kind in OFFICE if kind.encode() in body[:200])
+    parts = zip(OFFICE, _PARTS, strict=False)
+    return next(declared, None) or next((k for k, part in parts if part in body[-200_000:]), None)
+
+
+def _sniffed(label: str, body: bytes) -> str | None:
     start = body[:1024].removeprefix(b"\xef\xbb\xbf")
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         start = start.decode("utf-16", "ignore").encode()
@@ -73,7 +85,7 @@ def media_type(content_type: str, body: bytes) -> str:
         return "text/html"
     if start.lstrip().startswith(b"<?xml"):
         return "text/xml"
-    return BINARY if label == BINARY or _CONTROL_BYTES.search(start) else "text/plain"
+    return None if label == BINARY or _CONTROL_BYTES.search(start) else "text/plain"
 
 
 def is_markup(kind: str) -> bool:

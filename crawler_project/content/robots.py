@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from protego import Protego
 
+from crawler_project.model import Headers
+
 TOKEN = "Dowser"
 
 _LINE = re.compile(rb"[^\r\n]+")
@@ -87,3 +89,7 @@ def header_directives(values: Iterable[str]) -> set[str]:
 def _words(text: str) -> list[str]:
     # The "none" of "max-image-preview: none" is a value, not a directive.
     return re.split(r"[\s,;]+", re.sub(r":\s*[^\s,]*", "", text.lower()))
+
+
+def robots_tags(headers: Headers) -> list[str]:
+    return [value for name, value in headers if name.lower() == "x-robots-tag"]

@@ -27,13 +27,15 @@ from crawler_project.errors import disk_errors
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.limits import allow_many_sockets
 from crawler_project.reasons import Reason
-from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.fetch import Ended, StaleConnectionError, fetch_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Refused
 from crawler_project.run.parts import Component
 from crawler_project.urls.passwords import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
+# Seconds for which an idle connection is kept. Windows can wait on only 512 sockets at once.
+KEEP_ALIVE = 1.5 if sys.platform == "win32" else 5.0
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
 
 _may_send: ContextVar[Callable[[], bool]] = ContextVar("may_send")
@@ -50,7 +52,13 @@ class _ClientRequest(aiohttp.ClientRequest):
 class _ClientResponse(aiohttp.ClientResponse):
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         _on_sent.get()()  # aiohttp calls this as the request leaves
-        return await super().start(connection)
+        protocol = connection.protocol
+        try:
+            return await super().start(connection)
+        except (aiohttp.ClientOSError, aiohttp.ServerDisconnectedError) as error:
+            if isinstance(protocol, LenientProtocol) and protocol.requests > 1:
+                raise StaleConnectionError(_outcome(error)) from None
+            raise
 
 
 class HttpHandler(Component):
@@ -74,11 +82,11 @@ class HttpHandler(Component):
             limit=0,
             resolver=self._addresses,
             use_dns_cache=False,
-            keepalive_timeout=5,
+            keepalive_timeout=KEEP_ALIVE,
             local_addr=(bind, 0) if isinstance(bind, str) else bind,
         )
         vars(connector)["_factory"] = partial(LenientProtocol, loop=asyncio.get_running_loop())
-        return aiohttp.ClientSession(
+        session = aiohttp.ClientSession(
             connector=connector,
             cookie_jar=aiohttp.DummyCookieJar(),
             request_class=_ClientRequest,
@@ -90,6 +98,8 @@ class HttpHandler(Component):
             max_headers=10_000,
             read_bufsize=1 << 18,
         )
+        session._retry_connection = False  # it would ask again at once, whatever the delay
+        return session
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

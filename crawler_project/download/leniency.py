@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from aiohttp import ClientPayloadError
 from aiohttp.client_proto import ResponseHandler
 
 MAX_HEAD = 512 << 10  # twice what Chromium allows
@@ -35,10 +36,18 @@ def tidy_head(head: bytes) -> tuple[int, bytes]:
 
 class LenientProtocol(ResponseHandler):
     _head: bytes | None = None  # so far, while one is awaited
+    requests = 0  # that have been sent on this connection
 
     def set_response_params(self, **parameters: Any) -> None:
         self._head = b""
+        self.requests += 1
         super().set_response_params(**parameters)
+
+    def connection_lost(self, exc: BaseException | None) -> None:
+        """aiohttp would take a reset for the end of a body that states no length."""
+        if isinstance(exc, OSError) and self._payload and not self._payload.is_eof():
+            self._payload.set_exception(ClientPayloadError("the connection was reset"))
+        super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
         while self._head is not None and data:

@@ -1,18 +1,15 @@
 """Which URLs may join the queue."""
 
 import logging
-import re
 from dataclasses import dataclass, field
 
 from crawler_project.content.patterns import Pattern, SlowPatternError
 from crawler_project.model import Node, Via
 from crawler_project.reasons import Reason
-from crawler_project.urls.address import path_of
+from crawler_project.urls.address import is_image_address, path_of
 from crawler_project.urls.scope import Scope
 
 logger = logging.getLogger(__name__)
-
-_IMAGE = re.compile(r"\.(?:a?png|avif|bmp|gif|ico|jpe?g|svgz?|tiff?|webp)$", re.IGNORECASE)
 
 
 @dataclass
@@ -43,7 +40,7 @@ class Admission:
             return Reason.NOT_A_PAGE
         if 0 < self.max_segments < path.count("/"):
             return Reason.PATH_TOO_DEEP
-        if not self.images and (via == Via.IMAGE or _IMAGE.search(path[-6:])):
+        if not self.images and (via == Via.IMAGE or is_image_address(url)):
             return Reason.IMAGE
         try:
             if self.deny and self.deny.found_in(url):

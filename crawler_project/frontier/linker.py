@@ -13,6 +13,7 @@ from crawler_project.urls.address import TrackingFilter, host_of
 _QUEUED, _REFUSED, _TOO_DEEP = State.QUEUED.value, State.REFUSED.value, Reason.DEPTH.value
 _BARRED = Via.OFF_TOPIC.value  # from here on, a link is noted but not followed
 _IMAGE_LINK, _VIA_IMAGE = LinkKind.IMAGE.value, Via.IMAGE.value
+_FRAME = LinkKind.FRAME.value
 # Refusals that a better link to the same URL can undo.
 _ROUTE_REASONS = {Reason.DEPTH, Reason.IMAGE, Reason.NOFOLLOW, Reason.OFF_TOPIC, Reason.TRAP}
 _ROUTE_REASONS |= {Reason.PENDING}
@@ -77,6 +78,8 @@ class Linker:
             elif route < node.via or depth < node.depth:
                 self.reach(node, depth, page.id, route)
             ids.append(node.id)
+            if link.kind == _FRAME and node.state == _QUEUED and not self._store.notes.has_frames:
+                self._store.note(has_frames=True)
             # What is too deep gathers its backlinks too, since a shorter path may let it in.
             if route < _BARRED and (node.state != _REFUSED or node.reason == _TOO_DEEP):
                 out_degree += 1

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from crawler_project.content import media
 from crawler_project.content.document import Document
 from crawler_project.content.text import text_nodes
-from crawler_project.frontier.actions import acts
 from crawler_project.frontier.kinds import LARGE, SUSPECT, WORTHWHILE, Kind, Kinds
 from crawler_project.frontier.novelty import Novelty, NoveltyMeter, Phrases, Recent, phrases_in
 from crawler_project.frontier.shapes import (
@@ -20,6 +19,7 @@ from crawler_project.frontier.shapes import (
     without_tokens,
 )
 from crawler_project.frontier.traps import TrapGuard
+from crawler_project.guards.actions import sign_of_action
 from crawler_project.model import Boost, Link, LinkKind, Node, State, Via, header
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
@@ -95,7 +95,7 @@ class Lookout:
         if not _is_judged(node):
             return True
         site, refusal = self._site(node.host), None
-        if self._is_logged_in(node.url) and (sign := self._action(node, site.kinds)):
+        if self._is_logged_in(node.url) and (sign := self._action(node)):
             refusal = Reason.ACTION, sign
         elif self._patience and node.was is None:
             refusal = site.traps.refusal(node)
@@ -111,9 +111,9 @@ class Lookout:
             self._store.record(node, State.REFUSED, *refusal)
         return not refusal
 
-    def _action(self, node: Node, kinds: Kinds) -> str | None:
+    def _action(self, node: Node) -> str | None:
         page, link, others = self._store.links.leading_to(node)
-        return acts(link or Link(node.url), page, others, kinds)
+        return sign_of_action(link or Link(node.url), page, others)
 
     def _sift(self, node: Node, site: _Site) -> bool:
         """Says whether its kind has taken it off the head of the queue."""

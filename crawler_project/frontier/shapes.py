@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from urllib.parse import unquote
+
+from crawler_project.urls.address import parts_of
 
 FEW_SEGMENTS, FEW_VALUES = 16, 32  # a place with no more than this holds fixed words
 COMMON, COMMON_SHARE = 20, 0.05  # and so is a value that many of a place's URLs have
 MAX_VALUES, MAX_PLACES = 200, 2000
 FEW_VIEWS = 3
-NAMED_LEVELS, MAX_PARAMETERS = 3, 12
+NAMED_LEVELS = 3
 
 _DIGIT = re.compile(r"\d")
 # A revision's, whole or cut short. A record's id has 24 or 32 digits, or is a UUID.
@@ -18,20 +19,11 @@ _HASH = re.compile(
 )
 _TOKEN = re.compile(r"(?<=[/=(])(?=[\w-]*\d)(?=[\w-]*[a-zA-Z]|\d{9})[\w-]{8,}(?=[/&;?)]|$)")
 _PREFIX = re.compile(r"[^\W\d]{2,20}:(?=.)")
-_PARTING = re.compile("[&;]")
 
 
 def is_file(url: str) -> bool:
     """It looks like a file on a disk, and there are only so many of those."""
     return url.endswith((".html", ".htm")) and "?" not in url
-
-
-def parts_of(url: str) -> tuple[list[str], dict[str, str]]:
-    """Its path's segments, and its parameters."""
-    path, _, query = url[url.index("/", 8) + 1 :].partition("?")
-    pairs = (pair.partition("=") for pair in _PARTING.split(query)[:MAX_PARAMETERS] if pair)
-    parameters = {unquote(name)[:40]: unquote(value.replace("+", " ")) for name, _, value in pairs}
-    return unquote(path).removesuffix("/").split("/"), parameters
 
 
 class Shapes:

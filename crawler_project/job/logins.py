@@ -1,6 +1,5 @@
 """Where the user's own cookies and logins go."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
@@ -21,6 +20,10 @@ class Logins:
     domain: str = ""  # the same, with its subdomains
     seed_hosts: set[str] = field(default_factory=set)
     sends_forms: bool = False  # the spider has done so itself
+
+    @property
+    def are_given(self) -> bool:
+        return bool(self.cookies or self.hosts or self.domain)
 
     def cookies_for(self, url: str) -> list[Cookie]:
         """Of its registered domain. A cookie knows no port, so it goes to the usual or a seed's."""
@@ -48,9 +51,7 @@ def read_logins(given: Arguments, settings: Mapping[str, Any], seeds: list[Seed]
     if file := given.text("cookies_file"):
         if not settings["COOKIES_ENABLED"]:
             raise UsageError("cookies_file needs COOKIES_ENABLED.")
-        for cookie in read_cookies(Path(file).expanduser()):
-            hostname = re.sub(r"^\.|^([^.]+)\.local$", r"\1", cookie.domain)
-            logins.cookies.setdefault(domain_of(hostname), []).append(cookie)
+        logins.cookies = read_cookies(Path(file).expanduser())
         if seeds and not any(logins.cookies_for(seed.url) for seed in seeds):
             raise UsageError(
                 f"cookies_file {file} has no live cookie for {hostname_of(seeds[0].url)}. "

@@ -1,7 +1,8 @@
 """Every argument of a crawl, once. Its `-a` form, its flag and its help all come from here."""
 
+import os
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Parameter(NamedTuple):
@@ -56,13 +57,22 @@ def arguments_of(spider: str | None) -> tuple[str, ...]:
 def as_text(name: str, value: object) -> str:
     """An argument as it would be typed. Of several patterns, any one may match."""
     if isinstance(value, re.Pattern):
-        return "(?i)" * bool(value.flags & re.IGNORECASE) + str(value.pattern)
+        return _with_its_flags(value)
     if not isinstance(value, list | tuple):
         return str(value)
     parts = [as_text(name, part) for part in value]
     if name in PATTERNS and len(parts) > 1:
         return "|".join(f"(?:{part})" for part in parts)
     return " ".join(parts)
+
+
+def _with_its_flags(pattern: re.Pattern[Any]) -> str:
+    flags = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+    letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
+    source = os.fsdecode(pattern.pattern)
+    if "x" in letters:
+        source += "\n"  # which ends a comment on its last line
+    return f"(?{letters}){source}" if letters else source
 
 
 def flag_of(name: str) -> str:

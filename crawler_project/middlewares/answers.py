@@ -12,6 +12,7 @@ from crawler_project.content.document import Document
 from crawler_project.content.markup_limits import PageLimits
 from crawler_project.run.fetch import fetch_of, header_list
 from crawler_project.run.parts import Component
+from crawler_project.run.requests import VALIDATORS
 
 
 class AnswerMiddleware(Component):
@@ -21,9 +22,14 @@ class AnswerMiddleware(Component):
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE") or 1 << 40
         self._limits = PageLimits.of(cast("Mapping[str, Any]", settings))
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
         if (fetch := fetch_of(request)).lease is None:
             return response
+        if response.status == 304 and response.headers.get(b"X-Robots-Tag"):
+            # The saved page has no such header, or it would have been asked for whole.
+            conditions = [request.headers.pop(name, None) for name in VALIDATORS.values()]
+            if any(conditions):
+                return request
         if packing := response.headers.pop(b"Content-Encoding", None):  # by another's handler
             body = decompress(response.body, b",".join(packing).decode("latin-1"), self._max_size)
             response = response.replace(body=body)

@@ -11,7 +11,7 @@ from crawler_project.frontier.pace import retry_after
 from crawler_project.messages import _
 from crawler_project.model import Boost
 from crawler_project.reasons import TRANSIENT, Reason, http_reason
-from crawler_project.run.fetch import Ended, fetch_of, outcome_of
+from crawler_project.run.fetch import Ended, StaleConnectionError, fetch_of, outcome_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack
 from crawler_project.run.parts import Component
@@ -64,6 +64,10 @@ class RetryMiddleware(Component):
             self._health.report(exception)
             raise Ended(PutBack())
         fetch, failed = fetch_of(request), outcome_of(exception)
+        is_repeatable = request.method in ("GET", "HEAD") and not fetch.has_met_a_stale_connection
+        if isinstance(exception, StaleConnectionError) and is_repeatable:
+            fetch.has_met_a_stale_connection = True  # nobody is at fault, so it costs no retry
+            return request
         if not (isinstance(failed, Failed) and failed.reason in TRANSIENT) or fetch.giving_up:
             return None
         # A certificate will not mend itself, and a guess at https gives way to http at once.

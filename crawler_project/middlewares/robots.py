@@ -22,7 +22,8 @@ LIFETIME = 24 * 3600  # RFC 9309, 2.4
 RETRY_DEAD_ORIGIN = 60
 MAX_HOPS = 10
 MAX_ORIGINS = 20_000
-_SHARED_META = ("download_slot", "verbatim_url", "proxy")
+NOT_THE_SITES_ANSWER = (407, 408, 429)  # unlike other 4xx, these do not say that it has no rules
+_SHARED_META = ("download_slot", "verbatim_url")
 
 
 @dataclass(slots=True)
@@ -96,7 +97,13 @@ class RobotsMiddleware(Component):
         meta[KEY] = fetch = Fetch(fetch_of(original).lease, trusted=trusted)
         fetch.on_behalf_of, fetch.hops, fetch.truncate_at = original, hops, self._max_size
         headers = {"Accept-Encoding": "identity"}  # so that its start can be read on its own
-        return Request(url, headers=headers, meta=meta, errback=original.errback)
+        request = Request(url, headers=headers, meta=meta, errback=original.errback)
+        # A proxy from the environment is chosen anew for each URL, and a spider's own is kept.
+        if "proxy" in original.meta and "_scheme_proxy" not in original.meta:
+            request.meta["proxy"] = original.meta["proxy"]
+            if login := original.headers.get(b"Proxy-Authorization"):
+                request.headers[b"Proxy-Authorization"] = login
+        return request
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = fetch_of(request)
@@ -104,7 +111,7 @@ class RobotsMiddleware(Component):
             return response
         if fetch.hops < MAX_HOPS and (target := location_of(response)):
             return self._request_for(target, original, fetch.hops + 1, trusted=fetch.private)
-        if response.status >= 500 or response.status == 429:
+        if response.status >= 500 or response.status in NOT_THE_SITES_ANSWER:
             return self._unreachable(original, Failed(http_reason(response.status)))
         body = response.body if 200 <= response.status < 300 else b""
         if 0 < self._max_size < len(body):  # a rule that is cut short would mean something else

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from crawler_project.content.document import Document
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, LoginError
+from crawler_project.guards.walls import is_login_wall
 from crawler_project.model import FETCHED, Boost, Node, State
 from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status, read_status
@@ -38,7 +40,7 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_wa
         if isinstance(conclusion.error, LoginError):
             conclusion.stopped = "login"
             store.urls.reopen(None, Reason.LOGIN, None, Boost.LAST)
-        elif reason == "finished" and may_be_walled and _is_walled(store):
+        elif reason == "finished" and may_be_walled and _is_walled(backend):
             conclusion.stopped, conclusion.error = "wall", LoginError(expired=False)
         elif reason == "finished":
             conclusion.stopped, conclusion.error = _how_it_finished(store)
@@ -62,11 +64,22 @@ def _turned_away(store: Store) -> DowserError | None:
     return DowserError(f"Every revisit failed: {', '.join(causes)}. The saved pages stay.")
 
 
-def _is_walled(store: Store) -> bool:
-    ends = [seed for seed in store.urls.seeds() if seed.state != State.REDIRECTED]
+def _is_walled(backend: Backend) -> bool:
+    ends = [seed for seed in backend.store.urls.seeds() if seed.state != State.REDIRECTED]
     if not ends or not all(seed.detail == WALL or seed.reason == Reason.LOGIN for seed in ends):
         return False
-    return sum(state["content"] for _, state in store.learning.states()) <= BESIDE_A_WALL
+    from crawler_project.text.article import wording
+
+    texts = set()
+    for page in backend.store.pages.saved():
+        body = backend.body_of(page.id, page.record) or b""
+        document = Document(page.url, page.record.headers, body)
+        if not is_login_wall(document):
+            texts.add(wording(document) or page.record.sha256)
+        if len(texts) > BESIDE_A_WALL:
+            return False
+    rejected = backend.store.census.count([State.HELD, State.PASSED], None, None)
+    return len(texts) + rejected <= len(ends) + BESIDE_A_WALL
 
 
 def _how_it_finished(store: Store) -> tuple[str, DowserError | None]:

@@ -33,6 +33,10 @@ class Ended(IgnoreRequest):
         self.outcome = outcome
 
 
+class StaleConnectionError(Ended):
+    """The server closed a connection that had been idle, just as a request left on it."""
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Fetch:
     lease: Lease | None = None  # a side request, such as a rendered page's script, has none
@@ -44,6 +48,7 @@ class Fetch:
     own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
     unrendered: Response | None = None  # while Splash waits for the host's turn
 
+    has_met_a_stale_connection: bool = False
     giving_up: Failed | Response | None = None  # how it ends, if its host turns out to be up
     probed: bool = False  # robots.txt has been fetched to find that out
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from crawler_project.content.document import Document
-from crawler_project.content.logins import is_login_address, is_login_wall
 from crawler_project.content.patterns import SlowPatternError
-from crawler_project.content.robots import Robots
+from crawler_project.content.robots import Robots, robots_tags
 from crawler_project.content.sitemaps import Sitemap, read_sitemap
 from crawler_project.frontier.leases import Lease
+from crawler_project.guards.walls import is_login_address, is_login_redirect, is_login_wall
 from crawler_project.job.logins import Logins
 from crawler_project.model import FETCHED, Headers, Node, Record, StoredPage, Via, header
 from crawler_project.orders.judges import Judge
@@ -39,7 +39,7 @@ def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
     target = redirect_target(answer.url, status, answer.headers)
     is_wall = False
     if node.is_page and (saved or node.via == Via.SEED or reader.logins.cover(node.url)):
-        is_wall = is_login_address(target) if target else is_login_wall(answer)
+        is_wall = asks_for_a_login(answer)
         is_news = is_wall and not (is_login_address(node.url) or _was_a_wall(lease))
         if is_news and (saved or reader.logins.cover(node.url)):
             return outcomes.Refused(Reason.LOGIN)
@@ -65,13 +65,19 @@ def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
         return listed
     if not node.is_page:
         return outcomes.Answered()
-    if is_whole and saved and saved.sha256 == answer.sha256:
+    if is_whole and saved and _is_as_saved(answer, saved):
         return outcomes.Unchanged()
     try:
         return _judged(lease, answer, reader, is_wall)
     except SlowPatternError as error:
         logger.warning("%s", error)
         return outcomes.Refused(Reason.SLOW_PATTERN, asked=True)
+
+
+def asks_for_a_login(answer: Document) -> bool:
+    if target := redirect_target(answer.url, answer.status, answer.headers):
+        return is_login_redirect(answer.status, target)
+    return is_login_wall(answer)
 
 
 def redirect_target(url: str, status: int, headers: Headers) -> str | None:
@@ -82,6 +88,12 @@ def redirect_target(url: str, status: int, headers: Headers) -> str | None:
         return normalise(location.encode("latin-1").decode(), url)
     except UnicodeError:  # browsers send such bytes back as they came
         return normalise(re.sub("[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location), url)
+
+
+def _is_as_saved(answer: Document, saved: Record) -> bool:
+    if (answer.sha256, answer.media_type) != (saved.sha256, saved.content_type):
+        return False
+    return robots_tags(answer.headers) == robots_tags(saved.headers)
 
 
 def _is_a_part(answer: Document) -> bool:

@@ -1,25 +1,42 @@
 """The one writer of outcomes. A page, its links and its state commit together."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from crawler_project.content.text import is_script_shell
-from crawler_project.errors import LoginError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
+from crawler_project.guards.walls import PERMANENT_REDIRECTS
+from crawler_project.job.logins import Logins
 from crawler_project.messages import _
 from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
-from crawler_project.reasons import GONE, REVISIT_FAILED, Reason, describe, http_reason
+from crawler_project.reasons import FORBIDDEN, GONE, REVISIT_FAILED, Reason, describe, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.store import Store
 
 WALL, VIEW = "it asks for a login", _("a form or a menu, with no text of its own")
-MAX_WALLS = 6  # in a row, before the login counts as lost
-PERMANENT = (301, 308)
+
+
+@dataclass
+class Denials:
+    """This counts the run's answers that asked for a login, or said 403 in spite of one."""
+
+    count: int = 0
+    walls: int = 0  # those that asked
+    latest: Node | None = None
+    on_denial: Callable[[], None] = lambda: None
+
+    def add(self, node: Node, *, is_wall: bool) -> None:
+        self.count += 1
+        if is_wall:
+            self.walls += 1
+        self.latest = node
+        self.on_denial()
 
 
 @dataclass
@@ -30,7 +47,8 @@ class Recorder:
     _intake: Intake
     _rules: Rules
     _health: Health
-    walls: int = 0  # URLs in a row that asked for a login
+    _logins: Logins = field(default_factory=Logins)
+    denials: Denials = field(default_factory=Denials)
 
     def record(self, lease: Lease, outcome: Outcome) -> bool:
         """Commits the outcome if the lease still holds, and then frees its slot."""
@@ -44,7 +62,7 @@ class Recorder:
                 stored = True
                 if isinstance(outcome, Fetched):
                     self._linker.scorer.revise()
-                self._count_walls(outcome)
+                self._count_denial(node, outcome)
         if lease.is_open:
             self._frontier.end(lease)
         if stored and lease.host.problem:
@@ -52,13 +70,11 @@ class Recorder:
                 self.record(waiting, outcomes.PutBack())
         return stored
 
-    def _count_walls(self, outcome: Outcome) -> None:
+    def _count_denial(self, node: Node, outcome: Outcome) -> None:
         if isinstance(outcome, outcomes.Refused) and outcome.reason == Reason.LOGIN:
-            self.walls += 1
-        elif isinstance(outcome, Fetched | outcomes.Unchanged):
-            self.walls = 0
-        if self.walls >= MAX_WALLS:
-            raise LoginError(expired=True)
+            self.denials.add(node, is_wall=True)
+        elif outcome == Failed(FORBIDDEN) and self._logins.cover(node.url):
+            self.denials.add(node, is_wall=False)
 
     def record_held(self, outcome: Fetched) -> bool:
         """Commits the second judgement of a held page, which has no lease."""
@@ -75,7 +91,7 @@ class Recorder:
             case Fetched():
                 self._page(node, outcome, lease)
             case outcomes.Unchanged():
-                self._store.record(node, State.SAVED, node.reason, counted=True)
+                self._stays(node, None, counted=True)
             case Redirected():
                 self._redirect(node, outcome, lease)
             case Listed(sitemap):
@@ -138,7 +154,8 @@ class Recorder:
         node.detail = detail
 
     def _redirect(self, node: Node, hop: Redirected, lease: Lease) -> None:
-        if node.was in FETCHED and hop.status not in PERMANENT and hop.url != node.address:
+        has_a_page = node.was in FETCHED and node.detail != WALL
+        if has_a_page and hop.status not in PERMANENT_REDIRECTS and hop.url != node.address:
             if not self._intake.detour(node, hop.url):
                 self._give_up(node, State.FAILED, http_reason(hop.status), None, counted=True)
             return
@@ -162,7 +179,12 @@ class Recorder:
     ) -> None:
         counted = counted and not node.is_sitemap
         if node.was in FETCHED:  # a revisit that brings nothing changes nothing
-            detail = REVISIT_FAILED + reason
-            self._store.record(node, node.standing, node.reason, detail, counted=counted)
+            self._stays(node, REVISIT_FAILED + reason, counted=counted)
         else:
             self._store.record(node, state, reason, detail, counted=counted)
+
+    def _stays(self, node: Node, detail: str | None, *, counted: bool) -> None:
+        was_a_wall = node.detail == WALL
+        self._store.record(node, node.standing, node.reason, detail, counted=counted)
+        if was_a_wall:
+            node.detail = WALL

@@ -9,10 +9,11 @@ from scrapy import Request
 from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 from twisted.python.failure import Failure
 
+from crawler_project.content.robots import robots_tags
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.job.job import Job
-from crawler_project.model import State, header
+from crawler_project.model import Headers, State, header
 from crawler_project.reasons import Reason
 from crawler_project.run.backends import Backend
 from crawler_project.run.fetch import KEY, SCRAPYS_ERRORS, Ended, Fetch, fetch_of, outcome_of
@@ -21,11 +22,11 @@ from crawler_project.run.parts import Component
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.stored_requests import StoredRequests, is_secret, mark_of
 from crawler_project.store.store import Store
-from crawler_project.urls.address import normalise, origin_of
+from crawler_project.urls.address import normalise, origin_of, referrer_for
 
 logger = logging.getLogger(__name__)
 
-_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 class Requests(Component):
@@ -48,9 +49,10 @@ class Requests(Component):
             return own.replace(url=node.address, meta=own.meta | meta, errback=errback)
         request = Request(node.address, meta=meta, errback=errback)
         request.priority = round(node.score * self._scale)
-        for name, ask in _VALIDATORS.items() if saved.body is not None else ():
-            if saved.record and (value := header(saved.record.headers, name)):
-                request.headers[ask] = value.encode("latin-1")
+        if saved.record and saved.body is not None:
+            request.headers.update(_conditions(saved.record.headers))
+        if lease.turn.embedder and (referrer := referrer_for(node.address, lease.turn.embedder)):
+            request.headers["Referer"] = referrer
         return request
 
     def _ended(self, lease: Lease, own: Request | None, failure: Any) -> Any:
@@ -98,6 +100,13 @@ class Requests(Component):
                     if node.standing > State.ACTIVE:
                         store.record(node, node.standing, node.reason)
             store.note(unsorted_requests=False)
+
+
+def _conditions(saved: Headers) -> dict[str, bytes]:
+    if robots_tags(saved):  # a 304 would not show that it has been lifted
+        return {}
+    values = {ask: header(saved, name) for name, ask in VALIDATORS.items()}
+    return {ask: value.encode("latin-1") for ask, value in values.items() if value}
 
 
 def _carried(own: Request, lease: Lease, hop: Redirected) -> Request:

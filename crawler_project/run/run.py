@@ -19,7 +19,7 @@ from crawler_project.job.job import Job
 from crawler_project.job.logins import Logins
 from crawler_project.model import Boost
 from crawler_project.orders import order_settings
-from crawler_project.reasons import TRANSIENT, Reason
+from crawler_project.reasons import FORBIDDEN, TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.health import Health
 from crawler_project.run.holding import Holding
@@ -78,7 +78,9 @@ class Run:
         self.reader = Reader(
             job.strategy.judge, job.logins, job.sitemaps, settings["ROBOTS_META_OBEY"]
         )
-        self.recorder = Recorder(store, self.frontier, linker, self.intake, self.rules, self.health)
+        self.recorder = Recorder(
+            store, self.frontier, linker, self.intake, self.rules, self.health, job.logins
+        )
         self.outbox = Outbox(self.recorder)
         self.holding = Holding(self.backend, job.strategy.judge, self.outbox)
         self._examples = [untrack(seed.url) for seed in job.strategy.examples]
@@ -96,6 +98,8 @@ class Run:
         job, store, order = self.job, self.store, self.scorer.order
         stopped, hops = store.notes.stopped, self._settings["REDIRECT_MAX_TIMES"]
         again = TRANSIENT | ({Reason.TOO_MANY_REDIRECTS} if hops != store.notes.max_hops else set())
+        if job.logins.are_given:  # the last run's login may have expired
+            again |= {FORBIDDEN}
         store.note(
             max_hops=hops,
             obeys_noindex=self._settings["ROBOTS_META_OBEY"],
@@ -108,9 +112,12 @@ class Run:
             order_settings=order_settings(self._settings),
             depth_priority=self.scorer.depth_priority,
         )
-        if stopped == "wall":  # all that it has seen was seen without the login
+        if stopped == "wall":
             with store.edit():
-                store.start_over()
+                if job.logins.are_given:  # the user agrees that all it has seen was the wall
+                    store.start_over()
+                else:
+                    store.ask_again()
         if stopped == "unreachable":  # format 1 left a round open when a host was down
             with store.edit():
                 store.end_round()

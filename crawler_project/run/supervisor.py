@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-from crawler_project.errors import DowserError, LoginError, StoreLostError
+from crawler_project.errors import DowserError, StoreLostError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.rules import Rules
 from crawler_project.frontier.scoring import Scorer
@@ -24,6 +24,7 @@ from crawler_project.run.outbox import Outbox
 from crawler_project.run.outcomes import Refused
 from crawler_project.run.parts import Component
 from crawler_project.run.recorder import Recorder
+from crawler_project.run.session import SessionCheck
 from crawler_project.terminal.pipes import reader_has_left
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ class Supervisor(Component):
     _outbox: Outbox
     _holding: Holding
     _scorer: Scorer
+    _session: SessionCheck
     conclusion: Conclusion | None = field(default=None, init=False)
     _saving: int = field(default=0, init=False)  # held pages, which Scrapy counts a turn late
 
@@ -52,6 +54,7 @@ class Supervisor(Component):
         self._has_unsent = has_unsent
         self._health.on_trouble, self._frontier.wake = self._trouble, self.wake
         self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
+        self._session.start(when_done=self.wake)
         collect_seldom()
 
     def wake(self) -> None:
@@ -117,7 +120,7 @@ class Supervisor(Component):
                 if self._rules.are_due:
                     self._rules.apply()
                     self.wake()
-                if self._backend.has_work():
+                if self._backend.has_work() or self._session.is_pending():
                     return True
                 self._save_held(final=True)
                 return bool(self._outbox) or self._holding.awaits_others
@@ -125,6 +128,7 @@ class Supervisor(Component):
 
     def stop(self, reason: str) -> None:
         self._timer.cancel()
+        self._session.stop()
         if reason == "shutdown":
             self._backend.store.hurry()
         self.conclusion = conclusion = Conclusion(error=self._health.error)
@@ -132,12 +136,6 @@ class Supervisor(Component):
             if self._health.connected:
                 with self._backend.store.edit():
                     self._frontier.lookout.save()
-                if (
-                    reason == "finished"
-                    and self._recorder.walls > 1
-                    and self._backend.store.notes.fetched
-                ):
-                    conclusion.error = LoginError(expired=True)
                 reason, logins = "error" if conclusion.error else reason, self._job.logins
                 conclude(conclusion, self._backend, reason, may_be_walled=not logins.sends_forms)
         except DowserError as error:

@@ -37,7 +37,7 @@ class _Page(NamedTuple):
     url: str
     sha256: str
     canonical: str | None
-    is_file: bool  # read by a library that might crash
+    is_file: bool  # a PDF or an office file
 
 
 def crawl_version(folder: Folder) -> tuple[str | None, int]:
@@ -181,8 +181,8 @@ class _Update:
                 self._manifest.pages[id_] = known._replace(stamp=0)
             else:
                 due.append(id_)
-        has_file = any(self._pages[id_].is_file for id_ in due)
-        entries = read_entries(self._sources(due), len(due), isolate=has_file)
+        files = sum(self._pages[id_].is_file for id_ in due)
+        entries = read_entries(self._sources(due), len(due), files)
         for entry in (
             progress("Indexing", entries, len(due), "page") if progress and due else entries
         ):

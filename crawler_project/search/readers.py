@@ -1,4 +1,4 @@
-"""Reads pages on every core if there are many, in processes that a bad file may crash."""
+"""Reads pages on every core if there are many, in processes that a bad page may crash."""
 
 import os
 import signal
@@ -19,9 +19,9 @@ BATCH, PARALLEL_FROM = 25, 300  # pages
 PATIENCE = 120  # seconds for one batch
 
 
-def read_entries(sources: Iterable[Source], count: int, *, isolate: bool) -> Iterator[Entry]:
-    """`isolate` uses other processes even for a few, so that no PDF can crash this one."""
-    if count < PARALLEL_FROM and not isolate:
+def read_entries(sources: Iterable[Source], count: int, files: int) -> Iterator[Entry]:
+    """`files` is how many of them are PDFs or office files, which are slow to read."""
+    if count < PARALLEL_FROM and files <= BATCH:
         yield from map(read_entry, sources)
         return
     pool, rest = _Pool(), iter(sources)

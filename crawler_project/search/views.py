@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from crawler_project.frontier.kinds import Kinds
-from crawler_project.frontier.shapes import is_file, parts_of
+from crawler_project.frontier.shapes import is_file
 from crawler_project.store.store import Store
-from crawler_project.urls.address import host_of
+from crawler_project.urls.address import host_of, parts_of
 
 
 def views_among(store: Store, pages: Iterable[tuple[str, str | None]]) -> set[str]:

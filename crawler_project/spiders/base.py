@@ -8,6 +8,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from crawler_project.download.addresses import AddressBook
+from crawler_project.download.proxies import complete_proxy_variables
 from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
 from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
@@ -25,6 +26,7 @@ from crawler_project.run.outcomes import Fetched
 from crawler_project.run.parts import provide
 from crawler_project.run.requests import Requests
 from crawler_project.run.run import Run
+from crawler_project.run.session import SessionCheck
 from crawler_project.run.stored_requests import StoredRequests, Trust
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.spiders.habits import OwnStart, check_habits, supply_defaults
@@ -77,6 +79,8 @@ class DowserSpider(Spider):
         if job.render:
             load_renderer(job.render)  # a missing extra is named before anything is written
         _adjust_settings(crawler, job)
+        if crawler.settings.getbool("HTTPPROXY_ENABLED"):
+            complete_proxy_variables()
         addresses = AddressBook(settings["HOST_RESOLVER"])
         run = Run(job, checked_settings(crawler.settings))
         if seeds and not (has_start or self.start_urls):  # they may have come from seeds.txt
@@ -90,9 +94,9 @@ class DowserSpider(Spider):
         record = PrivateRecord(run.store.notes.uuid)
         run.store.note(command=split_off_private(command, record))
         provide(crawler, addresses, StoredRequests(self, record, self._trust()), *run.parts)
-        provide(
-            crawler, requests := Requests.from_crawler(crawler), Supervisor.from_crawler(crawler)
-        )
+        requests = Requests.from_crawler(crawler)
+        provide(crawler, requests, SessionCheck.from_crawler(crawler))
+        provide(crawler, Supervisor.from_crawler(crawler))
         requests.erase_sent_forms(run.store)
         for request in start.requests:
             requests.store(request, as_seed=True)

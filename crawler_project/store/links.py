@@ -59,6 +59,13 @@ class Links:
             return urls.pop(row.page), link, list(urls.values())
         return None, None, []
 
+    def kind_of(self, node: Node) -> int | None:
+        """This tells how the URL's parent links to it."""
+        for row in list(self.of([node.parent or 0])):
+            if node.id in row.targets:
+                return row.kinds[row.targets.index(node.id)]
+        return None
+
     def packed(self) -> tuple[list[int], list[bytes]]:
         """Every page, and its targets as little-endian 32-bit ids."""
         rows = self._db.run("SELECT id, targets FROM links")

@@ -36,6 +36,7 @@ class Notes:
     copy_of: str | None = None  # the uuid of the shared crawl that this folder copies
     unsorted_requests: bool = False  # format 1 did not tell forms from other requests
     sample_port: int = 0
+    has_frames: bool = False  # among the URLs that it has queued
 
     fetched: int = 0
     revision: int = 0  # rises with each outcome

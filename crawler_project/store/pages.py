@@ -71,6 +71,14 @@ class Pages:
     def size(self) -> int:
         return int(self._db.one("SELECT sum(bytes) FROM pages WHERE held = 0") or 0)
 
+    def samples(self, host: int) -> list[str]:
+        """This gives the URLs of a host's first, middle and last saved page."""
+        saved = "FROM pages p JOIN urls u ON u.id = p.id WHERE held = 0 AND host = ?"
+        count = self._db.one(f"SELECT count(*) {saved}", (host,))
+        places = sorted({0, count // 2, count - 1}, reverse=True) if count else []
+        sql = f"SELECT url {saved} ORDER BY turn LIMIT 1 OFFSET ?"
+        return [self._db.one(sql, (host, place)) for place in places]
+
     def newest(self, count: int) -> list[tuple[int, str, int]]:
         """Id, file and size of the pages that were saved last."""
         return self._db.run(

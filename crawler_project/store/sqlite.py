@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -45,7 +46,9 @@ class SqliteDatabase(Database):
 
     def _connect(self, writable: bool) -> sqlite3.Connection:
         def connect(mode: str) -> sqlite3.Connection:
-            uri = f"{self._path.resolve().as_uri()}?{mode}"
+            # SQLite takes no host in a URI, so a share on Windows has to be part of the path.
+            path = re.sub("^file://(?!/)", "file:////", self._path.resolve().as_uri())
+            uri = f"{path}?{mode}"
             connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=PATIENCE)
             connection.execute("PRAGMA user_version")
             return connection

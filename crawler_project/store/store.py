@@ -5,7 +5,18 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal
 
-from crawler_project.model import FETCHED, KEPT, Boost, Node, Record, Revisit, State, Turn
+from crawler_project.model import (
+    FETCHED,
+    KEPT,
+    Boost,
+    LinkKind,
+    Node,
+    Record,
+    Revisit,
+    State,
+    Turn,
+    Via,
+)
 from crawler_project.reasons import REVISIT_FAILED, Reason
 from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
@@ -18,6 +29,7 @@ from crawler_project.store.notes import CHANGES, Notes, Tally
 from crawler_project.store.pages import Pages
 from crawler_project.store.schema import TABLES
 from crawler_project.store.urls import Urls
+from crawler_project.urls.address import is_image_address
 
 LESSONS_KEPT = 1000
 _LAST_LESSON = "(SELECT max(id) FROM lessons)"
@@ -109,9 +121,16 @@ class Store:
             return None
         page = self.pages.get(node.id) if node.was == State.SAVED else None
         request = self.urls.request_of(node) if node.custom else None
-        turn = Turn(node.depth, self.urls.parent_of(node), Revisit(page and page.record), request)
+        parent = self.urls.parent_of(node)
+        embedder = parent if self._is_embedded(node) else None
+        turn = Turn(node.depth, parent, Revisit(page and page.record), request, embedder)
         self.urls.activate(node)
         return turn
+
+    def _is_embedded(self, node: Node) -> bool:
+        if node.via == Via.IMAGE or is_image_address(node.address):
+            return True
+        return self.notes.has_frames and self.links.kind_of(node) == LinkKind.FRAME
 
     def _room(self, budget: int) -> int:
         return budget - self.notes.budget_used
@@ -198,19 +217,21 @@ class Store:
         self.count("fetched", -(node.turn is not None))
         node.turn, node.boost = None, Boost.INTERRUPTED
 
+    def ask_again(self) -> None:
+        """This queues all that has been fetched. Each page stays until another replaces it."""
+        self.urls.update_all(
+            f"SET was = state, state = 0, turn = NULL, boost = {Boost.INTERRUPTED} "
+            f"WHERE state > {State.REFUSED} AND custom != {Node.SENT}"
+        )
+        self.note(fetched=0, listing=None)
+
     def start_over(self) -> None:
-        """Forgets every URL and page. The crawl keeps its identity."""
+        """This forgets every URL and page. The crawl keeps its identity."""
         self.urls.forget()
         for table in TABLES[1:]:
             self._db.run(f"DELETE FROM {table}")
-        self.note(
-            fetched=0,
-            listing=None,
-            refresh=None,
-            rules=None,
-            order={},
-            revision=self.notes.revision + 1,
-        )
+        self.note(fetched=0, listing=None, refresh=None, rules=None, order={})
+        self.count("revision")
 
     def begin_round(self, ranks: Mapping[int, float]) -> None:
         """Queues every fetched URL again, the highest rank first, unless that has been done."""

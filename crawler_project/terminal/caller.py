@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import IO
 
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError
+from crawler_project.terminal.printing import encodable
 
 _MARK = "\0dowser "  # starts a line that is for the program, and not for its user
 _PROGRESS = re.compile(r"[\d,/]+ pages, ")
@@ -32,7 +33,9 @@ def run_command(words: list[str]) -> str:
         env=os.environ | {"PYTHONPATH": path, "PYTHONIOENCODING": "utf-8"},
         encoding="utf-8",
         errors="replace",
-        start_new_session=True,  # a second Ctrl-C would end it abruptly
+        # Ctrl-C must reach it only through this process, since a second would end it abruptly.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     assert process.stdin and process.stdout
     with process:
@@ -52,7 +55,7 @@ def run_command(words: list[str]) -> str:
 
 
 def is_watched() -> bool:
-    return sys.stdout.isatty() or "ipykernel" in sys.modules
+    return bool(sys.stdout and sys.stdout.isatty()) or "ipykernel" in sys.modules
 
 
 def _relay(output: IO[str]) -> dict[str, str]:
@@ -63,7 +66,7 @@ def _relay(output: IO[str]) -> dict[str, str]:
             told |= json.loads(line.removeprefix(_MARK))
             continue
         stays = not (is_watched() and _PROGRESS.match(line))
-        print(line.ljust(width), end="\n" if stays else "\r", flush=True)
+        print(encodable(line, sys.stdout).ljust(width), end="\n" if stays else "\r", flush=True)
         told["last"], width = line, 0 if stays else len(line)
     return told
 
@@ -71,10 +74,13 @@ def _relay(output: IO[str]) -> dict[str, str]:
 def listen_to_caller() -> None:
     def stop_when_it_hangs_up() -> None:
         with suppress(OSError):
-            os.read(0, 1)
+            os.read(from_caller, 1)
         signal.raise_signal(signal.SIGINT)
 
     sys.argv = ["dowser", *json.loads(sys.stdin.readline())]
+    # On Windows, a read that waits on standard input blocks the loading of any library.
+    from_caller = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _has_caller.set()
     threading.Thread(target=stop_when_it_hangs_up, daemon=True).start()
 

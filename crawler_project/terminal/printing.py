@@ -1,7 +1,6 @@
 """Printing, with crawled text made harmless, and the words for commands and sizes."""
 
 import os
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -9,12 +8,18 @@ from pathlib import Path
 from typing import TextIO
 
 from crawler_project.content.plain_text import terminal_text
+from crawler_project.errors import command_line
 
 
 def say(text: str, file: TextIO | None = None) -> None:
     file = file or sys.stdout
+    print(encodable(terminal_text(text), file), file=file, flush=True)
+
+
+def encodable(text: str, file: TextIO) -> str:
+    """Windows gives a redirected stream a narrow charset, such as cp1252."""
     encoding = getattr(file, "encoding", None) or "utf-8"
-    print(terminal_text(text).encode(encoding, "replace").decode(encoding), file=file, flush=True)
+    return text.encode(encoding, "replace").decode(encoding)
 
 
 def command(*words: object) -> str:
@@ -29,7 +34,7 @@ def command(*words: object) -> str:
     safe = (
         f"./{word}" if isinstance(word, Path) and str(word)[0] in "-~" else word for word in words
     )
-    return shlex.join([str(program), *map(str, safe)])
+    return command_line([str(program), *map(str, safe)])
 
 
 def size(count: float) -> str:

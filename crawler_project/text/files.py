@@ -10,11 +10,14 @@ from typing import Any
 from crawler_project.content import media
 from crawler_project.content.document import Document
 from crawler_project.messages import _
+from crawler_project.text.isolation import CrashError, IsolatedProcess
 
 MAX_TEXT = 2_000_000  # characters
 MAX_UNPACKED, MAX_PARTS = 200 << 20, 10_000
 MAX_XML = 50 << 20
 MAX_ROWS, MAX_COLUMNS = 20_000, 100
+PATIENCE, PATIENCE_PER_MEGABYTE = 30, 5  # seconds
+_READER = IsolatedProcess()
 _SLIDE_TITLE = './/*[@presentation:class="title"]'
 
 Reading = tuple[str, Iterable[str]]
@@ -31,16 +34,26 @@ def read_file(document: Document) -> tuple[str, str] | None:
         return "", f"<pre>\n{escape(document.source()[:MAX_TEXT])}</pre>"
     if kind != media.PDF and kind not in media.OFFICE:
         return None
+    patience = PATIENCE + PATIENCE_PER_MEGABYTE * len(body) / 1e6
+    try:
+        return _READER.call(patience, _read, kind, body)
+    except CrashError:
+        raise UnreadableError(_("reading it crashed or took too long")) from None
+
+
+def _read(kind: str, body: bytes) -> tuple[str, str]:
     try:
         reader = _pdf if kind == media.PDF else _office_reader(media.OFFICE[kind], body)
-        (title, blocks), html, size = reader(body), [], 0
+        title, blocks = reader(body)
+        html, size = [], 0
         for block in blocks:
             html.append(block)
-            if (size := size + len(block)) > 2 * MAX_TEXT:
+            size += len(block)
+            if size > 2 * MAX_TEXT:
                 break
-    except UnreadableError:
+    except (UnreadableError, MemoryError):
         raise
-    except Exception as error:  # each library has its own, for each way of being broken
+    except BaseException as error:  # each library has its own, and Rust's panic is no Exception
         raise UnreadableError(
             _("it is damaged or encrypted ({cause})", cause=str(error)[:100])
         ) from None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 import can_ada
 
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 MAX_HOST = 254  # no name in the DNS is longer
+MAX_PARAMETERS = 30  # that are looked at
+_IMAGE = re.compile(r"\.(?:a?png|avif|bmp|gif|ico|jpe?g|svgz?|tiff?|webp)$", re.IGNORECASE)
+_PARTING = re.compile("[&;]")
 
 
 def normalise(text: str, base: str | None = None, codec: str = "utf-8") -> str | None:
@@ -61,6 +65,15 @@ def origin_of(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def referrer_for(url: str, page: str) -> str | None:
+    """This is what a browser's default policy, strict-origin-when-cross-origin, sends."""
+    if origin_of(url) == origin_of(page):
+        return page.partition("#")[0]
+    if page.startswith("https") and not url.startswith("https"):
+        return None
+    return f"{origin_of(page)}/"
+
+
 def hostname_of(url: str) -> str:
     host = host_of(url)
     return host[1 : host.index("]")] if host[0] == "[" else host.partition(":")[0]
@@ -68,6 +81,18 @@ def hostname_of(url: str) -> str:
 
 def path_of(url: str) -> str:
     return url[url.index("/", 8) :].partition("?")[0]
+
+
+def is_image_address(url: str) -> bool:
+    return bool(_IMAGE.search(path_of(url)[-6:]))
+
+
+def parts_of(url: str) -> tuple[list[str], dict[str, str]]:
+    """This gives its path's segments and its parameters, decoded."""
+    path, _, query = url[url.index("/", 8) + 1 :].partition("?")
+    pairs = (pair.partition("=") for pair in _PARTING.split(query)[:MAX_PARAMETERS] if pair)
+    parameters = {unquote(name)[:40]: unquote(value.replace("+", " ")) for name, _, value in pairs}
+    return unquote(path).removesuffix("/").split("/"), parameters
 
 
 @lru_cache(maxsize=4096)

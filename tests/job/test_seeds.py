@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawler_project.job.flags import choose_spider
 from crawler_project.job.seeds import seeds_from_file, seeds_from_text
 from tests.support.product import free_port, run
 
@@ -78,3 +79,21 @@ def test_an_empty_seed_and_a_dead_one(crawl):
     output = crawl(f"http://127.0.0.1:{free_port()}/", status=1).output
     assert "Connection refused" in output.splitlines()[-1]
     assert "not a crawl's folder" in run("search", crawl.out / "pages", "x", status=2)
+
+
+@pytest.mark.parametrize(
+    "words", [["shop.py", "URL"], ["bfs", "URL", "shop.py"], ["--seed", "shop.py"]]
+)
+def test_a_local_file_is_no_host(site, tmp_path, words):
+    (tmp_path / "shop.py").touch()
+    words = [site.url if word == "URL" else word for word in words]
+    resolver = "HOST_RESOLVER=tests.support.plugins.PretendInternet"
+    said = run("crawl", *words, "-s", resolver, program="dowser", cwd=tmp_path, status=2)
+    assert "shop.py is a file" in said and not site.visits
+
+
+def test_a_folder_may_be_named_after_its_site(tmp_path, monkeypatch):
+    (tmp_path / "example.org").mkdir()
+    monkeypatch.chdir(tmp_path)
+    assert choose_spider(["example.org"], None, arguments := {}, ["ranked"]) == "ranked"
+    assert arguments == {"seed": "example.org"}

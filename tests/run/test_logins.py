@@ -78,6 +78,82 @@ def test_a_login_box_beside_content_is_no_wall(site, crawl, cookies):
     )
 
 
+def test_the_same_command_forgets_nothing_of_what_it_took_for_a_wall(site, crawl):
+    site.routes |= {"/": FORM, "/register": html("Register")}
+    before = crawl(site, status=1).pages
+    site.routes = dict.fromkeys(site.routes, Reply("Busy", 500))
+    crawl.start(site).communicate(60)
+    assert crawl.pages.keys() == before.keys() == {"/", "/register"}
+    paths = site.add_tree(3)
+    assert set(crawl(site).pages) == {*paths, "/register"}
+
+
+def test_in_a_template_with_a_login_box_a_404_is_gone(site, crawl):
+    paths = site.add_tree(12, fan_out=11)
+    crawl(site)
+    for path in paths[4:]:
+        site.routes[path] = Reply(html("Not found", text="<form><input type=password></form>"), 404)
+    assert set(crawl(site, refresh=True).pages) == set(paths[:4])
+
+
+@pytest.mark.parametrize(
+    "denial", [Reply(status=302, headers={"Location": "/login"}), Reply("", 403)]
+)
+def test_an_area_that_is_closed_to_a_live_session_is_no_expiry(site, crawl, cookies, denial):
+    paths = site.add_tree(5)
+    closed = [f"/admin/{n}" for n in range(15)]
+    site.add_page("/", *paths, *closed, ("/out", "Log out"))
+    site.routes |= dict.fromkeys(closed, denial)
+    for _ in range(2):
+        assert set(crawl(site, cookies_file=cookies).pages) == set(paths)
+    assert set(closed) <= set(site.asked) and "/out" not in site.asked
+
+
+def test_a_session_that_was_dead_from_the_start_is_named(site, crawl, cookies):
+    site.add_page("/", *(f"/{n}" for n in range(8)))
+    site.fallback = FORM
+    assert "expired" in crawl(site, cookies_file=cookies, status=1).output
+
+
+def test_a_session_that_ends_in_bare_403s_is_noticed_and_made_good(site, crawl, cookies):
+    paths = site.add_tree(20, fan_out=19)
+    pages, site.routes = site.routes, {}
+    site.fallback = lambda visit: pages[visit.path] if len(site.asked) < 5 else Reply("No", 403)
+    assert "expired" in crawl(site, cookies_file=cookies, max_pages=20, status=1).output
+    site.routes = pages
+    assert set(crawl(site, cookies_file=cookies, max_pages=20).pages) == set(paths)
+
+
+def test_markup_gives_a_link_that_acts_away(site, crawl, cookies):
+    acting = [
+        '<a href=/a/1><i title="Delete"></i></a><a href=/a/2 aria-label="Sign out"></a>',
+        '<a href=/a/3 onclick="return confirm(1)">Go</a><a href=/a/4 data-method=post>Go</a>',
+    ]
+    site.add_page("/", text="".join(acting) + "<a href=/a/5 data-method=get>confirm</a>")
+    crawl(site, cookies_file=cookies)
+    assert site.asked == ["/", "/a/5"]
+
+
+@pytest.mark.parametrize(
+    ("cookie", "seed", "is_sent"),
+    [
+        ("wiki.local", "wiki.local", True),
+        (".corp.local", "wiki.corp.local", True),
+        ("wiki", "wiki", True),
+        ("wiki", "wiki.local", False),
+    ],
+)
+def test_cookies_for_local_names(site, crawl, cookies, cookie, seed, is_sent):
+    site.add_page("/")
+    odd = "other.test\tTRUE\t/\tFALSE\t0\t"
+    cookies.write_text(f"{odd}A b\tc\n{odd}\tnameless\n{LINE.replace('127.0.0.1', cookie)}\n")
+    url, resolver = site.url.replace("127.0.0.1", seed), "tests.support.plugins.AllHere"
+    crawl(url, cookies_file=cookies, HOST_RESOLVER=resolver, status=0 if is_sent else 2)
+    assert {visit.headers["Cookie"] for visit in site.visits} == (
+        {"id=s3ssion"} if is_sent else set()
+    )
+
+
 def test_cookies_go_to_their_own_site_only(new_site, crawl, cookies):
     site, other = new_site(), new_site()
     site.add_page("/", other.url)
@@ -101,7 +177,7 @@ def test_cookies_go_to_their_own_site_only(new_site, crawl, cookies):
 )
 def test_cookie_files_as_people_save_them(cookies, text, encoding):
     cookies.write_text(text, encoding, newline="")
-    assert [(c.domain, c.name, c.value) for c in read_cookies(cookies)] == [
+    assert [(c.domain, c.name, c.value) for c in read_cookies(cookies)["127.0.0.1"]] == [
         ("127.0.0.1", "id", "s3ssion")
     ]
 

@@ -275,3 +275,19 @@ def test_an_impossible_host_name_and_an_error_that_will_not_pass_hang_nothing(st
         connection.execute(f'CREATE INDEX ON "{schema}".urls (url)')
     site.add_page("/next", "/" + prose(2, 560).replace(" ", ""))
     assert "index row" in crawl(site, store=store, refresh=True, status=1).output
+
+
+@pytest.mark.parametrize("level", ["repeatable read", "serializable"])
+def test_workers_start_together_whatever_the_databases_default(postgres, new_site, tmp_path, level):
+    store, sites = postgres.new_database(), [new_site(), new_site()]
+    paths = [site.add_tree(10) for site in sites]
+    crawls = [Crawl(tmp_path / name) for name in "ab"]
+    with psycopg.connect(store, autocommit=True) as db:
+        db.execute(f"ALTER DATABASE {db.info.dbname} SET default_transaction_isolation = '{level}'")
+        db.execute("SELECT pg_advisory_lock(hashtext('dowser'))")
+        workers = [each.start(" ".join(s.url for s in sites), store=store) for each in crawls]
+        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+        wait_for(lambda: db.execute(waiting).fetchone() == (2,))
+    for worker in workers:
+        finish(worker)
+    assert [sorted(site.asked) for site in sites] == [sorted(each) for each in paths]

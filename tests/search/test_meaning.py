@@ -1,6 +1,7 @@
 """Search with real models."""
 
 import pytest
+from huggingface_hub import hf_hub_download
 
 from crawler_project import settings
 from crawler_project.embeddings.encoder import load_encoder
@@ -69,3 +70,13 @@ def test_with_no_network_it_says_what_to_download(out, tmp_path):
 def test_a_folder_that_is_missing_is_not_looked_for_online(out, tmp_path):
     flags = "--model", "embeddings", "-s", f"EMBEDDINGS_MODEL={tmp_path / 'none'}"
     assert "there is no such folder" in run("search", out, "a", *flags, status=1)
+
+
+def test_no_library_keeps_or_queues_telemetry(out, tmp_path):
+    load_encoder("embeddings", vars(settings))  # which downloads the model
+    vocabulary = hf_hub_download(settings.EMBEDDINGS_MODEL, "tokenizer.json", local_files_only=True)
+    model = vocabulary.removesuffix("tokenizer.json")
+    (home := tmp_path / "home").mkdir()
+    words = "search", out, "vehicle", "--model", "embeddings", "-s", f"EMBEDDINGS_MODEL={model}"
+    assert "/cars" in run(*words, env={"HOME": str(home), "ORT_DISABLE_TELEMETRY": ""})
+    assert not [path for path in home.rglob("*") if "microsoft" in str(path).lower()]

@@ -119,7 +119,7 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
         store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
     work(store, budget=2)
-    assert take(store, "a1", 2) == (1, url("a0"), Revisit(), b"request")
+    assert take(store, "a1", 2) == (1, url("a0"), Revisit(), b"request", None)
     assert take(store, "a2", 2, in_flight=1) is None
     with store.edit():
         store.urls.put_back([seed.host])
@@ -213,6 +213,7 @@ def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
         url("a0"),
         (url("a2"), "a2", 0),
     )
+    assert store.links.kind_of(store.urls.find(url("a2"))) == 0
     assert store.census.closed_kinds() == [("a/*", 1)]
     assert sorted(store.urls.fetched_at(seed.host)) == [url("a0"), url("a1")]
     with store.edit():
@@ -234,6 +235,16 @@ def test_what_is_learnt_is_kept_until_the_crawl_starts_over(open_store):
     with store.edit():
         store.start_over()
     assert (store.learning.of([1]), store.urls.queued()) == ({}, [])
+
+
+def test_asking_again_keeps_each_page_and_frees_the_budget(open_store):
+    nodes = queue(store := open_store(), *(names := ["a0", "a1", "a2", "a3", "a4"]))
+    for page in names:
+        record(store, page)
+    assert store.pages.samples(nodes[0].host) == [url("a4"), url("a2"), url("a0")]
+    with store.edit():
+        store.ask_again()
+    assert (store.pages.count(), len(store.urls.queued()), store.notes.fetched) == (5, 5, 0)
 
 
 def test_fetch_again(open_store):

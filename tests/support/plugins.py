@@ -24,6 +24,11 @@ class PretendInternet(Resolver):
         return address != PUBLIC
 
 
+class AllHere(Resolver):
+    async def resolve(self, hostname):
+        return ["127.0.0.1"]
+
+
 class DropTwo:
     def process_item(self, item):
         if item["url"].endswith("/2"):
@@ -61,3 +66,25 @@ class Clumsy(BfsSpider):
 
     def parse(self, response):
         raise ValueError("a bug in the callback")
+
+
+class Note(dict):
+    """Something in a request's meta that only a full unpickling can restore."""
+
+
+class WithObjects(BfsSpider):
+    name = "objects"
+    arguments = ("colour", "db_pwd")
+
+    def parse(self, response):
+        yield from super().parse(response)
+        if response.meta["depth"] == 0:
+            yield Request(response.urljoin("/1"), self.detail, meta={"note": Note(a=1)})
+
+    def detail(self, response):
+        yield {"note": type(response.meta["note"]).__name__, "colour": self.colour}
+
+
+class Stamp:
+    def process_item(self, item):
+        return item | {"stamped": True}

@@ -1,6 +1,9 @@
 """A loopback web site that a test builds in a few lines."""
 
+import os
 import random
+import socket
+import struct
 import threading
 import time
 from contextlib import suppress
@@ -8,6 +11,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 
+NO_LINGER = struct.pack("ii", 1, 0)
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 
 
@@ -18,6 +22,7 @@ class Reply:
     headers: dict = field(default_factory=lambda: dict(HTML))
     delay: float = 0
     raw: bytes | None = None  # the whole response
+    resets: bool = False  # the connection is reset after `raw`
     chunks: object = None  # bytes to write as they come, in place of the body
 
 
@@ -58,6 +63,10 @@ class Handler(BaseHTTPRequestHandler):
         if reply.raw is not None:
             self.close_connection = True
             self.wfile.write(reply.raw)
+            if reply.resets:
+                time.sleep(0.2)
+                self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, NO_LINGER)
+                os.close(self.connection.detach())
             return
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
@@ -70,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
         for chunk in reply.chunks or [body]:
             self.wfile.write(chunk)
 
-    do_POST = do_GET
+    do_POST = do_CONNECT = do_GET
 
     def handle(self):
         with suppress(OSError):

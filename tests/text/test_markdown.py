@@ -1,7 +1,7 @@
 from html import escape
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from crawler_project.text.parts import parts_of
@@ -113,3 +113,27 @@ def test_parts_lose_nothing_and_cut_no_code_or_row_that_fits(html):
         assert " ".join(found).split() == " ".join(node.text() for node in whole.css(tag)).split()
     fitting = {node.text() for node in whole.css("pre") if len(node.text()) < 190}
     assert fitting <= {node.text() for page in pages for node in page.css("pre")}
+
+
+_CODE = st.lists(
+    st.sampled_from(["<u>", "</u> ", "a. ", "`", "``", "\\", "|", "x" * 30]), max_size=60
+)
+_INLINE = st.lists(
+    st.one_of(
+        _CODE.map(lambda words: f"<code>{escape(''.join(words))}</code> "),
+        _CODE.map(lambda words: escape("".join(words))),
+    ),
+    max_size=5,
+).map("".join)
+_AROUND = ["<p>{}</p>", "<ul><li>{}</ul>", "<table><tr><th>H<th>I<tr><td>{}<td>c</table>"]
+_AROUND += [f"{outer}<pre>{{}}</pre>" for outer in ("", "<blockquote>", "<ol><li><ul><li>a")]
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.sampled_from(_AROUND), _INLINE)
+def test_text_stays_text_wherever_it_is_cut(around, inline):
+    markdown = read(around.format(inline)).markdown
+    assume(not rendered(markdown).css("u"))
+    pages = [rendered(part) for part in parts_of(markdown, 100)]
+    assert not any(page.css("u") for page in pages)
+    assert sum(page.text().count("u") for page in pages) == rendered(markdown).text().count("u")

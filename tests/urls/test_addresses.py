@@ -3,8 +3,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler_project.urls.address import TrackingFilter, hide_passwords, host_of, normalise
+from crawler_project.urls.address import TrackingFilter, host_of, normalise
 from crawler_project.urls.filenames import page_file
+from crawler_project.urls.passwords import hide_passwords
 
 PAGE = "http://h/a/b?q=1"
 

@@ -151,9 +151,11 @@ class PostgresDatabase(Database):
             if is_fenced:  # after the crawl's lock, so that its row is not held during that wait
                 message.insert(int(self.is_alone), self._bound(_FENCE, (self.worker,)))
             message.insert(0, self._bound(self._preamble()))
+            # The database's default may be another. A writer must see what it has waited for.
+            level = "REPEATABLE READ" if self._is_reading else "READ COMMITTED"
+            message.insert(0, self._bound(f"SET TRANSACTION ISOLATION LEVEL {level}"))
             if self._has_written and not is_last:
-                isolation = " ISOLATION LEVEL REPEATABLE READ" * self._is_reading
-                message.insert(0, self._bound(f"BEGIN{isolation}"))
+                message.insert(0, self._bound("BEGIN"))
                 self._is_open = True
         elif is_last:
             message.append(self._bound("COMMIT"))

@@ -17,7 +17,7 @@ from crawler_project.store.store import Store
 
 LETTERS_AT_ONCE = 5000
 _COUNTERS = ("fetched", "revision", "shells", "lessons")
-_SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated")
+_SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated", "has_frames")
 
 _ADD = """INSERT INTO meta VALUES (?, ?)
 ON CONFLICT (key) DO UPDATE SET value = meta.value::bigint + excluded.value::bigint"""

@@ -1,0 +1,1 @@
+"""Guesses about a site: which link acts in the user's name, and which page asks for a login."""

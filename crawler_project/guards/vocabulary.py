@@ -1,0 +1,119 @@
+"""The words by which a link gives away what it does. Each pattern reads the output of `words`."""
+
+import re
+
+_PARTING = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+LONGEST = 100  # characters that are read of an anchor, or of a part of an address
+
+
+def words(text: str) -> str:
+    """DeleteStudent, delete_student and "Delete student!" all give the same two words."""
+    return " ".join(_PARTING.sub(" ", text[:LONGEST]).lower().split())
+
+
+def _any_of(text: str) -> str:
+    return f"(?:{'|'.join(text.split())})".replace("_", " ")
+
+
+# What an application acts on. After any other noun, a verb may begin a title: "Remove stains".
+THING = (
+    _any_of("""
+    account address all article attachment avatar basket booking bookmark cache cart category
+    comment contact customer data doc document draft entr(?:y|ie) event everything favou?rite file
+    folder friend from_cart group history id image invoice item link list member message msg news
+    note notification order page photo picture post product profile project record reply row section
+    selected session special subscription tag task thread ticket todo topic user
+""")
+    + "s?"
+)
+_FILLER = _any_of("ajax admin do my this the it now from up down source confirm permanently yes")
+
+# Words that a sentence has, and a command has not
+PROSE = re.compile(
+    r"\b"
+    + _any_of("a about an and are can how in is on or tips? vs what when why with without your?")
+    + r"\b|如何|怎[么麼样樣]|[为為]什[么麼]|方法|教程|指南|[吗嗎的]"
+)
+
+# Folders in which a verb is a page's subject
+MANUAL = re.compile(
+    _any_of("""
+        commands docs? documentation faqs? glossary guides? handbook help how_?tos? kb
+        knowledge_?base man manuals? ref reference support tags? tutorials?
+    """)
+)
+EDITORIAL = re.compile(_any_of(r"articles? blogs? news posts? questions wiki (?:19|20)\d\d"))
+PERSONAL = re.compile(_any_of("accounts? admin dashboard manage me my profile settings"))
+# Parameters whose value is a page's subject, and those whose value is what was searched for
+SUBJECT = re.compile(_any_of("id name slug title topic"))
+SEARCH = re.compile(_any_of("highlight keywords? kw q query s search tags? term wd"))
+
+_LEAVE = _any_of("""
+    (?:log|sign)_?(?:me_)?(?:out|off) (?:安全)?退出(?:登[录錄入陆]|系[统統]|[账帳帐][号號户戶])?
+    (?:注销|註銷)(?:登[录錄入]|[账帳帐][号號户戶])? 登出 tuichu zhuxiao
+    login_?out abmelden ausloggen
+    (?:se_)?d[eé]connecter d[eé]connexion cerrar_sesi[oó]n uitloggen выйти ログアウト 로그아웃
+""")
+_END = _any_of("quit exit destroy end close kill leave terminate")
+# Up to two words may stand beside it, or be joined to it: userlogout, Special:UserLogout.
+ADDRESS_LOGS_OUT = re.compile(
+    rf"(?:\w+ ){{0,3}}(?:[a-z]{{2,10}}(?<!b)(?<!cata)(?<!dia)(?<!ana)(?<!de)(?<!back))?{_LEAVE}"
+    rf"(?:user|all|page|action|servlet|\d+)?(?: \w+){{0,2}}"
+)
+ONLY_LOGS_OUT = re.compile(rf"(?:(?:{THING}|{_FILLER}) ?)*{_LEAVE}(?: ?(?:{THING}|{_FILLER}))*")
+ENDS_SESSION = re.compile(
+    rf"(?:account|auth|login|member|session|user)s? {_END}|{_END} (?:my |this |the )?session"
+)
+ANCHOR_LOGS_OUT = re.compile(
+    rf"(?:click here to |(?:\w+ ){{0,3}}){_LEAVE}(?: (?:of|from|as)(?: \w+)+|(?: \w+){{0,3}})"
+)
+
+_DESTROY = _any_of("""
+    delete remove destroy erase purge revoke shanchu l(?:ö|oe)schen entfernen supprimer eliminar
+    borrar excluir verwijderen удалить 削除 삭제
+""")
+_DESTROY_IN_CHINESE = "(?:[确確][认認定]|永久|[彻徹]底|批量)?(?:[删刪]除|移除|清空)"
+# These mean other things too, as in Del Mar and drop shipping.
+_MAY_DESTROY = _any_of("del drop rm trash wipe discard unlink")
+_NOT_AN_ENDING = r"(?!(?:d|s|r|rs|ed|er|ers|ing|able)\b)"
+DESTROYS = re.compile(
+    rf"(?:{_FILLER} )?{_DESTROY}{_NOT_AN_ENDING}\w*(?: \w+){{0,3}}|(?:\w+ ){{0,2}}\w*{_DESTROY}|"
+    rf"\w+ {_DESTROY} \w+|(?:del|rm) \w+|\w+ del|{_DESTROY_IN_CHINESE}\w{{0,5}}"
+)
+ONLY_DESTROYS = re.compile(
+    rf"(?:(?:{THING}|{_FILLER}) ?)*(?:{_DESTROY}|{_MAY_DESTROY})(?: ?(?:{THING}|{_FILLER}))*|"
+    rf"{_DESTROY_IN_CHINESE}(?:(?:我的|此|本|该|該)\w{{1,4}})?"
+)
+BEGINS_TO_DESTROY = re.compile(
+    rf"(?:{_FILLER} )?(?:{_DESTROY}|unsubscribe|cancel)(?: \w+){{1,3}}|"
+    rf"{_DESTROY_IN_CHINESE}\w{{1,5}}"
+)
+BIN_OR_CROSS = re.compile(r"\W*[×✕✖✗✘❌🗑]\W*|\[[xX]\]")
+
+# These act only if they have an object: /wiki/Watch is a page, and /wiki/Lava/watch is not.
+_VERB = _any_of(r"""
+    (?:un)?(?:watch|subscribe|follow|like|star|lock|publish|block|ban|friend|favou?rite)
+    add_?(?:to_?)?(?:cart|basket|bag|wish_?list) (?:cart|basket)_?add buy checkout (?:up|down)?vote
+    edit approve reject accept decline revert rollback undo restore reset cancel rename move toggle
+    complete mark_?(?:\w+_){0,2}(?:as_)?(?:read|spam|done|paid) (?:de)?activate disable enable clear
+    empty
+""")
+_VERB_IN_CHINESE = _any_of("""
+    [编編][辑輯] 修改 取消 [关關]注 [监監][视視] [订訂][阅閱] 退[订訂] 收藏 [点點][赞讚] 按讚 投票
+    加入[购購]物[车車] [购購][买買] 回退 撤[销銷] [标標][记記][为為]
+""")
+ACTS = re.compile(rf"(?:{THING} )?{_VERB}(?: ?{THING})?")
+# These are nouns too, and act only just after a number: /tasks/5/archive.
+ACTS_ON_A_NUMBER = re.compile(
+    _any_of("(?:un)?(?:archive|pin|hide|flag|assign) close reopen done duplicate join leave pay")
+)
+ANCHOR_ACTS = re.compile(
+    rf"{_VERB}(?: (?:{THING}|{_FILLER}|\d+))*|(?:add|mark) .*\b(?:cart|basket|as \w+)|"
+    rf"(?:立即)?{_VERB_IN_CHINESE}\w{{0,5}}"
+)
+ANCHOR_ACTS_ON_MINE = re.compile(
+    rf"{_VERB} (?:my|this) {THING}|{_VERB_IN_CHINESE}(?:我的|此|本)\w{{1,4}}"
+)
+
+TOKEN = re.compile(r"(?<!page )(?<!next )tok(?:en)?$|nonce|[cx]srf")
+SECRET = re.compile(r"key$|secret|sig(?:nature)?$|auth(?!or)|formhash")
