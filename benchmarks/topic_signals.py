@@ -20,25 +20,25 @@ from unittest.mock import patch
 import numpy as np
 
 from crawler_project import settings
-from crawler_project.content.document import Document
 from crawler_project.model import Edge, Link, Node
-from crawler_project.orders.topic import links, pages
-from crawler_project.orders.topic.lesson import read_lesson
-from crawler_project.orders.topic.memory import Memory
+from crawler_project.page.document import Document
 from crawler_project.store.folder import Folder
+from crawler_project.topic import links, pages
+from crawler_project.topic.memory import Memory
+from crawler_project.topic.observation import read_observation
 
 
 @cache
 def site(path):
-    """Each page's lesson, and its links as ids and anchors."""
+    """Each page's observation, and its links as ids and anchors."""
     store = (folder := Folder(Path(path))).read()
-    lessons = {
-        id_: read_lesson(id_, Document(url, record.headers, folder.body_of(record)))
+    observations = {
+        id_: read_observation(id_, Document(url, record.headers, folder.body_of(record)))
         for id_, url, _, _, record in store.pages.saved()
     }
-    return lessons, {
+    return observations, {
         row.page: [
-            link for link in zip(row.targets, row.anchors, strict=False) if link[0] in lessons
+            link for link in zip(row.targets, row.anchors, strict=False) if link[0] in observations
         ]
         for row in store.links.all()
     }
@@ -59,21 +59,21 @@ def encoder(model):
 
 
 def simulate(task, model):
-    lessons, out_links = site(task["folder"])
-    ids = {lesson.url: id_ for id_, lesson in lessons.items()}
+    observations, out_links = site(task["folder"])
+    ids = {observation.url: id_ for id_, observation in observations.items()}
     memory = Memory(task["topic"], None if model == "words" else encoder(model))
     memory.examples = {ids[url] for url in task.get("examples", ())}
     waiting = deque({*memory.examples, ids.get(task.get("seed"), 1)})
     taken, relevance = set(waiting), {}
     while waiting:
-        lesson = replace(lessons[waiting.popleft()])
-        fresh = [link for link in out_links[lesson.id] if link[0] not in taken]
-        edges = [Edge(Link(lessons[id_].url, anchor), Node(id_, "")) for id_, anchor in fresh]
-        lesson.take_links(edges, memory.wording.share)
-        lesson.vector = memory.encoder([lesson.summary])[0] if memory.encoder else None
+        observation = replace(observations[waiting.popleft()])
+        fresh = [link for link in out_links[observation.id] if link[0] not in taken]
+        edges = [Edge(Link(observations[id_].url, anchor), Node(id_, "")) for id_, anchor in fresh]
+        observation.take_links(edges, memory.wording.share)
+        observation.vector = memory.encoder([observation.summary])[0] if memory.encoder else None
         if memory.is_full():
             memory.forget_some()
-        memory.learn(lesson)
+        memory.learn(observation)
         scores = links.Prospects(memory, pages.rate(memory)).scores
         relevance |= {page.target.id: page.relevance for page in memory.pages}
         ranked = (memory.targets.all[slot].id for slot in np.argsort(-scores))

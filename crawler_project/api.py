@@ -8,17 +8,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crawler_project.content.document import Document
+from crawler_project.config.keywords import command_for
 from crawler_project.errors import DowserError as DowserError
-from crawler_project.job.keywords import command_for
 from crawler_project.model import Headers, Record
+from crawler_project.page.article import Article, readable
+from crawler_project.page.document import Document
+from crawler_project.page.sections import Section
 from crawler_project.reports.changes import Change, read_changes
 from crawler_project.reports.urls import Selection, Url, read_urls
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.caller import is_watched, run_command
-
-from .text.article import Article, readable
-from .text.sections import Section
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Engine, Hit

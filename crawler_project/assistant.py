@@ -6,14 +6,14 @@ from threading import Lock
 from typing import Any
 from urllib.parse import unquote
 
-from crawler_project.content.document import Document
 from crawler_project.errors import DowserError, MissingExtraError
+from crawler_project.page.article import read_article
+from crawler_project.page.document import Document
+from crawler_project.page.files.readers import UnreadableError
+from crawler_project.page.main_text import main_content
+from crawler_project.page.parts import parts_of
+from crawler_project.page.sections import anchor_for
 from crawler_project.search.engine import Engine
-from crawler_project.text.article import read_article
-from crawler_project.text.files import UnreadableError
-from crawler_project.text.main_text import main_content
-from crawler_project.text.parts import parts_of
-from crawler_project.text.sections import anchor_for
 from crawler_project.urls.address import normalise
 from crawler_project.version import __version__
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from crawler_project.api import open_crawl
-from crawler_project.content.words import split
+from crawler_project.language.words import split
 from crawler_project.urls.filenames import short_hash
 from crawler_project.urls.passwords import hide_passwords
 

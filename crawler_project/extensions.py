@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.log import get_scrapy_root_handler
 
+from crawler_project.config.config import Config
+from crawler_project.config.identity import SAMPLE
+from crawler_project.config.memory import without_secrets
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.identity import SAMPLE
-from crawler_project.job.job import Job
-from crawler_project.job.memory import without_secrets
 from crawler_project.reports.status import Status
 from crawler_project.run.conclusion import Conclusion
 from crawler_project.run.outbox import Outbox
@@ -36,9 +36,14 @@ class Reporter(Component):
     """A bar on a terminal, and a plain line now and then anywhere else."""
 
     def __init__(
-        self, crawler: Crawler, job: Job, store: Store, frontier: Frontier, outbox: Outbox
+        self, crawler: Crawler, config: Config, store: Store, frontier: Frontier, outbox: Outbox
     ) -> None:
-        self._crawler, self.settings, self._job, self._store = crawler, crawler.settings, job, store
+        self._crawler, self.settings, self._config, self._store = (
+            crawler,
+            crawler.settings,
+            config,
+            store,
+        )
         self._frontier, self._outbox = frontier, outbox
         self._bytes_before = store.pages.size()
         self._bar: Any = None
@@ -52,20 +57,20 @@ class Reporter(Component):
             logger.info("%s", text)
 
     def _opened(self) -> None:
-        job = self._job
+        config = self._config
         self._began, self._fetched_before = time.monotonic(), self._store.notes.budget_used
-        if job.identity.seed == SAMPLE:
+        if config.identity.seed == SAMPLE:
             self._tell(
-                f"No seed was given, so this crawls the bundled sample site at {job.seeds[0].url}"
-                "\nTo crawl a site of your own, add -a seed=URL.",
+                "No seed was given, so this crawls the bundled sample site at "
+                f"{config.seeds[0].url}\nTo crawl a site of your own, add -a seed=URL.",
                 sys.stderr,
             )
-        crawl = {key: value for key, value in vars(job.identity).items() if value}
+        crawl = {key: value for key, value in vars(config.identity).items() if value}
         verb = "Resuming" if self._fetched_before else "Starting"
-        where = f"as {job.name!r} in the database" if job.store else f"in {job.out}"
+        where = f"as {config.name!r} in the database" if config.store else f"in {config.out}"
         self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
         left, delay = (
-            (job.max_pages or 0) - self._fetched_before,
+            (config.max_pages or 0) - self._fetched_before,
             self.settings.getfloat("DOWNLOAD_DELAY"),
         )
         if (
@@ -105,7 +110,7 @@ class Reporter(Component):
             self._show()
 
     def _show(self) -> None:
-        budget, fetched = self._job.max_pages, self._store.notes.budget_used
+        budget, fetched = self._config.max_pages, self._store.notes.budget_used
         hosts = self._frontier.hosts.values()
         queued = sum(host.queued for host in hosts)
         rate = (fetched - self._fetched_before) / (time.monotonic() - self._began)
@@ -132,15 +137,15 @@ class Reporter(Component):
             logger.error("%s", conclusion.error)
 
     def _summarise(self, conclusion: Conclusion, status: Status) -> None:
-        job = self._job
+        config = self._config
         text = summary(
             status,
-            job.out if conclusion.in_folder else None,
-            resumable=self.settings.getbool(COMMAND_REPORTS) and not job.store,
+            config.out if conclusion.in_folder else None,
+            resumable=self.settings.getbool(COMMAND_REPORTS) and not config.store,
         )
-        if job.store and not conclusion.in_folder:
-            store = without_secrets("store", job.store)
-            pull = command("pull", store, job.out, "--name", job.name)
+        if config.store and not conclusion.in_folder:
+            store = without_secrets("store", config.store)
+            pull = command("pull", store, config.out, "--name", config.name)
             text += f"\nThe crawl is in the database. To copy it to a folder: {pull}"
         feeds_use_stdout = any(str(uri).startswith("stdout") for uri in self.settings["FEEDS"])
         self._tell(text, sys.stderr if feeds_use_stdout else sys.stdout)

@@ -8,7 +8,7 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter
 
-from crawler_project.content.plain_text import spreadsheet_cell
+from crawler_project.page.plain_text import spreadsheet_cell
 
 
 class PageItem(dict[str, Any]):

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 
-from crawler_project.job.memory import SECRET_SETTINGS
+from crawler_project.config.memory import SECRET_SETTINGS
 from crawler_project.urls.passwords import hide_passwords
 
 

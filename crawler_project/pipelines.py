@@ -5,11 +5,10 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
+from crawler_project.run.backends import Backend
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.parts import Component
-
-from .run.backends import Backend
 
 
 class _Pipeline(Component):

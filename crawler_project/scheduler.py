@@ -9,7 +9,7 @@ from scrapy.core.scheduler import BaseScheduler
 
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
-from crawler_project.run.fetch import fetch_of
+from crawler_project.run.attempt import attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import PutBack
 from crawler_project.run.parts import Component
@@ -46,8 +46,8 @@ class FrontierScheduler(Component, BaseScheduler):
         return self._supervisor.has_work()
 
     def enqueue_request(self, request: Request) -> bool:
-        fetch = fetch_of(request)
-        if (lease := fetch.lease) is None:
+        attempt = attempt_of(request)
+        if (lease := attempt.lease) is None:
             with self._health:
                 return self._requests.store(request)
         elif lease.host.problem:
@@ -57,8 +57,8 @@ class FrontierScheduler(Component, BaseScheduler):
             name, elsewhere = host_of(request.url), None
             with self._health:
                 elsewhere = None if name == lease.host.name else self._frontier.host_named(name)
-            self._frontier.park(lease, request, fetch.wait, at=elsewhere)
-            fetch.wait = 0.0
+            self._frontier.park(lease, request, attempt.wait, at=elsewhere)
+            attempt.wait = 0.0
             return True
         return False
 
@@ -70,8 +70,8 @@ class FrontierScheduler(Component, BaseScheduler):
                 self._leased.extend(self._frontier.lease_all())
             while self._leased:
                 lease = self._leased.popleft()
-                parked: Request | None = lease.parcel
-                lease.parcel = None
+                parked: Request | None = lease.next_request
+                lease.next_request = None
                 if lease.is_open:
                     return parked or self._requests.build(lease)
             self._set_alarm(self._frontier.next_alarm())

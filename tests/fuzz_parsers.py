@@ -12,18 +12,18 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["crawler_project"]):
-    from crawler_project.content import compression, robots, sitemaps
-    from crawler_project.content.document import Document
+    from crawler_project.config import seeds
     from crawler_project.errors import UsageError
     from crawler_project.frontier import pace, traps
     from crawler_project.frontier.admission import Admission
-    from crawler_project.job import seeds
     from crawler_project.model import Node
-    from crawler_project.orders.topic.lesson import read_lesson
+    from crawler_project.page import compression, robots, sitemaps
+    from crawler_project.page.article import read_article
+    from crawler_project.page.document import Document
+    from crawler_project.page.files.readers import UnreadableError
+    from crawler_project.page.parts import parts_of
     from crawler_project.search import analysis, query, snippets
-    from crawler_project.text.article import read_article
-    from crawler_project.text.files import UnreadableError
-    from crawler_project.text.parts import parts_of
+    from crawler_project.topic.observation import read_observation
     from crawler_project.urls.filenames import page_file
     from crawler_project.urls.scope import Scope
 
@@ -52,7 +52,7 @@ def page(label, body):
         if content := read_article(document, markdown=True):
             snippets.snippet(content.text, set(analysis.analyse(content.text).all.split()[:5]))
             list(parts_of(content.markdown, 50))
-        read_lesson(1, document).pack()
+        read_observation(1, document).pack()
 
 
 def others(label, body):

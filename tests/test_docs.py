@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 import crawler_project
 from crawler_project import commands, settings
 from crawler_project.commands.main import CRAWLING
-from crawler_project.job.job import COMMON_ARGUMENTS
+from crawler_project.config.config import COMMON_ARGUMENTS
 from crawler_project.model import METADATA
 from crawler_project.orders import RANKED
 from crawler_project.reasons import Reason

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from crawler_project.config.arguments import suggestion
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
-from crawler_project.job.arguments import suggestion
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.terminal.caller import tell_caller

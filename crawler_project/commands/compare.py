@@ -25,7 +25,7 @@ class Command(CrawlCommand):
         )
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.job.options import checked_settings
+        from crawler_project.config.settings import checked_settings
         from crawler_project.reports.comparison import compare_orders
         from crawler_project.terminal.comparison import new_figure, plot, table
 

@@ -7,10 +7,10 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.commands.base import name_program, report
+from crawler_project.config import flags
+from crawler_project.config.seeds import refuse_local_files
+from crawler_project.config.settings import checked_settings
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
-from crawler_project.job import flags
-from crawler_project.job.options import checked_settings
-from crawler_project.job.seeds import refuse_local_files
 from crawler_project.terminal.caller import tell_caller
 from crawler_project.terminal.pipes import outlive_closed_pipes
 
@@ -95,7 +95,7 @@ class Command(crawl.Command):
 
 def run_to_its_end(process: object, crawler: Crawler, given: dict[str, str]) -> "Conclusion | None":
     """Raises what kept it from starting. A spider that is not Dowser's has no conclusion."""
-    from crawler_project.job.job import Job
+    from crawler_project.config.config import Config
     from crawler_project.run.conclusion import Conclusion
     from crawler_project.run.parts import part
     from crawler_project.run.supervisor import Supervisor
@@ -109,5 +109,5 @@ def run_to_its_end(process: object, crawler: Crawler, given: dict[str, str]) -> 
         raise failure
     if not isinstance(crawler.spider, DowserSpider):
         return None
-    tell_caller(out=str(part(crawler, Job).out.absolute()))
+    tell_caller(out=str(part(crawler, Config).out.absolute()))
     return part(crawler, Supervisor).conclusion or Conclusion()

@@ -28,6 +28,6 @@ class Command(CrawlCommand):
         folder = Folder(options.out)
         with closing(SharedStore(options.store, options.name)) as shared:
             copy_crawl(shared, folder)
-            running = bool(shared.census.workers())
+            running = bool(shared.queries.workers())
         with closing(folder.read()) as store:
             say(summary(read_status(store, running=running), folder.path))

@@ -4,9 +4,9 @@ from contextlib import closing
 
 from crawler_project.commands import crawl
 from crawler_project.commands.base import folder_path, open_store
+from crawler_project.config.memory import lacking, recalled
+from crawler_project.config.parameters import RESUMED
 from crawler_project.errors import UsageError
-from crawler_project.job.memory import lacking, recalled
-from crawler_project.job.parameters import RESUMED
 from crawler_project.terminal.printing import say
 from crawler_project.urls.address import is_store_url
 

@@ -6,8 +6,8 @@ from scrapy.crawler import Crawler
 
 from crawler_project.commands.base import report
 from crawler_project.commands.crawl import run_to_its_end
+from crawler_project.config.seeds import refuse_local_files
 from crawler_project.errors import DowserError
-from crawler_project.job.seeds import refuse_local_files
 from crawler_project.terminal.pipes import outlive_closed_pipes
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import SearchCommand
-from crawler_project.content.plain_text import json_line, terminal_text
+from crawler_project.page.plain_text import json_line, terminal_text
 from crawler_project.terminal.printing import encodable, plural, say
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from contextlib import closing
 from io import TextIOWrapper
 
 from crawler_project.commands.base import CrawlCommand, open_store
-from crawler_project.content.plain_text import json_line, spreadsheet_cell, terminal_text
+from crawler_project.page.plain_text import json_line, spreadsheet_cell, terminal_text
 from crawler_project.reports.urls import STATES, Selection, Url, read_urls
 from crawler_project.terminal.printing import plural, say
 

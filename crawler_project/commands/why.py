@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand
-from crawler_project.content.plain_text import json_line
+from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 

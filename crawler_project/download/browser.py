@@ -13,7 +13,7 @@ from scrapy.http import Response
 from crawler_project.download.renderer import RESOURCE_SLOT, STILL_QUEUED, Renderer
 from crawler_project.errors import DowserError, MissingExtraError
 from crawler_project.reasons import Reason
-from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of
+from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of, location_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Redirected
 from crawler_project.urls.address import normalise
@@ -138,11 +138,11 @@ class BrowserRenderer(Renderer):
             return None
         headers = {k: v for k, v in wanted.headers.items() if k not in _BROWSERS_OWN}
         url, method, body = normalise(wanted.url), wanted.method, wanted.post_data_buffer
-        trusted = fetch_of(tab.request).private
+        trusted = attempt_of(tab.request).private
         for _ in range(MAX_HOPS):
             if url is None:
                 break
-            ours = {"download_slot": RESOURCE_SLOT, KEY: Fetch(trusted=trusted)}
+            ours = {"download_slot": RESOURCE_SLOT, KEY: Attempt(trusted=trusted)}
             ours |= dict.fromkeys(["verbatim_url", "dont_redirect", "dont_retry"], True)
             request = Request(url, method=method, headers=headers, body=body, meta=ours)
             try:
@@ -152,7 +152,7 @@ class BrowserRenderer(Renderer):
             if not 300 <= response.status < 400:
                 return response
             url, method, body, headers = location_of(response), "GET", None, {}
-            trusted = fetch_of(request).private
+            trusted = attempt_of(request).private
         return None
 
     def _blame(self, error: Exception) -> Exception:

@@ -5,7 +5,7 @@ from scrapy import Request, signals
 from scrapy.core.downloader import Downloader
 from scrapy.http import Response
 
-from crawler_project.run.fetch import fetch_of
+from crawler_project.run.attempt import attempt_of
 
 _SLOT_SIGNALS = (
     signals.request_reached_downloader,
@@ -25,7 +25,7 @@ class PacedDownloader(Downloader):
         return any(list(getAllReceivers(self.crawler, signal)) for signal in _SLOT_SIGNALS)
 
     async def _enqueue_request(self, request: Request) -> Response:
-        if lease := fetch_of(request).lease:
+        if lease := attempt_of(request).lease:
             lease.contacted = True  # a handler of the user's own does not say when it has sent
         if lease and not self._is_watched:
             return await self.handlers.download_request_async(request)

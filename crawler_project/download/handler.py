@@ -19,15 +19,15 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
-from crawler_project.content import compression
 from crawler_project.download.addresses import AddressBook
 from crawler_project.download.leniency import MAX_HEAD, LenientProtocol
 from crawler_project.download.tls import tls_context
 from crawler_project.errors import disk_errors
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.limits import allow_many_sockets
+from crawler_project.page import compression
 from crawler_project.reasons import Reason
-from crawler_project.run.fetch import Ended, StaleConnectionError, fetch_of
+from crawler_project.run.attempt import Ended, StaleConnectionError, attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Refused
 from crawler_project.run.parts import Component
@@ -108,7 +108,7 @@ class HttpHandler(Component):
     async def download_request(self, request: Request) -> Response:
         if self._client.closed:
             raise Ended(PutBack())
-        lease = fetch_of(request).lease
+        lease = attempt_of(request).lease
         _may_send.set(lambda: not lease or self._frontier.may_send(lease))
         _on_sent.set(lambda: self._frontier.sent(lease) if lease else None)
         try:
@@ -134,7 +134,7 @@ class HttpHandler(Component):
         ]
         if self._compress and b"Accept-Encoding" not in request.headers:
             headers.append(("Accept-Encoding", compression.ACCEPTED))
-        idle = fetch_of(request).idle_timeout
+        idle = attempt_of(request).idle_timeout
         total = request.meta.get("download_timeout") or None
         began = time.monotonic()
         async with self._client.request(
@@ -163,7 +163,7 @@ class HttpHandler(Component):
     async def _receive(
         self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
     ) -> None:
-        limit, enough = self._limit(ask), fetch_of(ask).truncate_at
+        limit, enough = self._limit(ask), attempt_of(ask).truncate_at
         if not 200 <= answer.status < 300:
             enough = LARGE
         declared = answer.content_length or 0

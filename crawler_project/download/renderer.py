@@ -29,13 +29,3 @@ class Renderer(Component, ABC):
 
     @abstractmethod
     async def close(self) -> None: ...
-
-
-def load_renderer(name: str) -> type[Renderer]:
-    if name == "splash":
-        from crawler_project.download.splash import SplashRenderer
-
-        return SplashRenderer
-    from crawler_project.download.browser import BrowserRenderer
-
-    return BrowserRenderer

@@ -11,7 +11,7 @@ from crawler_project.download.handler import HttpHandler
 from crawler_project.download.renderer import STILL_QUEUED, Renderer
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.reasons import Reason
-from crawler_project.run.fetch import Ended
+from crawler_project.run.attempt import Ended
 from crawler_project.run.outcomes import Failed, Redirected, Refused
 from crawler_project.urls.address import normalise
 from crawler_project.urls.passwords import hide_passwords

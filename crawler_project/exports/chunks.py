@@ -5,11 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from crawler_project.content.plain_text import json_line
 from crawler_project.exports.source import Source, whole_file
-from crawler_project.text.article import Article
-from crawler_project.text.parts import parts_of
-from crawler_project.text.sections import Section
+from crawler_project.page.article import Article
+from crawler_project.page.parts import parts_of
+from crawler_project.page.plain_text import json_line
+from crawler_project.page.sections import Section
 
 LENGTH = 2000  # characters
 

@@ -4,9 +4,9 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
-from crawler_project.content.plain_text import spreadsheet_cell
 from crawler_project.exports.source import Source, whole_file
 from crawler_project.model import METADATA
+from crawler_project.page.plain_text import spreadsheet_cell
 
 MAX_CELL = 32_000  # Excel's limit
 

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from crawler_project.content import media
-from crawler_project.content.document import Document
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
+from crawler_project.page import media
+from crawler_project.page.article import Article, read_article
+from crawler_project.page.document import Document
+from crawler_project.page.files.readers import UnreadableError
 from crawler_project.store.files import replacing, without_length_limit
 from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.store.store import Store
-from crawler_project.text.article import Article, read_article
-from crawler_project.text.files import UnreadableError
 from crawler_project.urls.filenames import short_hash
 
 Progress = Callable[[Iterable[StoredPage], int], Iterable[StoredPage]]

@@ -3,8 +3,8 @@
 import logging
 from dataclasses import dataclass, field
 
-from crawler_project.content.patterns import Pattern, SlowPatternError
 from crawler_project.model import Node, Via
+from crawler_project.page.patterns import Pattern, SlowPatternError
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import is_image_address, path_of
 from crawler_project.urls.scope import Scope

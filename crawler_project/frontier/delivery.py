@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from crawler_project.frontier.linker import Linker
-from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.rules import Rules
+from crawler_project.guards.guard import Guard
 from crawler_project.model import Edge, Link, Node, State, Via
 from crawler_project.reasons import Reason
-from crawler_project.store.inbox import Amendment, Letter
+from crawler_project.store.inbox import Amendment, InboxMessage
 from crawler_project.store.store import Store
 
 
@@ -17,13 +17,13 @@ class Delivery:
     _store: Store
     _linker: Linker
     _rules: Rules
-    _lookout: Lookout
+    _guard: Guard
 
-    def deliver(self, letters: dict[int, Letter]) -> None:
-        if not letters:
+    def deliver(self, messages: dict[int, InboxMessage]) -> None:
+        if not messages:
             return
-        amendments = [each for letter in letters.values() for each in letter.amendments]
-        credits = [each for letter in letters.values() for each in letter.credits]
+        amendments = [each for message in messages.values() for each in message.amendments]
+        credits = [each for message in messages.values() for each in message.credits]
         ids = {a.id for a in amendments} | {id_ for c in credits for id_ in (c.page, c.target)}
         with self._store.edit():
             nodes = {node.id: node for node in self._store.urls.by_ids(ids)}
@@ -37,8 +37,8 @@ class Delivery:
                     edges[page, out_degree].append(Edge(Link(target.url, anchor, kind), target))
             for (page, out_degree), due in edges.items():
                 self._linker.scorer.catch_up(nodes[page], due, out_degree)
-            self._lookout.sort_in(nodes[a.id] for a in amendments if a.id in nodes)
-            self._store.inbox.remove(letters)
+            self._guard.sort_in(nodes[a.id] for a in amendments if a.id in nodes)
+            self._store.inbox.remove(messages)
 
     def _amend(self, node: Node, amendment: Amendment) -> None:
         """Where the URL has moved on meanwhile, only a better way to it still counts."""

@@ -9,9 +9,9 @@ from itertools import count
 from typing import Any
 
 from crawler_project.frontier.leases import Host, Lease
-from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import TRANSIT, Pace
 from crawler_project.frontier.scoring import Scorer
+from crawler_project.guards.guard import Guard
 from crawler_project.model import Node, State
 from crawler_project.store.store import Store
 
@@ -35,11 +35,11 @@ class Frontier:
         store: Store,
         scorer: Scorer,
         limits: Limits,
-        lookout: Lookout,
+        guard: Guard,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._store, self._scorer, self.limits = store, scorer, limits
-        self.lookout, self.clock = lookout, clock
+        self.guard, self.clock = guard, clock
         self.wake: Callable[[], None] = lambda: None  # called when `next_alarm` may have moved
         self._by_levels = scorer.depth_priority > 0 and not scorer.order.rescores
         self._serial = count()
@@ -63,7 +63,7 @@ class Frontier:
             host.pace.wait_until(host.pace.asked_until + HANDOVER * self._store.shared)
             self._store.urls.queue_changes.pop(row.id, None)
             self._dirty.add(host)
-        self.lookout.load(list(ids))
+        self.guard.load(list(ids))
         for id_, queued in self._store.hosts.queue_lengths(ids).items():
             self.hosts[id_].queued = queued
         self.out_of_budget = False
@@ -93,7 +93,7 @@ class Frontier:
             self.end(lease)
         host.leaving, host.version = True, host.version + 1
         del self.hosts[host.id], self._named[host.name]
-        self.lookout.forget(host.id)
+        self.guard.forget(host.id)
         self._former_paces[host.id] = host.pace  # its robots.txt may yet bring a Crawl-delay
         if len(self._former_paces) > FORMER_HOSTS:
             del self._former_paces[next(iter(self._former_paces))]
@@ -135,7 +135,7 @@ class Frontier:
             node = self._store.urls.find(url)
             if node is None or node.state != State.QUEUED:
                 return None
-            if not self.lookout.lets_go(node):
+            if not self.guard.lets_go(node):
                 self._store.urls.flush()
                 return None
             if (turn := self._store.take(node, self.limits.max_pages, len(self.leases))) is None:
@@ -170,21 +170,21 @@ class Frontier:
         host.pace.rest(self.clock())
         self.save_pace(host)
 
-    def _dispatch(self, lease: Lease, gate: Host) -> Lease:
-        lease.gate, lease.sent_at, lease.contacted = gate, None, False
-        gate.pace.in_flight += 1
-        gate.pace.unsent += 1
+    def _dispatch(self, lease: Lease, slot_host: Host) -> Lease:
+        lease.slot_host, lease.sent_at, lease.contacted = slot_host, None, False
+        slot_host.pace.in_flight += 1
+        slot_host.pace.unsent += 1
         self._in_flight += 1
         return lease
 
     def sent(self, lease: Lease) -> None:
         """The lease's request has left, so the host's delay begins."""
-        if gate := lease.gate:
-            gate.pace.unsent -= lease.sent_at is None
+        if slot_host := lease.slot_host:
+            slot_host.pace.unsent -= lease.sent_at is None
             lease.sent_at = self.clock()
-            gate.pace.sent(lease.sent_at)
-            self._dirty.add(gate)
-            if gate.pace.gap:
+            slot_host.pace.sent(lease.sent_at)
+            self._dirty.add(slot_host)
+            if slot_host.pace.gap:
                 self.wake()
 
     def borrow_turn(self, name: str) -> float:
@@ -198,10 +198,12 @@ class Frontier:
         self.wake()
         return 0.0
 
-    def park(self, lease: Lease, parcel: Any, wait: float = 0.0, at: Host | None = None) -> None:
+    def park(
+        self, lease: Lease, next_request: Any, wait: float = 0.0, at: Host | None = None
+    ) -> None:
         """Keeps the lease's next request until `wait` is over and its host may be asked."""
         self._land(lease)
-        lease.parcel, lease.not_before = parcel, self.clock() + wait
+        lease.next_request, lease.not_before = next_request, self.clock() + wait
         (at or lease.host).parked.append(lease)
         self._dirty.add(at or lease.host)
 
@@ -223,18 +225,20 @@ class Frontier:
         self._dirty.add(lease.host)
 
     def _land(self, lease: Lease) -> None:
-        gate, lease.gate = lease.gate, None
-        if gate is None:
+        slot_host, lease.slot_host = lease.slot_host, None
+        if slot_host is None:
             return
         if lease.sent_at is None:
-            gate.pace.unsent -= 1
+            slot_host.pace.unsent -= 1
         if lease.contacted:
             # The gap follows a failed connection too, and may have grown while the request was out.
             now = self.clock()
-            gate.pace.wait_until(min(now, (lease.sent_at or now) + TRANSIT) + gate.pace.gap)
-        gate.pace.in_flight -= 1
+            slot_host.pace.wait_until(
+                min(now, (lease.sent_at or now) + TRANSIT) + slot_host.pace.gap
+            )
+        slot_host.pace.in_flight -= 1
         self._in_flight -= 1
-        self._dirty.add(gate)
+        self._dirty.add(slot_host)
 
     def _absorb_changes(self) -> None:
         changes = self._store.urls.queue_changes

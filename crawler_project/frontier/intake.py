@@ -2,7 +2,6 @@
 
 from datetime import datetime
 
-from crawler_project.content.sitemaps import Sitemap
 from crawler_project.frontier.linker import Linker
 from crawler_project.model import (
     ROBOTS_MARK,
@@ -14,6 +13,7 @@ from crawler_project.model import (
     State,
     Via,
 )
+from crawler_project.page.sitemaps import Sitemap
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 

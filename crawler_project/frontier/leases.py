@@ -30,9 +30,9 @@ class Lease:
     host: Host
     turn: Turn
     is_open: bool = True
-    gate: Host | None = None  # the host whose slot its request holds now
+    slot_host: Host | None = None  # the host whose slot its request holds now
     sent_at: float | None = None
     contacted: bool = False  # its request got as far as the network
     private: bool = False  # and to a private address, so its page may lead to others
-    parcel: Any = None  # its next request, while it is parked
+    next_request: Any = None  # its next request, while it is parked
     not_before: float = 0.0

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import islice
 from numbers import Real
 
-from crawler_project.content.document import Document
 from crawler_project.errors import UserCode
 from crawler_project.model import Edge, Node, State
 from crawler_project.orders.base import Order, Weight
+from crawler_project.page.document import Document
 from crawler_project.reasons import Reason
 from crawler_project.store.inbox import Credit
 from crawler_project.store.store import Store
@@ -55,10 +55,10 @@ class Scorer:
             self._post_credits(page, edges, out_degree) if self._store.shared else (edges, edges)
         )
         with self._order_state():
-            lesson = self.order.visit(page, edges, out_degree)
+            observation = self.order.visit(page, edges, out_degree)
         self.rescore(*[edge.target for edge in own])
-        if lesson is not None:
-            self._store.add_lesson(lesson)
+        if observation is not None:
+            self._store.add_observation(observation)
 
     def _post_credits(
         self, page: Node, edges: list[Edge], out_degree: int
@@ -112,5 +112,5 @@ class Scorer:
                         self.rescore(node)
         return closed
 
-    def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
-        return self._store.lessons(after, most)
+    def observations(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
+        return self._store.observations(after, most)

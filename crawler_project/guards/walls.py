@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler_project.content.document import Document
 from crawler_project.guards.vocabulary import PROSE, words
+from crawler_project.page.document import Document
 from crawler_project.urls.address import hostname_of, parts_of
 
 # A login page has a few words of help, and links for a lost password or a new account.

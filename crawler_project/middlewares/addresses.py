@@ -6,7 +6,7 @@ from scrapy.settings import Settings
 from crawler_project.download.addresses import AddressBook, Location
 from crawler_project.messages import _
 from crawler_project.reasons import Reason
-from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.run.attempt import Ended, attempt_of
 from crawler_project.run.outcomes import Failed, Refused
 from crawler_project.run.parts import Component
 from crawler_project.store.hosts import Hosts
@@ -25,19 +25,19 @@ class AddressMiddleware(Component):
         self._addresses, self._seeds, self._hosts = addresses, seeds, hosts
 
     async def process_request(self, request: Request) -> None:
-        hostname, fetch = hostname_of(request.url), fetch_of(request)
+        hostname, attempt = hostname_of(request.url), attempt_of(request)
         location = self._addresses.known(hostname) or await self._locate(hostname, request)
         if location is None or not location.private:
             return
         if not (self._allow_all or (not location.was_public and self._is_trusted(request))):
             raise Ended(Refused(Reason.PRIVATE, f"{hostname} is at {location.addresses[0]}"))
-        fetch.private = True
-        if fetch.lease and not fetch.on_behalf_of:
-            fetch.lease.private = True
+        attempt.private = True
+        if attempt.lease and not attempt.on_behalf_of:
+            attempt.lease.private = True
 
     async def _locate(self, hostname: str, request: Request) -> Location | None:
         try:
-            async with asyncio.timeout(fetch_of(request).idle_timeout):
+            async with asyncio.timeout(attempt_of(request).idle_timeout):
                 return await self._addresses.locate(hostname)
         except (OSError, UnicodeError):
             if request.meta.get("proxy"):
@@ -48,6 +48,6 @@ class AddressMiddleware(Component):
         """A seed's host is, and so is one that a private page leads to."""
         host = host_of(request.url)
         to_splash = host == self._splash and "splash" in request.meta
-        if host in self._seeds.hosts or fetch_of(request).trusted or to_splash:
+        if host in self._seeds.hosts or attempt_of(request).trusted or to_splash:
             return True
         return self._hosts.is_trusted(host)

@@ -5,12 +5,12 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.settings import Settings
 
-from crawler_project.content import media
-from crawler_project.content.charsets import python_codec
-from crawler_project.content.compression import decompress
-from crawler_project.content.document import Document
-from crawler_project.content.markup_limits import PageLimits
-from crawler_project.run.fetch import fetch_of, header_list
+from crawler_project.page import media
+from crawler_project.page.charsets import python_codec
+from crawler_project.page.compression import decompress
+from crawler_project.page.document import Document
+from crawler_project.page.markup_limits import PageLimits
+from crawler_project.run.attempt import attempt_of, header_list
 from crawler_project.run.parts import Component
 from crawler_project.run.requests import VALIDATORS
 
@@ -23,7 +23,7 @@ class AnswerMiddleware(Component):
         self._limits = PageLimits.of(cast("Mapping[str, Any]", settings))
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if (fetch := fetch_of(request)).lease is None:
+        if (attempt := attempt_of(request)).lease is None:
             return response
         if response.status == 304 and response.headers.get(b"X-Robots-Tag"):
             # The saved page has no such header, or it would have been asked for whole.
@@ -34,10 +34,10 @@ class AnswerMiddleware(Component):
             body = decompress(response.body, b",".join(packing).decode("latin-1"), self._max_size)
             response = response.replace(body=body)
         headers = header_list(response)
-        fetch.document = Document(
-            fetch.lease.node.address, headers, response.body, self._limits, response.status
+        attempt.document = Document(
+            attempt.lease.node.address, headers, response.body, self._limits, response.status
         )
-        return _typed(response, fetch.document)
+        return _typed(response, attempt.document)
 
 
 def _typed(response: Response, document: Document) -> Response:

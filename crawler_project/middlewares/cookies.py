@@ -6,8 +6,8 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.settings import Settings
 
-from crawler_project.job.logins import Logins
-from crawler_project.run.fetch import fetch_of
+from crawler_project.config.logins import Logins
+from crawler_project.run.attempt import attempt_of
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import domain_of, host_of, hostname_of
 
@@ -38,17 +38,17 @@ class CookiesMiddleware(Component):
             return
         if jar := self._jars.get(_site(request)):
             # A request comes by again when it is retried, with the header that it got here.
-            if (fetch := fetch_of(request)).own_cookies is None:
-                fetch.own_cookies = request.headers.getlist(b"Cookie")
+            if (attempt := attempt_of(request)).own_cookies is None:
+                attempt.own_cookies = request.headers.getlist(b"Cookie")
             request.headers.pop(b"Cookie", None)
             jar.add_cookie_header(request)
-            if cookies := [*fetch.own_cookies, *request.headers.getlist(b"Cookie")]:
+            if cookies := [*attempt.own_cookies, *request.headers.getlist(b"Cookie")]:
                 request.headers[b"Cookie"] = b"; ".join(cookies)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies"):
             self._keep(request, response)
-            if request.method == "POST" and fetch_of(request).lease:  # the spider has logged in
+            if request.method == "POST" and attempt_of(request).lease:  # the spider has logged in
                 self._logins.hosts.add(host_of(request.url))
         return response
 

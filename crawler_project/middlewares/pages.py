@@ -9,13 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
-from crawler_project.content.document import Document
 from crawler_project.errors import UserCode
 from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
 from crawler_project.model import State
+from crawler_project.page.document import Document
 from crawler_project.reasons import http_reason
-from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of
+from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outbox import Outbox, keep_fields
 from crawler_project.run.outcomes import Failed, Fetched, Outcome, PutBack, Redirected, Unchanged
@@ -43,12 +43,12 @@ class PageMiddleware(Component):
             crawler.signals.connect(self._item_lost, signal)
 
     def process_spider_input(self, response: Response) -> None:
-        fetch = fetch_of(response)
-        lease, document, fetch.document = fetch.lease, fetch.document, None
+        attempt = attempt_of(response)
+        lease, document, attempt.document = attempt.lease, attempt.document, None
         if lease and document:
-            fetch.outcome = cache(partial(self._read, lease, document, response))
+            attempt.outcome = cache(partial(self._read, lease, document, response))
             if 300 <= response.status < 400 and isinstance(
-                outcome := fetch.outcome(), Redirected | Unchanged
+                outcome := attempt.outcome(), Redirected | Unchanged
             ):
                 raise Ended(outcome)
 
@@ -85,33 +85,33 @@ class PageMiddleware(Component):
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        fetch, item = fetch_of(response), None
+        attempt, item = attempt_of(response), None
         async for output in result:
             if isinstance(output, PageItem):
                 item = output
                 continue
-            if isinstance(output, Request) and fetch.lease:
+            if isinstance(output, Request) and attempt.lease:
                 # A callback often passes `response.meta` on, with this fetch's own state in it.
                 output.meta.pop("retry_times", None)
-                output.meta[KEY] = Fetch(parent=fetch.lease.node)
+                output.meta[KEY] = Attempt(parent=attempt.lease.node)
             yield output
-        for last in self._conclude(fetch, item):
+        for last in self._conclude(attempt, item):
             yield last
 
     def process_spider_exception(self, response: Response, exception: Exception) -> Any:
         if isinstance(exception, CloseSpider):
             return None
         logger.error("The spider's callback failed on %s", response.url, exc_info=exception)
-        return self._conclude(fetch_of(response), None)
+        return self._conclude(attempt_of(response), None)
 
-    def _conclude(self, fetch: Fetch, item: PageItem | None) -> list[PageItem]:
+    def _conclude(self, attempt: Attempt, item: PageItem | None) -> list[PageItem]:
         # Responses are part of reference cycles, so what is large is let go of now.
-        outcome, fetch.outcome = fetch.outcome and fetch.outcome(), None
+        outcome, attempt.outcome = attempt.outcome and attempt.outcome(), None
         if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
-            self._outbox.offer(fetch.lease, outcome)
+            self._outbox.offer(attempt.lease, outcome)
             return [item or PageItem(outcome.page.metadata())]
-        if fetch.lease and outcome:
-            self._recorder.record(fetch.lease, outcome)
+        if attempt.lease and outcome:
+            self._recorder.record(attempt.lease, outcome)
         return []
 
     def _item_lost(self, item: Any) -> None:

@@ -3,11 +3,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawler_project.content import media
-from crawler_project.download.renderer import load_renderer
+from crawler_project.config.config import Config
+from crawler_project.download.renderers import load_renderer
 from crawler_project.errors import DowserError
-from crawler_project.job.job import Job
-from crawler_project.run.fetch import Ended, fetch_of
+from crawler_project.page import media
+from crawler_project.run.attempt import Ended, attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import PutBack
 from crawler_project.run.parts import Component
@@ -20,27 +20,27 @@ class RenderMiddleware(Component):
     Only HTML that answered 2xx goes on to the renderer.
     """
 
-    def __init__(self, crawler: Crawler, job: Job, health: Health) -> None:
-        if not job.render:
+    def __init__(self, crawler: Crawler, config: Config, health: Health) -> None:
+        if not config.render:
             raise NotConfigured
-        self._health, self._renderer = health, load_renderer(job.render).from_crawler(crawler)
+        self._health, self._renderer = health, load_renderer(config.render).from_crawler(crawler)
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
         """The second half of a render for which the page is fetched again, at the host's pace."""
-        if (fetch := fetch_of(request)).unrendered is None or fetch.lease is None:
+        if (attempt := attempt_of(request)).unrendered is None or attempt.lease is None:
             return None
-        fetch.lease.contacted = True
-        return await self._render(request, fetch.unrendered)
+        attempt.lease.contacted = True
+        return await self._render(request, attempt.unrendered)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch = fetch_of(request)
-        is_page = fetch.lease and fetch.lease.node.is_page and not fetch.on_behalf_of
-        was_rendered, fetch.unrendered = fetch.unrendered is not None, None
+        attempt = attempt_of(request)
+        is_page = attempt.lease and attempt.lease.node.is_page and not attempt.on_behalf_of
+        was_rendered, attempt.unrendered = attempt.unrendered is not None, None
         if was_rendered or not is_page or not _is_html(response):
             return response
         if self._renderer.fetches_again:
-            fetch.unrendered = response
+            attempt.unrendered = response
             return request
         return await self._render(request, response)
 

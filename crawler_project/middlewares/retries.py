@@ -11,7 +11,7 @@ from crawler_project.frontier.pace import retry_after
 from crawler_project.messages import _
 from crawler_project.model import Boost
 from crawler_project.reasons import TRANSIENT, Reason, http_reason
-from crawler_project.run.fetch import Ended, StaleConnectionError, fetch_of, outcome_of
+from crawler_project.run.attempt import Ended, StaleConnectionError, attempt_of, outcome_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack
 from crawler_project.run.parts import Component
@@ -35,20 +35,20 @@ class RetryMiddleware(Component):
         self._max_wait = settings.getfloat("RETRY_AFTER_MAX")
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch = fetch_of(request)
-        if fetch.probed:
+        attempt = attempt_of(request)
+        if attempt.probed:
             return response
-        if (lease := fetch.lease) and response.status in PUSH_BACK:
+        if (lease := attempt.lease) and response.status in PUSH_BACK:
             self._back_off(request, response, lease)
         if response.status not in self._statuses:
-            if lease and not fetch.on_behalf_of:
+            if lease and not attempt.on_behalf_of:
                 lease.host.pace.answered()
             return response
         if self._retry(request):
             return request
         if (
             not lease
-            or fetch.on_behalf_of
+            or attempt.on_behalf_of
             or (reason := http_reason(response.status)) not in TRANSIENT
         ):
             return response
@@ -56,33 +56,33 @@ class RetryMiddleware(Component):
         lease.host.pace.give_ups += lease.node.boost != Boost.INTERRUPTED
         if lease.host.pace.give_ups > MAX_GIVE_UPS:
             raise Ended(PutBack(Failed(reason, _("it turns every request away"))))
-        fetch.giving_up = response  # the robots middleware finds out who is at fault
+        attempt.giving_up = response  # the robots middleware finds out who is at fault
         return request
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if isinstance(exception, DowserError):
             self._health.report(exception)
             raise Ended(PutBack())
-        fetch, failed = fetch_of(request), outcome_of(exception)
-        is_repeatable = request.method in ("GET", "HEAD") and not fetch.has_met_a_stale_connection
+        attempt, failed = attempt_of(request), outcome_of(exception)
+        is_repeatable = request.method in ("GET", "HEAD") and not attempt.has_met_a_stale_connection
         if isinstance(exception, StaleConnectionError) and is_repeatable:
-            fetch.has_met_a_stale_connection = True  # nobody is at fault, so it costs no retry
+            attempt.has_met_a_stale_connection = True  # nobody is at fault, so it costs no retry
             return request
-        if not (isinstance(failed, Failed) and failed.reason in TRANSIENT) or fetch.giving_up:
+        if not (isinstance(failed, Failed) and failed.reason in TRANSIENT) or attempt.giving_up:
             return None
         # A certificate will not mend itself, and a guess at https gives way to http at once.
         hopeless = failed.reason == Reason.TLS or origin_of(request.url) in self._seeds.guessed
         if not hopeless and self._retry(request):
             return request
-        if fetch.on_behalf_of or fetch.lease is None:
+        if attempt.on_behalf_of or attempt.lease is None:
             return None
-        fetch.giving_up = failed
+        attempt.giving_up = failed
         return request
 
     def _back_off(self, request: Request, response: Response, lease: Lease) -> None:
         asked = retry_after((response.headers.get(b"Retry-After") or b"").decode("latin-1"))
         host, now, again = (
-            lease.gate or lease.host,
+            lease.slot_host or lease.host,
             self._frontier.clock(),
             "retry_times" in request.meta,
         )
@@ -101,5 +101,5 @@ class RetryMiddleware(Component):
         meta, done = request.meta, request.meta.get("retry_times", 0)
         if meta.get("dont_retry") or done >= meta.get("max_retry_times", self._retries):
             return False
-        meta["retry_times"], fetch_of(request).wait = done + 1, self._backoff * 2**done
+        meta["retry_times"], attempt_of(request).wait = done + 1, self._backoff * 2**done
         return True

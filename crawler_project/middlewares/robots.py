@@ -7,12 +7,12 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
 
-from crawler_project.content.robots import TOKEN, Robots
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
 from crawler_project.messages import _
+from crawler_project.page.robots import TOKEN, Robots
 from crawler_project.reasons import Reason, describe, http_reason
-from crawler_project.run.fetch import KEY, Ended, Fetch, fetch_of, location_of, outcome_of
+from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of, location_of, outcome_of
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of, origin_of
@@ -51,20 +51,24 @@ class RobotsMiddleware(Component):
         self._answered: set[str] = set()
 
     async def process_request(self, request: Request) -> Request | Response | None:
-        fetch = fetch_of(request)
+        attempt = attempt_of(request)
         exempt = request.meta.get("dont_obey_robotstxt")
-        if fetch.on_behalf_of or not ((self._obey and not exempt) or fetch.giving_up):
+        if attempt.on_behalf_of or not ((self._obey and not exempt) or attempt.giving_up):
             return None
         entry = self._entries.get(origin := origin_of(request.url))
-        if not entry or entry.expires < time.monotonic() or (fetch.giving_up and not fetch.probed):
-            return await self._fetch_first(request, origin, fetch)
-        if isinstance(fetch.giving_up, Response):
-            return fetch.giving_up
-        if fetch.giving_up:
-            raise Ended(fetch.giving_up)
+        if (
+            not entry
+            or entry.expires < time.monotonic()
+            or (attempt.giving_up and not attempt.probed)
+        ):
+            return await self._fetch_first(request, origin, attempt)
+        if isinstance(attempt.giving_up, Response):
+            return attempt.giving_up
+        if attempt.giving_up:
+            raise Ended(attempt.giving_up)
         if isinstance(entry.rules, Failed):
             raise Ended(Refused(entry.rules.reason, entry.rules.detail))
-        if fetch.lease and not self._keep_delay(fetch.lease, entry.rules):
+        if attempt.lease and not self._keep_delay(attempt.lease, entry.rules):
             raise Ended(
                 Refused(
                     Reason.CRAWL_DELAY,
@@ -80,22 +84,22 @@ class RobotsMiddleware(Component):
             lease.host.pace.slow_to(rules.crawl_delay)
         return bearable
 
-    async def _fetch_first(self, request: Request, origin: str, fetch: Fetch) -> Request:
+    async def _fetch_first(self, request: Request, origin: str, attempt: Attempt) -> Request:
         if origin in self._fetching and getattr(self._fetching[origin], "is_open", True):
-            if fetch.lease and self._fetching[origin]:
-                fetch.wait = math.inf
+            if attempt.lease and self._fetching[origin]:
+                attempt.wait = math.inf
             else:  # one of the two is a side request, which the scheduler knows nothing of
                 await sleep(0.05)
             return request
-        self._fetching[origin] = fetch.lease
-        if fetch.lease:
-            fetch.lease.host.paused_by = fetch.lease
-        return self._request_for(f"{origin}/robots.txt", request, 0, trusted=fetch.trusted)
+        self._fetching[origin] = attempt.lease
+        if attempt.lease:
+            attempt.lease.host.paused_by = attempt.lease
+        return self._request_for(f"{origin}/robots.txt", request, 0, trusted=attempt.trusted)
 
     def _request_for(self, url: str, original: Request, hops: int, *, trusted: bool) -> Request:
         meta = {key: original.meta[key] for key in _SHARED_META if key in original.meta}
-        meta[KEY] = fetch = Fetch(fetch_of(original).lease, trusted=trusted)
-        fetch.on_behalf_of, fetch.hops, fetch.truncate_at = original, hops, self._max_size
+        meta[KEY] = attempt = Attempt(attempt_of(original).lease, trusted=trusted)
+        attempt.on_behalf_of, attempt.hops, attempt.truncate_at = original, hops, self._max_size
         headers = {"Accept-Encoding": "identity"}  # so that its start can be read on its own
         request = Request(url, headers=headers, meta=meta, errback=original.errback)
         # A proxy from the environment is chosen anew for each URL, and a spider's own is kept.
@@ -106,11 +110,11 @@ class RobotsMiddleware(Component):
         return request
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch = fetch_of(request)
-        if (original := fetch.on_behalf_of) is None:
+        attempt = attempt_of(request)
+        if (original := attempt.on_behalf_of) is None:
             return response
-        if fetch.hops < MAX_HOPS and (target := location_of(response)):
-            return self._request_for(target, original, fetch.hops + 1, trusted=fetch.private)
+        if attempt.hops < MAX_HOPS and (target := location_of(response)):
+            return self._request_for(target, original, attempt.hops + 1, trusted=attempt.private)
         if response.status >= 500 or response.status in NOT_THE_SITES_ANSWER:
             return self._unreachable(original, Failed(http_reason(response.status)))
         body = response.body if 200 <= response.status < 300 else b""
@@ -119,12 +123,12 @@ class RobotsMiddleware(Component):
         rules = Robots(body, self._token)
         self._answered.add(origin_of(original.url))
         self._seeds.guessed.discard(origin_of(original.url))
-        if fetch.lease and self._obey:
-            self._keep_delay(fetch.lease, rules)
+        if attempt.lease and self._obey:
+            self._keep_delay(attempt.lease, rules)
         return self._resolve(original, _Entry(rules, time.monotonic() + LIFETIME))
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if (original := fetch_of(request).on_behalf_of) is None:
+        if (original := attempt_of(request).on_behalf_of) is None:
             return None
         match outcome_of(exception):
             case Failed(reason, detail) | Refused(reason, detail, asked=True):
@@ -136,7 +140,7 @@ class RobotsMiddleware(Component):
         """While robots.txt cannot be had, nothing else may be fetched (RFC 9309, 2.3.1.4)."""
         cause, origin = failure.detail or describe(failure.reason)[0], origin_of(original.url)
         down = Failed(failure.reason, _("{cause}, when asked for robots.txt", cause=cause))
-        if fetch_of(original).lease is None or self._is_side_door(origin):
+        if attempt_of(original).lease is None or self._is_side_door(origin):
             return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
         self._resolve(original, None)
         if origin in self._seeds.guessed:
@@ -150,7 +154,7 @@ class RobotsMiddleware(Component):
         return origin not in working and twins <= working
 
     def _resolve(self, original: Request, entry: _Entry | None) -> Request:
-        origin, fetch = origin_of(original.url), fetch_of(original)
+        origin, attempt = origin_of(original.url), attempt_of(original)
         self._entries.pop(origin, None)
         if entry:
             if len(self._entries) >= MAX_ORIGINS:
@@ -158,5 +162,5 @@ class RobotsMiddleware(Component):
             self._entries[origin] = entry
         if lease := self._fetching.pop(origin, None):
             self._frontier.resume(lease.host)
-        fetch.probed = fetch.giving_up is not None
+        attempt.probed = attempt.giving_up is not None
         return original

@@ -6,7 +6,7 @@ from scrapy.http import Response
 
 from crawler_project.download.renderer import RESOURCE_SLOT
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.run.fetch import KEY, Fetch, fetch_of
+from crawler_project.run.attempt import KEY, Attempt, attempt_of
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of
 
@@ -18,18 +18,18 @@ class SideRequestMiddleware(Component):
         self._crawler, self._frontier = crawler, frontier
 
     async def process_request(self, request: Request) -> None:
-        fetch = fetch_of(request)
-        if fetch.lease is None and request.meta.get("download_slot") != RESOURCE_SLOT:
-            wait, fetch.wait = fetch.wait, 0.0
+        attempt = attempt_of(request)
+        if attempt.lease is None and request.meta.get("download_slot") != RESOURCE_SLOT:
+            wait, attempt.wait = attempt.wait, 0.0
             await asyncio.sleep(wait)
             while wait := self._frontier.borrow_turn(host_of(request.url)):
                 await asyncio.sleep(wait)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        fetch = fetch_of(request)
+        attempt = attempt_of(request)
         if (
-            fetch.lease
-            or fetch.on_behalf_of
+            attempt.lease
+            or attempt.on_behalf_of
             or not self._crawler.settings.getbool("REDIRECT_ENABLED")
         ):
             return response
@@ -37,5 +37,5 @@ class SideRequestMiddleware(Component):
 
         result = RedirectMiddleware.from_crawler(self._crawler).process_response(request, response)
         if isinstance(result, Request):
-            result.meta[KEY] = Fetch(trusted=fetch.private)
+            result.meta[KEY] = Attempt(trusted=attempt.private)
         return result

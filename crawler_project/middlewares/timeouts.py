@@ -1,7 +1,7 @@
 from scrapy import Request
 from scrapy.settings import Settings
 
-from crawler_project.run.fetch import fetch_of
+from crawler_project.run.attempt import attempt_of
 from crawler_project.run.parts import Component
 
 
@@ -13,7 +13,7 @@ class TimeoutMiddleware(Component):
         self._total = settings.getfloat("DOWNLOAD_TIMEOUT")
 
     def process_request(self, request: Request) -> None:
-        fetch_of(request).idle_timeout = (
+        attempt_of(request).idle_timeout = (
             self._idle * 2 ** request.meta.get("retry_times", 0) or None
         )
         request.meta.setdefault("download_timeout", self._total)

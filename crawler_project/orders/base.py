@@ -9,7 +9,7 @@ from crawler_project.messages import _
 from crawler_project.model import Edge, Link, Node
 
 if TYPE_CHECKING:
-    from crawler_project.content.document import Document
+    from crawler_project.page.document import Document
 
 Weight = tuple[int, float, str | None]  # a node's id, weight and memo
 
@@ -26,7 +26,7 @@ class Graph(Protocol):
     def reweigh(self, weights: Iterable[Weight]) -> list[int]:
         """Sets new weights, and returns the ids among them that are no longer queued."""
 
-    def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
+    def observations(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         """The newest of what `visit` has returned, in any worker, with serial numbers."""
 
     def new_examples(self) -> dict[int, "Document"]:

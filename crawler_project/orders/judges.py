@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from crawler_project.content.document import Document
-from crawler_project.content.patterns import Pattern
 from crawler_project.model import Node, State, Via
+from crawler_project.page.document import Document
+from crawler_project.page.patterns import Pattern
 
 
 class Verdict(NamedTuple):
@@ -36,7 +36,7 @@ class PatternJudge(Judge):
         self._pattern = pattern
 
     def judge(self, node: Node, document: Document) -> Verdict:
-        from crawler_project.text.article import all_text
+        from crawler_project.page.article import all_text
 
         if is_wanted_image(node, document) or (
             (text := all_text(document)) and self._pattern.found_in(text)

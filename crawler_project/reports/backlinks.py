@@ -40,7 +40,7 @@ class Backlinks:
         found: defaultdict[int, list[tuple[str, str]]] = defaultdict(list)
         for start in range(0, len(pages), PAGES_AT_ONCE):
             some = pages[start : start + PAGES_AT_ONCE]
-            urls = self._store.census.addresses(some)
+            urls = self._store.queries.addresses(some)
             for row in self._store.links.of(some):
                 anchors, done = dict(zip(row.targets, row.anchors, strict=False)), {row.page}
                 for target in filter(stands_for.__contains__, anchors):

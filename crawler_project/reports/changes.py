@@ -4,12 +4,12 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crawler_project.content.document import Document
 from crawler_project.messages import _
+from crawler_project.page.article import wording
+from crawler_project.page.document import Document
 from crawler_project.store.changes import ChangeRow
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
-from crawler_project.text.article import wording
 
 MAX_LINES = 5000  # that differ; past this, finding the shortest diff would take too long
 

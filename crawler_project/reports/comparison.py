@@ -38,7 +38,7 @@ def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
     if relevant:
         values["relevant pages"] = dict.fromkeys(relevant, 1 / len(relevant))
     measures = {name: _curves(sequences, value) for name, value in values.items()}
-    return Comparison(len(graph.pages), store.census.unexplored(), measures)
+    return Comparison(len(graph.pages), store.queries.unexplored(), measures)
 
 
 def _curves(sequences: dict[str, list[int]], value: dict[int, float]) -> Curves:

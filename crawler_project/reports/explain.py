@@ -48,7 +48,7 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         "file": page.record.file if page and state == State.SAVED else None,
         "relevance": page and page.record.relevance,
         "depth": node.depth,
-        "path": [url.partition("#")[0] for url in reversed(store.census.path_from(node))],
+        "path": [url.partition("#")[0] for url in reversed(store.queries.path_from(node))],
         "score": node.score,
         "score_parts": {} if state == State.REFUSED else _score_parts(store, node),
         "backlink_count": count,
@@ -89,7 +89,7 @@ def _near_matches(store: Store, text: str) -> list[str]:
     seed = parse_seed(text)
     url = seed.url if seed else text.encode(errors="replace").decode()
     word = url.rstrip("/").rpartition("/")[2].partition(".")[0][:100]
-    candidates = [found for found in store.census.near(url, word) if "#" not in found]
+    candidates = [found for found in store.queries.near(url, word) if "#" not in found]
     matcher = SequenceMatcher(b=unquote(url).lower()[-120:], autojunk=False)
 
     def likeness(candidate: str) -> float:

@@ -4,7 +4,7 @@ from collections import Counter
 from difflib import get_close_matches
 from typing import Any, TypedDict
 
-from crawler_project.content import words
+from crawler_project.language import words
 from crawler_project.store.store import Store
 
 PAGES_SHOWN, WORDS_SHOWN, PAGES_READ = 5, 12, 100

@@ -96,5 +96,5 @@ class Replay:
                 closed.append(id_)
         return closed
 
-    def lessons(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
+    def observations(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         return ()

@@ -55,7 +55,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
     totals = dict.fromkeys(_COUNTED_AS.values(), 0)
     reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
     by_host: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for id_, state, reason, count in store.census.counts(revisits=bool(notes.round)):
+    for id_, state, reason, count in store.queries.counts(revisits=bool(notes.round)):
         totals[name := _COUNTED_AS[state]] += count
         by_host[id_][name] += count
         if reason:
@@ -65,7 +65,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         | ({"problem": host.problem} if host.problem else {})
         for host in store.hosts.all()
     }
-    workers = store.census.workers() if store.shared else []
+    workers = store.queries.workers() if store.shared else []
     status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
         "running": (running := (running and not notes.stopped) or bool(workers and not has_ended)),
@@ -77,7 +77,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "failed_by_reason": dict(reasons["failed"].most_common()),
         "refused_by_reason": dict(reasons["refused"].most_common()),
         "read_in_part": dict(reasons["saved"].most_common()),
-        "closed_kinds": dict(store.census.closed_kinds() if reasons["refused"]["kind"] else ()),
+        "closed_kinds": dict(store.queries.closed_kinds() if reasons["refused"]["kind"] else ()),
         "script_shells": notes.shells,
         "refresh": notes.refresh,
         "hosts": dict(sorted(hosts.items(), key=lambda h: (-h[1]["saved"], -h[1]["queued"]))),

@@ -73,7 +73,7 @@ def read_urls(
     from crawler_project.reports.backlinks import Backlinks
 
     backlinks, batch, size, room = Backlinks(store), {}, 0, FIRST_BATCH
-    for id_, url, state, reason, depth, target in store.census.urls(*which.terms, start, most):
+    for id_, url, state, reason, depth, target in store.queries.urls(*which.terms, start, most):
         address, target = url.partition("#")[0], target and target.partition("#")[0]
         batch[id_] = Url(address, _NAMES[state], reason, depth, target, [])
         if (size := size + 1 + backlinks.at_most(id_)) >= room:

@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack, closing
 
+from crawler_project.config.config import Config
 from crawler_project.errors import DowserError
 from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.job.job import Job
 from crawler_project.model import Record
 from crawler_project.run.outcomes import Fetched
 from crawler_project.store.folder import Folder
@@ -16,13 +16,15 @@ class Backend:
     store: Store
     _frontier: Frontier
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, config: Config) -> None:
         self.opened = ExitStack()  # what is closed with it
-        self._folder = self.opened.enter_context(closing(Folder(job.out)))
+        self._folder = self.opened.enter_context(closing(Folder(config.out)))
 
-    def _claim(self, job: Job, where: str) -> None:
+    def _claim(self, config: Config, where: str) -> None:
         try:
-            job.identity.claim(self.store, where, any_scheme=any(s.guessed for s in job.seeds[:1]))
+            config.identity.claim(
+                self.store, where, any_scheme=any(s.guessed for s in config.seeds[:1])
+            )
         except DowserError:
             self.close()
             raise
@@ -63,10 +65,10 @@ class Backend:
 
 
 class LocalBackend(Backend):
-    def __init__(self, job: Job) -> None:
-        super().__init__(job)
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
         self.store = self._folder.open()
-        self._claim(job, f"The folder {job.out}")
+        self._claim(config, f"The folder {config.out}")
         self.store.note(copy_of=None)  # from here on it is a crawl of its own
 
     def begin(self, frontier: Frontier, delivery: Delivery) -> None:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from crawler_project.content.document import Document
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, LoginError
 from crawler_project.guards.walls import is_login_wall
 from crawler_project.model import FETCHED, Boost, Node, State
+from crawler_project.page.document import Document
 from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status, read_status
 from crawler_project.run.backends import Backend
@@ -57,7 +57,7 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_wa
 
 def _turned_away(store: Store) -> DowserError | None:
     """As in a first crawl, a redirect or a 2xx is an answer."""
-    rows = store.census.urls([State.SAVED], Reason.REVISIT, None, 0, None)
+    rows = store.queries.urls([State.SAVED], Reason.REVISIT, None, 0, None)
     causes = sorted({str(row[3]) for row in rows})
     if not causes or any(cause.startswith(("http-2", "http-3")) for cause in causes):
         return None
@@ -68,7 +68,7 @@ def _is_walled(backend: Backend) -> bool:
     ends = [seed for seed in backend.store.urls.seeds() if seed.state != State.REDIRECTED]
     if not ends or not all(seed.detail == WALL or seed.reason == Reason.LOGIN for seed in ends):
         return False
-    from crawler_project.text.article import wording
+    from crawler_project.page.article import wording
 
     texts = set()
     for page in backend.store.pages.saved():
@@ -78,7 +78,7 @@ def _is_walled(backend: Backend) -> bool:
             texts.add(wording(document) or page.record.sha256)
         if len(texts) > BESIDE_A_WALL:
             return False
-    rejected = backend.store.census.count([State.HELD, State.PASSED], None, None)
+    rejected = backend.store.queries.count([State.HELD, State.PASSED], None, None)
     return len(texts) + rejected <= len(ends) + BESIDE_A_WALL
 
 

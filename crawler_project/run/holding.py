@@ -30,7 +30,7 @@ class Holding:
             return
         if bar > store.notes.min_relevance:
             self._withdraw(bar)
-        elif bar < store.notes.min_relevance and (lost := store.census.let_go()):
+        elif bar < store.notes.min_relevance and (lost := store.queries.let_go()):
             logger.warning(
                 "Pages that were judged not relevant and were not held: %d. "
                 "A refresh fetches them again, and judges them by min_relevance=%g.",

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from crawler_project.content.document import Document
-from crawler_project.content.sitemaps import Sitemap
 from crawler_project.model import Link, OwnRequest, Record, State, StoredPage, Via
+from crawler_project.page.document import Document
+from crawler_project.page.sitemaps import Sitemap
 
 
 @dataclass(slots=True, eq=False)

@@ -5,15 +5,15 @@ import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from crawler_project.content.document import Document
-from crawler_project.content.patterns import SlowPatternError
-from crawler_project.content.robots import Robots, robots_tags
-from crawler_project.content.sitemaps import Sitemap, read_sitemap
+from crawler_project.config.logins import Logins
 from crawler_project.frontier.leases import Lease
 from crawler_project.guards.walls import is_login_address, is_login_redirect, is_login_wall
-from crawler_project.job.logins import Logins
 from crawler_project.model import FETCHED, Headers, Node, Record, StoredPage, Via, header
 from crawler_project.orders.judges import Judge
+from crawler_project.page.document import Document
+from crawler_project.page.patterns import SlowPatternError
+from crawler_project.page.robots import Robots, robots_tags
+from crawler_project.page.sitemaps import Sitemap, read_sitemap
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
@@ -137,7 +137,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> 
     outcome = Fetched(verdict.state, page, document.body, links, via, document.limit, document)
     outcome.replaces, outcome.is_wall = saved, is_wall
     if outcome.replaces:
-        from crawler_project.text.article import wording  # a first crawl needs none of it
+        from crawler_project.page.article import wording  # a first crawl needs none of it
 
         is_copy = outcome.replaces.sha256 == record.sha256
         outcome.reads_the_same = is_copy or bool(

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from crawler_project.content.text import is_script_shell
+from crawler_project.config.logins import Logins
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.rules import Rules
 from crawler_project.guards.walls import PERMANENT_REDIRECTS
-from crawler_project.job.logins import Logins
 from crawler_project.messages import _
 from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
+from crawler_project.page.quick_text import is_script_shell
 from crawler_project.reasons import FORBIDDEN, GONE, REVISIT_FAILED, Reason, describe, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.health import Health
@@ -66,7 +66,7 @@ class Recorder:
         if lease.is_open:
             self._frontier.end(lease)
         if stored and lease.host.problem:
-            for waiting in [other for other in lease.host.leases if other.gate is None]:
+            for waiting in [other for other in lease.host.leases if other.slot_host is None]:
                 self.record(waiting, outcomes.PutBack())
         return stored
 
@@ -101,7 +101,7 @@ class Recorder:
                 self._store.record(node, State.READ, counted=True)
             case Failed(reason, detail):
                 if reason.startswith("http-4"):
-                    self._frontier.lookout.observe(node, None, [])
+                    self._frontier.guard.observe(node, None, [])
                 if reason in GONE:
                     self._store.record(
                         node,
@@ -130,7 +130,7 @@ class Recorder:
         if is_script_shell(document):
             self._store.count("shells")
         links = self._linker.tidy(node, outcome.links)
-        grade, is_view = self._frontier.lookout.observe(
+        grade, is_view = self._frontier.guard.observe(
             node, document, self._linker.new_among(links) if via == Via.LINK else []
         )
         if is_passed := is_view and outcome.state == State.HELD:  # it needs no second judgement
@@ -138,7 +138,7 @@ class Recorder:
         self._linker.follow(node, links, int(max(via, grade)), private=lease.private)
         if self._store.shared:
             known = self._store.urls.load([link.url for link in links])
-            self._frontier.lookout.sort_in(known[link.url] for link in links)
+            self._frontier.guard.sort_in(known[link.url] for link in links)
         lease.turn.saved.reads_the_same = outcome.reads_the_same
         self._keep(node, outcome, counted=True, revisit=lease.turn.saved)
         if is_passed:

@@ -9,14 +9,14 @@ from scrapy import Request
 from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 from twisted.python.failure import Failure
 
-from crawler_project.content.robots import robots_tags
+from crawler_project.config.config import Config
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
-from crawler_project.job.job import Job
 from crawler_project.model import Headers, State, header
+from crawler_project.page.robots import robots_tags
 from crawler_project.reasons import Reason
+from crawler_project.run.attempt import KEY, SCRAPYS_ERRORS, Attempt, Ended, attempt_of, outcome_of
 from crawler_project.run.backends import Backend
-from crawler_project.run.fetch import KEY, SCRAPYS_ERRORS, Ended, Fetch, fetch_of, outcome_of
 from crawler_project.run.outcomes import Failed, Redirected, Refused
 from crawler_project.run.parts import Component
 from crawler_project.run.recorder import Recorder
@@ -31,17 +31,22 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 class Requests(Component):
     def __init__(
-        self, stored: StoredRequests, job: Job, intake: Intake, recorder: Recorder, backend: Backend
+        self,
+        stored: StoredRequests,
+        config: Config,
+        intake: Intake,
+        recorder: Recorder,
+        backend: Backend,
     ) -> None:
-        self._stored, self._scale = stored, job.strategy.order.priority_scale
+        self._stored, self._scale = stored, config.strategy.order.priority_scale
         self._intake, self._recorder, self._body_of = intake, recorder, backend.body_of
-        self._logins = job.logins
+        self._logins = config.logins
         self._forms: set[str] = set()  # each is sent once a run
 
     def build(self, lease: Lease) -> Request:
         node, saved = lease.node, lease.turn.saved
         saved.body = self._body_of(node.id, saved.record) if saved.record else None
-        meta = {KEY: Fetch(lease), "depth": node.depth, "download_slot": lease.host.name}
+        meta = {KEY: Attempt(lease), "depth": node.depth, "download_slot": lease.host.name}
         meta["verbatim_url"] = True
         own = self._stored.load(lease.turn.request, node.address) if lease.turn.request else None
         errback = partial(self._ended, lease, own)
@@ -56,7 +61,7 @@ class Requests(Component):
         return request
 
     def _ended(self, lease: Lease, own: Request | None, failure: Any) -> Any:
-        error, read = failure.value, fetch_of(failure.request).outcome
+        error, read = failure.value, attempt_of(failure.request).outcome
         outcome = outcome_of(error) or (read and read())
         if outcome is None and isinstance(error, IgnoreRequest):
             outcome = Refused(Reason.DROPPED)
@@ -86,7 +91,7 @@ class Requests(Component):
         if mark and not request.dont_filter:
             self._forms.add(mark)
         self._logins.sends_forms |= request.method != "GET"
-        parent = request.meta.pop(KEY, Fetch()).parent
+        parent = request.meta.pop(KEY, Attempt()).parent
         own = self._stored.dump(request.replace(url=url) if "@" in request.url else request)
         return self._intake.add_request(url + mark, parent, request.priority, own)
 

@@ -2,10 +2,10 @@
 
 from dataclasses import astuple
 
-from crawler_project.content.document import Document
-from crawler_project.content.markup_limits import PageLimits
 from crawler_project.frontier.linker import Linker
 from crawler_project.model import BodyReader, Node, State, Via
+from crawler_project.page.document import Document
+from crawler_project.page.markup_limits import PageLimits
 from crawler_project.reasons import READ_IN_PART, Reason
 from crawler_project.store.store import Store
 

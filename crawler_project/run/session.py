@@ -9,13 +9,13 @@ from collections.abc import Callable
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawler_project.content.document import Document
+from crawler_project.config.logins import Logins
 from crawler_project.errors import LoginError
 from crawler_project.guards.actions import LOGS_OUT, sign_of_action
 from crawler_project.guards.walls import is_login_address
-from crawler_project.job.logins import Logins
 from crawler_project.model import Node
-from crawler_project.run.fetch import KEY, Fetch, header_list
+from crawler_project.page.document import Document
+from crawler_project.run.attempt import KEY, Attempt, header_list
 from crawler_project.run.health import Health
 from crawler_project.run.parts import Component
 from crawler_project.run.reading import asks_for_a_login
@@ -86,7 +86,7 @@ class SessionCheck(Component):
         return any(verdicts) if self._logins.cover(denied.url) else all(verdicts)
 
     async def _is_denied(self, url: str) -> bool:
-        meta = {KEY: Fetch(), "dont_redirect": True, "verbatim_url": True}
+        meta = {KEY: Attempt(), "dont_redirect": True, "verbatim_url": True}
         try:
             response = await self._crawler.engine.download_async(Request(url, meta=meta))
         except Exception:  # no answer says nothing about the login, whatever its cause

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 from scrapy import Request, Spider
 from scrapy.utils.request import fingerprint, request_from_dict
 
+from crawler_project.config.private_record import PrivateRecord
 from crawler_project.errors import DowserError
-from crawler_project.job.private_record import PrivateRecord
 from crawler_project.model import OwnRequest
 
 logger = logging.getLogger(__name__)

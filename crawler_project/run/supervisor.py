@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
+from crawler_project.config.config import Config
 from crawler_project.errors import DowserError, StoreLostError
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.rules import Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.items import PageItem
-from crawler_project.job.job import Job
 from crawler_project.limits import collect_seldom
 from crawler_project.reasons import Reason
 from crawler_project.run.backends import Backend
@@ -37,7 +37,7 @@ store_closing = object()  # a signal: the last moment at which the crawl can be 
 @dataclass
 class Supervisor(Component):
     _crawler: Crawler
-    _job: Job
+    _config: Config
     _backend: Backend
     _health: Health
     _frontier: Frontier
@@ -98,7 +98,7 @@ class Supervisor(Component):
         is_idle = engine.scraper.slot and engine.scraper.slot.is_idle() and not self._saving
         if is_idle and not engine.downloader.active and not self._has_unsent():
             self._outbox.discard_all()
-            for lease in [lease for lease in self._frontier.leases if lease.gate]:
+            for lease in [lease for lease in self._frontier.leases if lease.slot_host]:
                 self._recorder.record(lease, Refused(Reason.DROPPED))
 
     def _save_held(self, *, final: bool) -> None:
@@ -135,8 +135,8 @@ class Supervisor(Component):
         try:
             if self._health.connected:
                 with self._backend.store.edit():
-                    self._frontier.lookout.save()
-                reason, logins = "error" if conclusion.error else reason, self._job.logins
+                    self._frontier.guard.save()
+                reason, logins = "error" if conclusion.error else reason, self._config.logins
                 conclude(conclusion, self._backend, reason, may_be_walled=not logins.sends_forms)
         except DowserError as error:
             conclusion.error = self._health.error or error

@@ -5,11 +5,11 @@ import socket
 from collections import Counter
 from contextlib import closing, suppress
 
+from crawler_project.config.config import Config
 from crawler_project.errors import StoreLostError
 from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Host
-from crawler_project.job.job import Job
 from crawler_project.run.backends import Backend
 from crawler_project.store.postgres.mirror import check_destination, copy_crawl
 from crawler_project.store.postgres.store import Report, SharedStore
@@ -22,12 +22,12 @@ class Worker(Backend):
 
     store: SharedStore
 
-    def __init__(self, job: Job, url: str, *, copy: bool) -> None:
-        super().__init__(job)
-        self.store, self._url, self._copy = SharedStore(url, job.name, create=True), url, copy
+    def __init__(self, config: Config, url: str, *, copy: bool) -> None:
+        super().__init__(config)
+        self.store, self._url, self._copy = SharedStore(url, config.name, create=True), url, copy
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._idle, self._leased = Counter[Host](), 0
-        self._claim(job, f"The name {job.name!r} in {self.store.where}")
+        self._claim(config, f"The name {config.name!r} in {self.store.where}")
         if copy:
             check_destination(self.store, self._folder)
 
@@ -65,7 +65,7 @@ class Worker(Backend):
         frontier.out_of_budget = False
         if news.claimed:
             frontier.adopt(news.claimed)
-        self._delivery.deliver(news.letters)
+        self._delivery.deliver(news.messages)
         return news.share
 
     def _give_up(self, keep: int) -> None:
@@ -81,7 +81,7 @@ class Worker(Backend):
         surplus = [host for host in quiet if host.leaving and host.queued]
         if spent or surplus:
             with self.store.edit():
-                frontier.lookout.save()
+                frontier.guard.save()
                 for host in *spent, *surplus:
                     frontier.save_pace(host)
                     frontier.drop(host)

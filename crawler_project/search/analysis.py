@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from crawler_project.content import words
+from crawler_project.language import words
 
 # Names such as std::vector, os.path and pg_dump, which mean more than their parts.
 COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")

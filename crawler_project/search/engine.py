@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from crawler_project.content import words
 from crawler_project.errors import DowserError, UsageError
+from crawler_project.language import words
 from crawler_project.messages import _
 from crawler_project.search.crawl_index import CrawlIndex
 from crawler_project.search.indexer import Progress, crawl_version

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawler_project.content.document import Document
 from crawler_project.messages import _
 from crawler_project.model import Record
+from crawler_project.page.article import Article, read_article
+from crawler_project.page.document import Document
+from crawler_project.page.files.readers import UnreadableError
+from crawler_project.page.sections import Section
 from crawler_project.search.analysis import (
     analyse,
     names_in_title,
@@ -18,9 +21,6 @@ from crawler_project.search.analysis import (
     qualified_name,
 )
 from crawler_project.store.folder import DamagedFileError, Folder
-from crawler_project.text.article import Article, read_article
-from crawler_project.text.files import UnreadableError
-from crawler_project.text.sections import Section
 
 SHORT_TEXT = 200  # two pages with less text are copies only if their titles agree too
 PASSAGE = 2000  # characters; a longer section is ranked in parts

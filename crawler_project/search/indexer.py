@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import tantivy
 from filelock import FileLock
 
-from crawler_project.content import media
 from crawler_project.errors import DowserError, disk_errors
+from crawler_project.page import media
 from crawler_project.search.entries import Entry, Source, key_of
 from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
 from crawler_project.search.readers import read_entries

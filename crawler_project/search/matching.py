@@ -8,7 +8,7 @@ from itertools import pairwise
 from tantivy import Occur
 from tantivy import Query as Q
 
-from crawler_project.content import regional, words
+from crawler_project.language import regional, words
 from crawler_project.messages import _
 from crawler_project.search import analysis
 from crawler_project.search.query import Query

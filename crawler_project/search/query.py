@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
-from crawler_project.content import words
 from crawler_project.errors import UsageError
+from crawler_project.language import words
 from crawler_project.messages import _
 from crawler_project.urls.address import normalise
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crawler_project.content import words
+from crawler_project.language import words
 from crawler_project.search.analysis import pairs_of
 
 LENGTH, CJK_LENGTH = 240, 130  # characters

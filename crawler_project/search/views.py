@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from crawler_project.frontier.kinds import Kinds
-from crawler_project.frontier.shapes import is_file
+from crawler_project.guards.kinds import Kinds
+from crawler_project.guards.shapes import is_file
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, parts_of
 

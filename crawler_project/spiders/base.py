@@ -7,21 +7,22 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from crawler_project.config.arguments import Arguments
+from crawler_project.config.config import COMMON_ARGUMENTS, Config, Strategy, read_config
+from crawler_project.config.memory import LOGIN_SECRETS, command_given, split_off_private
+from crawler_project.config.parameters import RESUMED
+from crawler_project.config.private_record import PrivateRecord
+from crawler_project.config.seeds import read_seeds
+from crawler_project.config.settings import checked_settings
 from crawler_project.download.addresses import AddressBook
 from crawler_project.download.proxies import complete_proxy_variables
-from crawler_project.download.renderer import RESOURCE_SLOT, load_renderer
+from crawler_project.download.renderer import RESOURCE_SLOT
+from crawler_project.download.renderers import load_renderer
 from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
-from crawler_project.job.arguments import Arguments
-from crawler_project.job.job import COMMON_ARGUMENTS, Job, Strategy, read_job
-from crawler_project.job.memory import LOGIN_SECRETS, command_given, split_off_private
-from crawler_project.job.options import checked_settings
-from crawler_project.job.parameters import RESUMED
-from crawler_project.job.private_record import PrivateRecord
-from crawler_project.job.seeds import read_seeds
 from crawler_project.logs import hide_secrets
 from crawler_project.model import State
-from crawler_project.run.fetch import fetch_of
+from crawler_project.run.attempt import attempt_of
 from crawler_project.run.outcomes import Fetched
 from crawler_project.run.parts import provide
 from crawler_project.run.requests import Requests
@@ -75,22 +76,22 @@ class DowserSpider(Spider):
         domains = [name for name in getattr(self, "allowed_domains", None) or () if name]
         if any("/" in name for name in domains):
             raise UsageError("allowed_domains takes domains, such as example.org, and not URLs.")
-        job = read_job(self.name, strategy, given, settings, seeds, domains)
-        if job.render:
-            load_renderer(job.render)  # a missing extra is named before anything is written
-        _adjust_settings(crawler, job)
+        config = read_config(self.name, strategy, given, settings, seeds, domains)
+        if config.render:
+            load_renderer(config.render)  # a missing extra is named before anything is written
+        _adjust_settings(crawler, config)
         if crawler.settings.getbool("HTTPPROXY_ENABLED"):
             complete_proxy_variables()
         addresses = AddressBook(settings["HOST_RESOLVER"])
-        run = Run(job, checked_settings(crawler.settings))
+        run = Run(config, checked_settings(crawler.settings))
         if seeds and not (has_start or self.start_urls):  # they may have come from seeds.txt
             command["arguments"].setdefault("seed", run.store.notes.identity["seed"])
-        if job.store:
-            command["arguments"]["name"] = job.name
+        if config.store:
+            command["arguments"]["name"] = config.name
         withheld = set(before["withheld"] if (before := run.store.notes.command) else ())
         command["withheld"] = sorted(withheld.union(command["withheld"]))
         if withheld & LOGIN_SECRETS:  # without it, the run must stop at the login and lose nothing
-            job.logins.hosts |= job.logins.seed_hosts
+            config.logins.hosts |= config.logins.seed_hosts
         record = PrivateRecord(run.store.notes.uuid)
         run.store.note(command=split_off_private(command, record))
         provide(crawler, addresses, StoredRequests(self, record, self._trust()), *run.parts)
@@ -117,17 +118,17 @@ class DowserSpider(Spider):
         yield
 
     def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
-        outcome = (read := fetch_of(response).outcome) and read()
+        outcome = (read := attempt_of(response).outcome) and read()
         if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
             yield PageItem(outcome.page.metadata())
 
 
-def _adjust_settings(crawler: Crawler, job: Job) -> None:
+def _adjust_settings(crawler: Crawler, config: Config) -> None:
     settings = crawler.settings
     settings.set("CLOSESPIDER_PAGECOUNT", 0, "cmdline")  # it overshoots; the frontier is exact
-    if not job.seeds:
+    if not config.seeds:
         settings.set("DOWNLOAD_DELAY", SAMPLE_DELAY, "project")
         settings.set("HTTPPROXY_ENABLED", False, "project")
-    if job.render:
+    if config.render:
         slots = {RESOURCE_SLOT: {"delay": 0, "concurrency": 6}} | settings.getdict("DOWNLOAD_SLOTS")
         settings.set("DOWNLOAD_SLOTS", slots, "cmdline")

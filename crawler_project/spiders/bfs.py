@@ -3,8 +3,8 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from crawler_project.job.arguments import Arguments
-from crawler_project.job.job import Strategy
+from crawler_project.config.arguments import Arguments
+from crawler_project.config.config import Strategy
 from crawler_project.orders.bfs import BreadthFirst
 from crawler_project.spiders.base import DowserSpider
 

@@ -1,8 +1,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.job.arguments import Arguments
-from crawler_project.job.job import Strategy
+from crawler_project.config.arguments import Arguments
+from crawler_project.config.config import Strategy
 from crawler_project.orders.dfs import DepthFirst
 from crawler_project.spiders.base import DowserSpider
 

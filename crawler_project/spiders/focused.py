@@ -2,15 +2,15 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.content.patterns import Pattern
+from crawler_project.config.arguments import Arguments
+from crawler_project.config.config import Strategy
+from crawler_project.config.parameters import arguments_of
+from crawler_project.config.seeds import seeds_from_text
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import UsageError
-from crawler_project.job.arguments import Arguments
-from crawler_project.job.job import Strategy
-from crawler_project.job.parameters import arguments_of
-from crawler_project.job.seeds import seeds_from_text
 from crawler_project.orders.bfs import BreadthFirst
 from crawler_project.orders.judges import PatternJudge
+from crawler_project.page.patterns import Pattern
 from crawler_project.spiders.base import DowserSpider
 
 MAX_PAGES, PATTERN_DEPTH = 100, 5
@@ -43,8 +43,8 @@ class FocusedSpider(DowserSpider):
 
 
 def _by_topic(given: Arguments, settings: Mapping[str, Any]) -> Strategy:
-    from crawler_project.content import words
-    from crawler_project.orders.topic.order import Topic
+    from crawler_project.language import words
+    from crawler_project.topic.order import Topic
 
     topic, typed = " ".join((given.text("topic") or "").split()), given.text("examples")
     examples = seeds_from_text(typed, "examples") if typed else []

@@ -1,9 +1,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.job.arguments import Arguments
-from crawler_project.job.job import Strategy
-from crawler_project.job.parameters import arguments_of
+from crawler_project.config.arguments import Arguments
+from crawler_project.config.config import Strategy
+from crawler_project.config.parameters import arguments_of
 from crawler_project.orders import RANKED, load_order
 from crawler_project.spiders.base import DowserSpider
 

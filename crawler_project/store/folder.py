@@ -12,10 +12,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from crawler_project.content.plain_text import json_line
 from crawler_project.errors import DowserError, UsageError, disk_errors
 from crawler_project.messages import _
 from crawler_project.model import Record
+from crawler_project.page.plain_text import json_line
 from crawler_project.store.files import replace, replacing, without_length_limit
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store

@@ -28,20 +28,20 @@ class Credit(NamedTuple):
     kind: int
 
 
-class Letter(NamedTuple):
+class InboxMessage(NamedTuple):
     amendments: list[Amendment]
     credits: list[Credit]
 
 
 class Inbox:
-    """A letter commits with the page that it comes from, and goes with its delivery."""
+    """A message commits with the page that it comes from, and goes with its delivery."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self.forget()
 
     def forget(self) -> None:
-        self._unsent: defaultdict[int, Letter] = defaultdict(lambda: Letter([], []))
+        self._unsent: defaultdict[int, InboxMessage] = defaultdict(lambda: InboxMessage([], []))
 
     def amend(self, host: int, amendment: Amendment) -> None:
         self._unsent[host].amendments.append(amendment)
@@ -50,21 +50,21 @@ class Inbox:
         self._unsent[host].credits.append(credit)
 
     def wake(self, host: int) -> None:
-        """An empty letter, so that some worker takes the host."""
-        self._unsent.setdefault(host, Letter([], []))
+        """An empty message, so that some worker takes the host."""
+        self._unsent.setdefault(host, InboxMessage([], []))
 
     def flush(self) -> None:
-        rows = [(host, json.dumps(letter)) for host, letter in self._unsent.items()]
+        rows = [(host, json.dumps(message)) for host, message in self._unsent.items()]
         self._db.run_many("INSERT INTO inbox (host, letter) VALUES (?, ?)", rows)
         self.forget()
 
-    def all(self) -> dict[int, Letter]:
+    def all(self) -> dict[int, InboxMessage]:
         return self.opened(self._db.run("SELECT id, letter FROM inbox ORDER BY id"))
 
-    def opened(self, rows: Iterable[tuple[int, str]]) -> dict[int, Letter]:
+    def opened(self, rows: Iterable[tuple[int, str]]) -> dict[int, InboxMessage]:
         parts = {id_: json.loads(text) for id_, text in rows}
         return {
-            id_: Letter([*map(Amendment._make, amendments)], [*map(Credit._make, credits)])
+            id_: InboxMessage([*map(Amendment._make, amendments)], [*map(Credit._make, credits)])
             for id_, (amendments, credits) in parts.items()
         }
 

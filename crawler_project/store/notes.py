@@ -42,7 +42,7 @@ class Notes:
     revision: int = 0  # rises with each outcome
     shells: int = 0  # pages with scripts and nothing else
     lessons: int = 0
-    rated: int = 0  # the lessons that there were when all held pages were last rated
+    rated: int = 0  # the observations that there were when all held pages were last rated
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale

@@ -18,7 +18,6 @@ from crawler_project.model import (
     Via,
 )
 from crawler_project.reasons import REVISIT_FAILED, Reason
-from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
 from crawler_project.store.hosts import Hosts
@@ -27,12 +26,13 @@ from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
 from crawler_project.store.notes import CHANGES, Notes, Tally
 from crawler_project.store.pages import Pages
+from crawler_project.store.queries import Queries
 from crawler_project.store.schema import TABLES
 from crawler_project.store.urls import Urls
 from crawler_project.urls.address import is_image_address
 
-LESSONS_KEPT = 1000
-_LAST_LESSON = "(SELECT max(id) FROM lessons)"
+OBSERVATIONS_KEPT = 1000
+_LAST = "(SELECT max(id) FROM lessons)"
 
 
 class Store:
@@ -41,9 +41,9 @@ class Store:
     def __init__(self, db: Database, urls: Urls | None = None, inbox: Inbox | None = None) -> None:
         self._db, self.shared = db, db.shared
         self.urls, self.inbox = urls or Urls(db), inbox or Inbox(db)
-        self.hosts, self.census, self.pages, self.links = (
+        self.hosts, self.queries, self.pages, self.links = (
             Hosts(db),
-            Census(db),
+            Queries(db),
             Pages(db),
             Links(db),
         )
@@ -93,7 +93,7 @@ class Store:
             self.urls.has_erased = not self._db.wipe_journal()
 
     @property
-    def has_company(self) -> bool:
+    def has_other_workers(self) -> bool:
         """Inside an edit that is `alone`: whether another worker has hosts."""
         return False
 
@@ -272,13 +272,13 @@ class Store:
             )
             self.note(refresh=tally | {"running": False})
 
-    def add_lesson(self, lesson: bytes) -> None:
-        self._db.run("INSERT INTO lessons (lesson) VALUES (?)", (lesson,))
+    def add_observation(self, observation: bytes) -> None:
+        self._db.run("INSERT INTO lessons (lesson) VALUES (?)", (observation,))
         if self.count("lessons") % 50 == 0:
-            self._db.run(f"DELETE FROM lessons WHERE id <= {_LAST_LESSON} - {LESSONS_KEPT}")
+            self._db.run(f"DELETE FROM lessons WHERE id <= {_LAST} - {OBSERVATIONS_KEPT}")
 
-    def lessons(self, after: int, most: int) -> list[tuple[int, bytes]]:
-        sql = f"SELECT id, lesson FROM lessons WHERE id > ? AND id > {_LAST_LESSON} - ? ORDER BY id"
+    def observations(self, after: int, most: int) -> list[tuple[int, bytes]]:
+        sql = f"SELECT id, lesson FROM lessons WHERE id > ? AND id > {_LAST} - ? ORDER BY id"
         return self._db.run(sql, (after, most))
 
     def close(self) -> None:

@@ -7,8 +7,8 @@ import sysconfig
 from pathlib import Path
 from typing import TextIO
 
-from crawler_project.content.plain_text import terminal_text
 from crawler_project.errors import command_line
+from crawler_project.page.plain_text import terminal_text
 
 
 def say(text: str, file: TextIO | None = None) -> None:

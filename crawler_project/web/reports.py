@@ -54,7 +54,7 @@ def unindexed() -> str:
 def urls() -> str:
     which = Selection(*(request.args.get(name) or None for name in ("state", "reason", "host")))
     with closing(chosen_crawl().folder.read()) as store:
-        paging = Paging(ROWS).over(total := store.census.count(*which.terms))
+        paging = Paging(ROWS).over(total := store.queries.count(*which.terms))
         rows = list(read_urls(store, which, paging.start, paging.size))
     return render_template("urls.html", which=which, rows=rows, total=total, paging=paging)
 

@@ -6,15 +6,15 @@ from contextlib import closing, suppress
 from flask import Blueprint, Response, abort, render_template, request, url_for
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler_project.content import media
-from crawler_project.content.document import Document
 from crawler_project.messages import _
 from crawler_project.model import StoredPage
+from crawler_project.page import media
+from crawler_project.page.document import Document
+from crawler_project.page.files.readers import UnreadableError, read_file
+from crawler_project.page.main_text import main_content
+from crawler_project.page.markdown import image_address
+from crawler_project.page.sections import heading_text
 from crawler_project.store.store import Store
-from crawler_project.text.files import UnreadableError, read_file
-from crawler_project.text.main_text import main_content
-from crawler_project.text.markdown import image_address
-from crawler_project.text.sections import heading_text
 from crawler_project.web.request import chosen_crawl
 
 # The policy is the guard. Cleaning the page stops what it does not cover, such as prefetching.

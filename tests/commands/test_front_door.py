@@ -10,7 +10,7 @@ import pytest
 
 import crawler_project
 from crawler_project.commands import main
-from crawler_project.job.parameters import PARAMETERS, flag_of
+from crawler_project.config.parameters import PARAMETERS, flag_of
 from tests.support.product import Crawl, run
 from tests.support.site import Reply, html
 

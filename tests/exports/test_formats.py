@@ -9,10 +9,10 @@ import yaml
 from warcio.archiveiterator import ArchiveIterator
 
 from crawler_project import DowserError, open_crawl
+from tests.page.reading import rendered
 from tests.support.documents import PNG, pdf
 from tests.support.product import BIN, Crawl, run
 from tests.support.site import Site, html
-from tests.text.reading import rendered
 
 GUIDE = """<nav>Menu</nav><main><h1>火山</h1><p>See <a href="../paper#p2">the paper</a>,
 <a href="javascript:x()">this</a> and &lt;script&gt;.</p>

@@ -7,16 +7,16 @@ import networkx
 import pytest
 
 from crawler_project import settings
-from crawler_project.content.document import Document
 from crawler_project.frontier.admission import Admission
 from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
-from crawler_project.frontier.lookout import Lookout
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.scoring import Scorer
+from crawler_project.guards.guard import Guard
 from crawler_project.model import Link, LinkKind, Record, State, StoredPage
 from crawler_project.orders import load_order
+from crawler_project.page.document import Document
 from crawler_project.reports.status import read_status
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Fetched, PutBack
@@ -43,7 +43,7 @@ class Run:
             store,
             scorer,
             limits,
-            Lookout(store, 0, tolerance=1, is_logged_in=lambda url: False),
+            Guard(store, 0, tolerance=1, is_logged_in=lambda url: False),
             lambda: self.now,
         )
         self.record = Recorder(store, self.frontier, linker, intake, None, Health()).record

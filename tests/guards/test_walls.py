@@ -1,7 +1,7 @@
 import pytest
 
-from crawler_project.content.document import Document
 from crawler_project.guards.walls import is_login_redirect, is_login_wall
+from crawler_project.page.document import Document
 from tests.support.site import prose
 
 FORM = "<form><label>Name</label><input name=user><input type=password><button>Go</button></form>"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from crawler_project.config.cookies import read_cookies
 from crawler_project.errors import UsageError
-from crawler_project.job.cookies import read_cookies
 from tests.support.site import Reply, html
 
 FORM = html("Sign in", "/register", text='<form><input type="password"></form>')

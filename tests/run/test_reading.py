@@ -2,12 +2,12 @@
 
 import pytest
 
-from crawler_project.content.document import Document
-from crawler_project.content.patterns import Pattern
-from crawler_project.content.sitemaps import Sitemap
 from crawler_project.frontier.leases import Lease
 from crawler_project.model import Node, Revisit, State, Turn, Via
 from crawler_project.orders.judges import Judge, PatternJudge
+from crawler_project.page.document import Document
+from crawler_project.page.patterns import Pattern
+from crawler_project.page.sitemaps import Sitemap
 from crawler_project.run.outcomes import Answered, Failed, Listed, Redirected, Unchanged
 from crawler_project.run.reading import Reader, read_page
 from tests.support.site import html

@@ -10,7 +10,6 @@ import pytest
 
 from crawler_project.errors import StoreLostError
 from crawler_project.model import Boost, Link, Record, Revisit, State, Via
-from crawler_project.store.census import Census
 from crawler_project.store.changes import Changes
 from crawler_project.store.hosts import Hosts
 from crawler_project.store.inbox import Amendment, Credit, Inbox
@@ -19,6 +18,7 @@ from crawler_project.store.links import Links
 from crawler_project.store.pages import Pages
 from crawler_project.store.postgres import connection
 from crawler_project.store.postgres.store import Report, SharedStore
+from crawler_project.store.queries import Queries
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Urls
 from tests.support.product import wait_for
@@ -72,7 +72,7 @@ def record(
 
 
 def test_this_suite_calls_all_that_the_store_offers():
-    kinds = Store, Urls, Hosts, Pages, Links, Census, Changes, Learning, Inbox, SharedStore
+    kinds = Store, Urls, Hosts, Pages, Links, Queries, Changes, Learning, Inbox, SharedStore
     offered = {n for kind in kinds for n, f in vars(kind).items() if inspect.isfunction(f)}
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
     within |= {"parent_of", "opened"}
@@ -92,9 +92,9 @@ def test_add_and_find(open_store):
     assert store.urls.has_queued() and url("a1") in store.urls.load([url("a1")])
     assert sorted(store.urls.queued()) == [seed.id, child.id, other.id]
     assert store.hosts.queue_lengths(store.hosts.with_work()) == {seed.host: 2, other.host: 1}
-    assert store.census.path_from(child) == [url("a1"), url("a0")]
-    assert store.census.near(url("a2"), "1") == {url("a0"), url("a1"), url("b1")}
-    assert store.census.unexplored() == 3
+    assert store.queries.path_from(child) == [url("a1"), url("a0")]
+    assert store.queries.near(url("a2"), "1") == {url("a0"), url("a1"), url("b1")}
+    assert store.queries.unexplored() == 3
 
 
 def test_the_next_url_goes_by_boost_then_score_then_age(open_store):
@@ -144,7 +144,7 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     with store.edit():
         store.pages.rate({held.id: 0.75, first.id: 0.75})
     assert (store.pages.held()[0][2], store.pages.get(first.id).record.relevance) == (0.75, 0.25)
-    assert (store.pages.held_files(), store.census.let_go()) == (["a1"], 0)
+    assert (store.pages.held_files(), store.queries.let_go()) == (["a1"], 0)
     assert [name(node) for node in store.urls.fetched()] == ["a0", "a1"]
     assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
     assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]
@@ -152,17 +152,17 @@ def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_st
     assert store.pages.ids_at([moved.url, "http://none/"]).keys() <= {moved.url}
     assert store.links.leading_here() == {end.id: [moved.id]}
     assert store.links.packed()[0] == [row.page for row in store.links.all()]
-    assert store.census.addresses([end.id]) == {end.id: end.url}
-    listed = [*store.census.urls(list(State), None, None, 0, None)]
+    assert store.queries.addresses([end.id]) == {end.id: end.url}
+    listed = [*store.queries.urls(list(State), None, None, 0, None)]
     assert (moved.url, end.url) in [(row[1], row[5]) for row in listed]
-    assert store.census.count(list(State), None, None) == len(listed)
+    assert store.queries.count(list(State), None, None) == len(listed)
     assert store.links.redirects() == {moved.id: end.id}
     assert [hop[:2] for hop in store.links.redirects_by_end()[end.id]] == [(moved.url, end.url)]
     assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [
         (first.id, [held.id, end.id])
     ]
     assert store.links.pages_linking_to([refused.id]) == [first.id]
-    assert (first.host, State.REFUSED, "robots", 1) in store.census.counts(revisits=False)
+    assert (first.host, State.REFUSED, "robots", 1) in store.queries.counts(revisits=False)
     record(store, "a0", State.FAILED, "http-404", body=None)
     assert (store.pages.get(first.id), list(store.links.all()), store.notes.fetched) == (
         None,
@@ -214,7 +214,7 @@ def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
         (url("a2"), "a2", 0),
     )
     assert store.links.kind_of(store.urls.find(url("a2"))) == 0
-    assert store.census.closed_kinds() == [("a/*", 1)]
+    assert store.queries.closed_kinds() == [("a/*", 1)]
     assert sorted(store.urls.fetched_at(seed.host)) == [url("a0"), url("a1")]
     with store.edit():
         store.urls.reopen(seed.host, "kind", "a/*", -0.5)
@@ -287,11 +287,11 @@ def test_notes_lessons_and_a_renamed_host(open_store):
     with store.edit():
         store.count("shells", 3)
         store.urls.rename_host("a", "b")
-        for lesson in b"1", b"2", b"3":
-            store.add_lesson(lesson)
+        for observation in b"1", b"2", b"3":
+            store.add_observation(observation)
     notes = (store := open_store()).notes
     assert (notes.stopped, notes.order, notes.shells) == ("budget", {"pages": 2}, 3)
-    assert store.lessons(0, 2) == store.lessons(1, 9) == [(2, b"2"), (3, b"3")]
+    assert store.observations(0, 2) == store.observations(1, 9) == [(2, b"2"), (3, b"3")]
     assert ([host.name for host in store.hosts.all()], name(store.urls.find(url("b0")))) == (
         ["b"],
         "b0",
@@ -353,14 +353,17 @@ def test_a_change_to_another_workers_url_goes_by_its_inbox(open_store):
         first.inbox.credit(new.host, credit := Credit(1, 2, new.id, "山", 0))
         first.inbox.amend(new.host, amendment := Amendment(new.id, 0, None, 1.5, {}))
         first.inbox.wake(new.host)
-    assert (first.urls.by_ids([new.id])[0].reason, first.beat(Report()).letters) == ("pending", {})
-    letters = second.beat(Report()).letters
-    assert letters == second.inbox.all()
-    assert [letter.amendments[0].changes.get("state") for letter in letters.values()] == [0, None]
-    assert list(letters.values())[1] == ([amendment], [credit])
+    assert (first.urls.by_ids([new.id])[0].reason, first.beat(Report()).messages) == ("pending", {})
+    messages = second.beat(Report()).messages
+    assert messages == second.inbox.all()
+    assert [message.amendments[0].changes.get("state") for message in messages.values()] == [
+        0,
+        None,
+    ]
+    assert list(messages.values())[1] == ([amendment], [credit])
     assert first.has_work(within_budget=False)
     with second.edit():
-        second.inbox.remove(letters)
+        second.inbox.remove(messages)
     assert not first.has_work(within_budget=False)
 
 
@@ -410,7 +413,7 @@ def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, mo
     (host,) = first.urls.own_hosts
     take(first, "a0")
     first.beat(Report(pages=7, hosts=1))
-    assert second.census.workers() == [("a", 7, 1), ("b", 0, 1)] and first.has_lease()
+    assert second.queries.workers() == [("a", 7, 1), ("b", 0, 1)] and first.has_lease()
     with pytest.raises(StoreLostError), first.edit():
         record(first, "a0")
         first.urls.queued()  # a read after a write, which leaves the transaction open
@@ -424,4 +427,4 @@ def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, mo
     first.join("again")
     second.hurry()
     second.leave()
-    assert [worker[0] for worker in first.census.workers()] == ["again"]
+    assert [worker[0] for worker in first.queries.workers()] == ["again"]

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from crawler_project.errors import DowserError, StoreLostError
 from crawler_project.model import Boost
-from crawler_project.store.inbox import Inbox, Letter
+from crawler_project.store.inbox import Inbox, InboxMessage
 from crawler_project.store.postgres import connection
 from crawler_project.store.postgres.connection import CRAWL_LOCK, NOW, PostgresDatabase
 from crawler_project.store.postgres.registry import choose_crawl, prepare_crawl
 from crawler_project.store.postgres.urls import SharedUrls
 from crawler_project.store.store import Store
 
-LETTERS_AT_ONCE = 5000
+MESSAGES_AT_ONCE = 5000
 _COUNTERS = ("fetched", "revision", "shells", "lessons")
 _SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated", "has_frames")
 
@@ -41,8 +41,8 @@ _CLAIM = f"""WITH free AS MATERIALIZED (
     UPDATE urls SET state = 0, boost = {Boost.INTERRUPTED}
     WHERE state = 1 AND host IN (SELECT id FROM free)
 ) UPDATE hosts SET worker = ? WHERE id IN (SELECT id FROM free) RETURNING id"""
-_LETTERS = f"""SELECT id, letter FROM inbox
-WHERE (SELECT worker FROM hosts WHERE id = inbox.host) = ? ORDER BY id LIMIT {LETTERS_AT_ONCE}"""
+_MESSAGES = f"""SELECT id, letter FROM inbox
+WHERE (SELECT worker FROM hosts WHERE id = inbox.host) = ? ORDER BY id LIMIT {MESSAGES_AT_ONCE}"""
 _USED = """coalesce(
     (SELECT (value::jsonb ->> 'fetched')::bigint FROM meta
         WHERE key = 'refresh' AND value::jsonb ->> 'running' = 'true'),
@@ -71,7 +71,7 @@ class Report(NamedTuple):
 class News(NamedTuple):
     share: int  # of the hosts with work, for each worker
     claimed: list[int]
-    letters: dict[int, Letter]
+    messages: dict[int, InboxMessage]
 
 
 class SharedStore(Store):
@@ -120,7 +120,7 @@ class SharedStore(Store):
         urls.forget() if alone else urls.return_borrowed()
 
     @property
-    def has_company(self) -> bool:
+    def has_other_workers(self) -> bool:
         return bool(self.urls.others_hosts)
 
     def _write_notes(self) -> None:
@@ -190,7 +190,7 @@ class SharedStore(Store):
             db.run(sql, (report.pages, report.hosts, me))
             db.run(_WAKE)
             share, claimed = db.ask(_SHARE), db.ask(_CLAIM, (report.hosts, me))
-            letters = db.ask(_LETTERS, (me,))
+            messages = db.ask(_MESSAGES, (me,))
             notes = db.ask("SELECT key, value FROM meta WHERE key IN ?", (list(_SHARED_NOTES),))
             tickets: list[Any] = [(0,)]
             if report.budget is not None:
@@ -205,7 +205,7 @@ class SharedStore(Store):
         if bool(self.notes.round) != was_in_a_round:
             self.urls.forget()
         self.urls.own_hosts.update(hosts := [id_ for (id_,) in claimed])
-        return News(share[0][0], hosts, self.inbox.opened(letters))
+        return News(share[0][0], hosts, self.inbox.opened(messages))
 
     def release(self, hosts: Collection[int], *, waiting: bool) -> None:
         sql = "UPDATE hosts SET worker = NULL, waiting = ? WHERE id IN ?"

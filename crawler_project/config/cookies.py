@@ -1,0 +1,85 @@
+"""Reads a Netscape cookies.txt, as browsers' add-ons and curl write it. No message quotes it."""
+
+import re
+from http.cookiejar import Cookie
+from pathlib import Path
+from typing import NamedTuple
+
+from crawler_project.config.arguments import read_named_file
+from crawler_project.errors import UsageError
+from crawler_project.urls.address import domain_of
+
+MAX_FILE = 10 << 20
+# Browsers keep cookies with any name, or with none. An editor may have turned tabs into spaces.
+_WITH_TABS = re.compile(
+    r"(?:#HttpOnly_)?([^\s#]\S*)\t(TRUE|FALSE)\t([^\t]*)\t(TRUE|FALSE)\t"
+    r"(?:(-?\d{1,20})(?:\.\d+)?)?(?:\t([^\t]*)(?:\t(.*))?)?",
+    re.IGNORECASE,
+)
+_WITH_SPACES = re.compile(
+    r"(?:#HttpOnly_)?([^\s#]\S*)\s+(TRUE|FALSE)\s+(/\S*)\s+(TRUE|FALSE)\s+"
+    r"(?:(-?\d{1,20})(?:\.\d+)?\s+)?(\S+)(?:\s+(.*))?",
+    re.IGNORECASE,
+)
+_UNSENDABLE = re.compile(r"[\0-\x08\n-\x1f\x7f]|^$")
+_OTHER_FORMATS = {
+    r"[\[{]": "JSON",
+    "SQLite format": "a browser's own database",
+    "#LWP": "in the LWP format",
+    r"(?:(?:set-)?cookie: *)?[\w.-]+=": "a Cookie header",
+}
+_ADVICE = "Export the cookies in the Netscape format (cookies.txt), as curl -c writes it."
+
+
+def read_cookies(path: Path) -> dict[str, list[Cookie]]:
+    """This gives those that have not expired, by their registered domain."""
+    import chardet
+
+    data = read_named_file("cookies_file", path, MAX_FILE)
+    text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace").strip("\x1a \r\n")
+    for start, name in _OTHER_FORMATS.items():
+        if re.match(start, text, re.IGNORECASE):
+            raise UsageError(f"cookies_file {path} is {name}. {_ADVICE}")
+    lines = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        line = line.strip()
+        if match := _WITH_TABS.fullmatch(line) or _WITH_SPACES.fullmatch(line):
+            lines.append(_Line(*match.groups(default="")))
+        elif line and (line[0] != "#" or line.startswith("#HttpOnly_")):
+            raise UsageError(f"cookies_file {path}, line {number}, is not a cookie. {_ADVICE}")
+    live: dict[str, list[Cookie]] = {}
+    for each in lines:
+        cookie = each.cookie()
+        if not cookie.is_expired() and not _UNSENDABLE.search(each.name + each.value):
+            live.setdefault(domain_of(each.hostname), []).append(cookie)
+    if not live:
+        problem = "Every cookie in it has expired" if lines else "It has no cookie"
+        raise UsageError(f"cookies_file {path}: {problem}. Log in, and export the cookies again.")
+    return live
+
+
+class _Line(NamedTuple):
+    domain: str
+    subdomains: str
+    path: str
+    secure: str
+    expires: str
+    name: str
+    value: str
+
+    @property
+    def hostname(self) -> str:
+        return re.sub(r"(?<!:):\d+$", "", self.domain.lower().lstrip(".")).strip("[]")
+
+    def cookie(self) -> Cookie:
+        domain = self.hostname
+        is_a_name = "." in domain and not domain[-1].isdigit()
+        is_wide = is_a_name and (self.subdomains.upper() == "TRUE" or self.domain[0] == ".")
+        if is_wide:
+            domain = f".{domain}"
+        elif "." not in domain:  # as Python's jar has such a host
+            domain = f"[{domain}].local" if ":" in domain else f"{domain}.local"
+        until = max(int(self.expires or 0), 0) or None
+        where = domain, is_wide, is_wide, self.path or "/", True
+        when = self.secure.upper() == "TRUE", until, not until
+        return Cookie(0, self.name, self.value, None, False, *where, *when, None, None, {})

@@ -1,1 +1,0 @@
-"""Reads bytes: their type, charset, links and text, and sitemaps and robots.txt."""

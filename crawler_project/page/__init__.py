@@ -1,0 +1,1 @@
+"""Bytes to a reading: a page's type, links, main text, sections and Markdown."""

@@ -1,0 +1,237 @@
+"""A fetched body, read once: its type, charset, title, robots directives and links."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborAttributes, LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from crawler_project.model import Headers, Link, LinkKind, header
+from crawler_project.page import media
+from crawler_project.page.charsets import choose_charset, decode, python_codec
+from crawler_project.page.markup_limits import MAX_BYTES, PageLimits, affordable
+from crawler_project.page.robots import TOKEN, header_directives, meta_directives, robots_tags
+from crawler_project.reasons import Reason
+from crawler_project.urls.address import normalise
+
+MAX_TITLE, MAX_ANCHOR = 1000, 200
+_LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src"}
+_UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
+_PLAIN, _IMAGE = LinkKind.PLAIN.value, LinkKind.IMAGE.value
+_KINDS = {"img": _IMAGE, "frame": LinkKind.FRAME.value, "iframe": LinkKind.FRAME.value}
+_MAY_CONFIRM = re.compile(b"confirm|-method").search
+_CONFIRMED = """a[href]:is([data-confirm], [data-turbo-confirm], [onclick*='confirm('],
+    [data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]))"""
+_REFRESH = re.compile(
+    r"""\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
+)
+# In XHTML these close themselves. The HTML parser would read the rest of the page as their text.
+_SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>")
+_LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
+_IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
+_BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
+_ABSOLUTE = ("http://", "https://")
+_DEFAULT_LIMITS = PageLimits()
+
+# Pages repeat their neighbours' links, so most are resolved once.
+_resolve_once = lru_cache(maxsize=10_000)(normalise)
+
+
+class _Elements(NamedTuple):
+    links: list[tuple[str, LexborNode]]  # each with its tag
+    metas: list[dict[str, str | None]]
+    bases: list[str]
+    paragraphs: list[LexborNode]
+
+
+class Document:
+    def __init__(
+        self,
+        url: str,
+        headers: Headers,
+        body: bytes,
+        limits: PageLimits = _DEFAULT_LIMITS,
+        status: int = 200,
+    ) -> None:
+        self.url, self.status, self.headers, self.body = url, status, headers, body
+        self.limit: Reason | None = None  # set when it is read only in part
+        self._limits = limits
+        label = header(headers, "content-type") or ""
+        self.media_type = kind = media.media_type(label, body)
+        self.is_html = kind in media.HTML
+        self.charset: str | None = None
+        if media.is_text(kind):
+            self.charset = choose_charset(body, label, markup=media.is_markup(kind))
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.body).hexdigest()
+
+    def source(self) -> str:
+        return decode(self.body[:MAX_BYTES], self.charset or "utf-8")
+
+    def parse(self) -> LexborHTMLParser:
+        """A new tree, for a caller that will change it."""
+        html = self.body if self.is_html else b""
+        if html and not (self.charset == "utf-8" and _is_plain_utf8(html)):
+            html = decode(html[: MAX_BYTES + 4], self.charset or "utf-8").encode()
+        html, self.limit = affordable(html, self._limits)
+        if self.media_type != "text/html":
+            html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
+        html = _with_shadows_open(html) if b"shadowroot" in html else html
+        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+
+    @cached_property
+    def tree(self) -> LexborHTMLParser:
+        return self.parse()
+
+    @cached_property
+    def title(self) -> str:
+        return title_of(self.tree)
+
+    @cached_property
+    def _elements(self) -> _Elements:
+        """In one walk, since a large tree does not stay in the processor's cache."""
+        links, metas, bases, paragraphs = found = _Elements([], [], [], [])
+        for node in self.tree.css("[href],[src],meta,p"):  # quicker than naming every tag
+            if (tag := node.tag or "") in _LINK_ATTRIBUTES:
+                links.append((tag, node))
+            elif tag == "p":
+                paragraphs.append(node)
+            elif tag == "meta":
+                metas.append(node.attributes)
+            elif tag == "base" and "href" in node.attributes:
+                bases.append(node.attributes["href"] or "")
+        return found
+
+    def paragraphs(self) -> Iterator[str]:
+        return (node.text() for node in self._elements.paragraphs)
+
+    def _meta_contents(self, key: str, *values: str) -> list[str]:
+        matching = (m for m in self._elements.metas if (m.get(key) or "").strip().lower() in values)
+        return [meta.get("content") or "" for meta in matching]
+
+    @cached_property
+    def directives(self) -> set[str]:
+        """What the robots <meta> and X-Robots-Tag say to Dowser."""
+        found = meta_directives(self._meta_contents("name", "robots", TOKEN.lower()))
+        found |= header_directives(robots_tags(self.headers))
+        return found | {"noindex", "nofollow"} if "none" in found else found
+
+    @cached_property
+    def base(self) -> str:
+        is_unparsed = "tree" not in vars(self) and self.charset == "utf-8"
+        bases = [] if is_unparsed and not _BASE(self.body) else self._elements.bases
+        return (normalise(bases[0], self.url) if bases else None) or self.url
+
+    def resolve(self, href: str) -> str | None:
+        return normalise(href, self.base, self._query_codec)
+
+    @cached_property
+    def _query_codec(self) -> str:
+        """GBK is read as GB18030, but not written as it."""
+        return "gbk" if self.charset == "gbk" else python_codec(self.charset or "utf-8")
+
+    @cached_property
+    def canonical(self) -> str | None:
+        head = self.tree.head
+        node = head.css_first("link[rel~=canonical i][href]") if head else None
+        if node:
+            return self.resolve(node.attrs.get("href") or "")
+        links = ",".join(value for name, value in self.headers if name.lower() == "link")
+        named = (url for url, about in _LINK_HEADER.findall(links) if _IS_CANONICAL.search(about))
+        return next((normalise(url, self.url) for url in named), None)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """Each target once, in the page's order, with the first anchor text that it has."""
+        found: dict[str, Link] = {}
+        settled: set[str] = set()  # hrefs whose repeats can add nothing
+        codec, limit = self._query_codec, self._limits.links
+        path = self.base.partition("?")[0]
+        folder = path[: path.rindex("/") + 1]
+        for tag, node in self._elements.links:
+            href = (attributes := node.attrs).get(_LINK_ATTRIBUTES[tag])
+            if href is None or (href := href.partition("#")[0]) in settled:
+                continue
+            # Only a link with no path of its own depends on more than the base's folder.
+            if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:
+                url = _resolve_once(href, folder, codec)
+            elif href.startswith(_ABSOLUTE) and len(href) < 300:
+                url = _resolve_once(href, None, codec)
+            else:
+                url = self.resolve(href)
+            if url is None or url == self.url:
+                settled.add(href)
+                continue
+            link = _link(url, tag, node, attributes)
+            if earlier := found.get(url):
+                link = Link(url, earlier.anchor or link.anchor, min(earlier.kind, link.kind))
+            elif len(found) >= limit:
+                self.limit = Reason.TOO_MANY_LINKS
+                break
+            found[url] = link
+            if link.anchor and link.kind == _PLAIN:
+                settled.add(href)
+        for url in self._refresh_targets():
+            found.setdefault(url, Link(url))
+        for url in found.keys() & self._confirmed_targets():
+            found[url] = found[url]._replace(kind=LinkKind.CONFIRMED.value)
+        return list(found.values())
+
+    def _confirmed_targets(self) -> set[str | None]:
+        if not _MAY_CONFIRM(self.body):
+            return set()
+        return {self.resolve(node.attrs.get("href") or "") for node in self.tree.css(_CONFIRMED)}
+
+    def _refresh_targets(self) -> list[str]:
+        """A refresh counts as a link, so the page that has it is still saved and followed."""
+        contents = self._meta_contents("http-equiv", "refresh")
+        contents.append(header(self.headers, "refresh") or "")
+        matches = filter(None, map(_REFRESH.match, contents))
+        urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
+        return [url for url in urls if url and url != self.url]
+
+
+def title_of(tree: LexborHTMLParser) -> str:
+    node = tree.css_first("title:not(svg title)")
+    return " ".join(node.text().split())[:MAX_TITLE] if node else ""
+
+
+def _with_shadows_open(html: bytes) -> bytes:
+    """A browser shows a <template shadowrootmode> with no script."""
+    shown: list[bool] = []
+
+    def rename(tag: re.Match[bytes]) -> bytes:
+        if tag[1]:
+            return b"</div>" if shown and shown.pop() else tag[0]
+        shown.append(b"shadowroot" in tag[0])
+        return b"<div>" if shown[-1] else tag[0]
+
+    return re.sub(rb"(?i)<(/)?template\b[^<>]*>", rename, html)
+
+
+def _is_plain_utf8(body: bytes) -> bool:
+    try:
+        return body.isascii() or not body.decode().startswith("\ufeff")
+    except UnicodeError:
+        return False
+
+
+def _link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes) -> Link:
+    anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
+    kind = _KINDS.get(tag, _PLAIN)
+    if kind == _PLAIN and not _UNENDORSED.isdisjoint((attributes.get("rel") or "").lower().split()):
+        kind = LinkKind.UNENDORSED.value
+    return Link(url, (anchor or _label(node))[:MAX_ANCHOR], kind)
+
+
+def _label(node: LexborNode) -> str:
+    """A link with no text is named by its picture, or by what a screen reader would say."""
+    for named in node.css_first("img[alt]"), node, node.css_first("* [title], * [aria-label]"):
+        for attribute in "alt", "title", "aria-label":
+            if named and (label := named.attrs.get(attribute)):
+                return " ".join(label.split())
+    return ""

@@ -1,0 +1,72 @@
+"""What a reader never sees or reads. A panel that a control opens is content."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+from crawler_project.page import names
+from crawler_project.page.places import element_beside, fills
+
+_HIDDEN = "[hidden],[aria-hidden=true],[style*=none],[style*=hidden],.hidden,.hide,.d-none"
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
+_GUTTER = (
+    "[class*=line-number],[class*=lineno],[class*=linenum]:not(pre,ol,code),"
+    "[class*=gutter],.ln,.lnt"
+)
+
+
+def drop_hidden(body: LexborNode) -> None:
+    if not (nodes := body.css(_HIDDEN)):
+        return
+    controls = body.css(
+        "[aria-controls],[data-target],[data-bs-target],[popovertarget],[href^='#']"
+    )
+    pointers = " ".join(node.attrs.get(name) or "" for node in controls for name in _POINTERS)
+    opened, size = set(pointers.replace("#", " ").split()), len(body.text())
+    for node in reversed(nodes):
+        if not _is_hidden(node) or node.mem_id == body.mem_id:
+            continue
+        given, before = node.attributes, element_beside(node, "prev")
+        is_panel = (
+            given.get("id") in opened
+            or given.get("role") == "tabpanel"
+            or names.PANEL[names.label_of(node)]
+            or (before and before.tag == "button" and opens_a_panel(before))
+        )
+        has_its_room = "visibility" in (given.get("style") or "") or node.css_first("h1")
+        is_whole = has_its_room and len(node.text()) > size / 2  # shown by a script
+        if not (is_panel or is_whole):
+            node.remove(recursive=False)
+
+
+def _is_hidden(node: LexborNode) -> bool:
+    given = node.attributes
+    classes = set((given.get("class") or "").split())
+    is_ornament = given.get("aria-hidden") == "true" and node.tag in ("span", "i", "a")
+    return bool(
+        ("hidden" in given and given["hidden"] != "until-found")
+        or _HIDING.search(given.get("style") or "")
+        or (classes & {"hidden", "hide", "d-none"} and not re.search(r":|d-\w\w-", str(classes)))
+        or (is_ornament and not fills(node, "td", "th"))
+    )
+
+
+def opens_a_panel(button: LexborNode) -> bool:
+    return bool(
+        {"aria-controls", "aria-expanded"} & button.attributes.keys()
+        or names.PANEL[names.label_of(button)]
+        or button.text().strip().endswith(("?", "？"))
+        or fills(button, "h2", "h3", "h4", "h5", "h6", "dt")
+    )
+
+
+def drop_line_numbers(root: LexborNode) -> None:
+    for pre in root.css("pre"):
+        beside = element_beside(pre, "next")
+        parts = pre.css(_GUTTER) + ([beside] if beside and beside.css_matches(_GUTTER) else [])
+        for node in parts:
+            if "".join(node.text().split()).isdigit():
+                node.remove(recursive=False)
+        if parts and not pre.text().strip():
+            pre.remove(recursive=False)

@@ -1,0 +1,162 @@
+"""Markdown that renders as the page reads. mdka writes it, from a tree that is tidied first."""
+
+import re
+
+import mdka
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crawler_project.page.document import Document
+from crawler_project.page.flatten import UNSEEN, line_of
+from crawler_project.page.sections import MARK
+
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
+_LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
+_STRUCTURE = "table,h1,h2,h3,h4,h5,h6"
+_UNSAFE_IN_URL = re.compile(r"[()<>\s\\\"'`|\[\]]|&(?=#?\w+;)")
+_SPACE = "\ufdd2"  # one that mdka does not trim
+_STRESS, _BLANK = "(?:b|strong|i|em|s|del|strike)", r"(?:\s|&nbsp;)"
+_MENDS = [
+    (re.compile(r"<(/?)(?:tt|kbd|samp)\b"), r"<\1code"),
+    # Two code spans side by side would read as one with backticks in it. Two words stay two.
+    (re.compile(r"</code>(?<=\w</code>)(?=<code[^<>]*>\w)"), "</code> "),
+    (re.compile("</code><code[^<>]*>"), ""),
+    # Stars with a space on their inner side are only stars.
+    (re.compile(rf"(<{_STRESS}(?: [^<>]*)?>)({_BLANK}+)"), r"\2\1"),
+    (re.compile(rf"(?<!\s)(?<!&nbsp;)({_BLANK}++)(</{_STRESS}>)"), r"\2\1"),
+]
+
+
+def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) -> str:
+    """Changes the tree."""
+    for node in root.css("video,audio,object,embed,canvas,input,source,map"):
+        node.remove(recursive=False)
+    _open_layout(tree, root)
+    for node in root.css("pre"):
+        _tidy_code(tree, node)
+    _resolve_links(document, root)
+    for node in root.css("b,strong,i,em,s,del,strike"):
+        if not _can_be_stressed(node):
+            node.unwrap(delete_empty=True)
+    for node in root.css("[id],[style],[title]"):
+        for name in {"id", "style", "title"} & node.attributes.keys():
+            del node.attrs[name]
+    for node in root.css("span,font,small,big,abbr,cite,var,u"):
+        node.unwrap(delete_empty=True)
+    html = root.inner_html or ""
+    for pattern, replacement in _MENDS:
+        html = pattern.sub(replacement, html)
+    markdown: str = mdka.html_to_markdown(html)
+    return UNSEEN.sub("", markdown).replace(_SPACE, " ")
+
+
+def _open_layout(tree: LexborHTMLParser, root: LexborNode) -> None:
+    """What only lays out the page gives way to its blocks, and so does what holds a section."""
+    opened = root.css("details,summary,[role=tab],center,noscript,fieldset,legend,hgroup")
+    for table in root.css("table"):
+        cells = table.css("td,th")
+        is_layout = len(table.css(_STRUCTURE)) > 1 or table.attrs.get("role") == "presentation"
+        if is_layout or len(cells) < 2 or table.css_first("pre") or MARK in table.text():
+            rows = [row for part in table.iter() for row in part.iter()]
+            opened += [*(cell for row in rows for cell in row.iter() if row.tag == "tr")]
+            opened += [row for row in rows if row.tag == "tr"] + [*table.iter(), table]
+        else:
+            _tidy_table(tree, table)
+    for cell in root.css("[colspan],[rowspan]"):
+        for name in {"colspan", "rowspan"} & cell.attributes.keys():
+            if len(cell.attrs[name] or "") > 2:  # each place would repeat the cell
+                del cell.attrs[name]
+    opened += [
+        node
+        for node in root.css("ul,ol,li,blockquote,a,pre,b,strong,i,em,code,h1,h2,h3,h4,h5,h6")
+        if MARK in node.text()
+    ]
+    for node in {node.mem_id: node for node in opened if node.mem_id != root.mem_id}.values():
+        node.insert_before(tree.create_node("p"))
+        node.insert_after(tree.create_node("p"))
+        node.unwrap(delete_empty=True)
+
+
+def _tidy_table(tree: LexborHTMLParser, table: LexborNode) -> None:
+    """A Markdown table has no caption, and its only heading cells are its whole first row."""
+    for caption in table.css("caption"):
+        table.insert_before(_recast(tree, caption, "p"))
+        caption.remove(recursive=False)
+    for number, row in enumerate(table.css("tr")):
+        cells = list(row.iter())
+        heads = [cell.tag == "th" or not cell.text().strip() for cell in cells]
+        is_head = number == 0 and (all(heads) or (row.parent and row.parent.tag == "thead"))
+        for cell in cells:
+            if cell.tag != (wanted := "th" if is_head else "td"):
+                cell.replace_with(_recast(tree, cell, wanted))
+    for code in table.css(":is(li,p):not(:last-child)>code,code:has(+br)"):
+        if not code.next or code.next.tag == "br":
+            code.insert_after(_SPACE)  # simple readers take a tag that touches a backtick for code
+    for head in table.css("thead"):
+        head.unwrap(delete_empty=True)
+
+
+def _recast(tree: LexborHTMLParser, node: LexborNode, tag: str) -> LexborNode:
+    new = tree.create_node(tag)
+    for name in {"colspan", "rowspan"} & node.attributes.keys():
+        new.attrs[name] = node.attrs[name]
+    for child in node.iter(include_text=True):
+        new.insert_child(child)
+    return new
+
+
+def _tidy_code(tree: LexborHTMLParser, pre: LexborNode) -> None:
+    around = [pre, pre.css_first("code"), pre.parent, pre.parent and pre.parent.parent]
+    named = _LANGUAGE.search(" ".join(node.attrs.get("class") or "" for node in around if node))
+    for node in pre.css("div>br:last-child"):
+        if node.next is None:  # the end of its line breaks it already
+            node.remove(recursive=False)
+    has_newlines = "\n" in pre.text().strip()
+    for node in pre.css("br,div,p,li" if has_newlines else "br,div,p,li,.line,.code-line"):
+        follows = node.next.text() if node.next and node.next.is_text_node else ""
+        if node.tag == "br" or not (node.text().endswith("\n") or follows.startswith("\n")):
+            node.insert_after("\n")
+    code = tree.create_node("code")
+    code.insert_child(pre.text().strip("\n"))
+    if named and named[1] not in ("default", "none"):
+        code.attrs["class"] = f"language-{named[1]}"
+    for child in list(pre.iter(include_text=True)):
+        child.remove(recursive=False)
+    pre.insert_child(code)
+
+
+def _resolve_links(document: Document, root: LexborNode) -> None:
+    for node in root.css("img"):
+        if url := image_address(document, node):
+            node.attrs["src"], node.attrs["alt"] = (
+                _escaped(url),
+                line_of(node.attrs.get("alt") or ""),
+            )
+        else:
+            node.remove(recursive=False)
+    for node in root.css("a"):
+        reference = (node.attrs.get("href") or "").strip()
+        url, fragment = document.resolve(reference), reference.partition("#")[2]
+        if not (reference and url) or not (line_of(node.text()) or node.css_first("img")):
+            node.unwrap(delete_empty=True)
+        else:
+            node.attrs["href"] = _escaped(f"{url}#{fragment}" if fragment else url)
+
+
+def image_address(document: Document, image: LexborNode) -> str | None:
+    """A lazy image's `src` is only a placeholder."""
+    given = ((image.attrs.get(name) or "").split() for name in _LAZY)
+    return next(filter(None, (document.resolve(words[0]) for words in given if words)), None)
+
+
+def _escaped(url: str) -> str:
+    return _UNSAFE_IN_URL.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), url)
+
+
+def _can_be_stressed(node: LexborNode) -> bool:
+    """Markdown's stars do not work between a letter and punctuation, nor around blocks."""
+    text = node.text()
+    if not text.strip() or len(node.css("*")) > 1:
+        return False
+    before, after = (other.text() if other else "" for other in (node.prev, node.next))
+    ends = (text[0], before[-1:]), (text[-1], after[:1])
+    return all(inner.isalnum() or inner.isspace() or not outer.strip() for inner, outer in ends)

@@ -1,0 +1,120 @@
+import pytest
+
+from tests.page.reading import PROSE, read
+
+ARTICLE = '<meta property="og:type" content="article">'
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "<nav>JUNK</nav>",
+        "<div class='cookie-banner'>JUNK</div>",
+        "<div class=shareButtons>JUNK</div>",
+        "<p hidden>JUNK</p>",
+        "<p style='display: none'>JUNK</p>",
+        "<form><label>JUNK</label></form>",
+        "<a class=headerlink href=#a>JUNK</a>",
+        "<div><button>JUNK</button></div><p hidden>JUNK</p>",
+        "<span class=sr-only>JUNK</span><span aria-hidden=true>JUNK</span>",
+    ],
+)
+def test_what_is_not_content_is_left_out(junk):
+    assert read(f"<h1>Rocks</h1><p>{PROSE}</p>{junk}").text == f"Rocks\n{PROSE.strip()}"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<div class=sidebar><p>KEPT, as a tip among the paragraphs.</p></div>",
+        "<button aria-controls=more>Show</button><div id=more hidden>KEPT</div>",
+        "<button class=accordion>KEPT</button><div>Two years.</div>",
+        "<button>KEPT?</button>",
+        "<button>How long?</button> <div style='display:none'>KEPT</div>",
+        "<h3><button>KEPT</button></h3>",
+        "<p>Click <button>KEPT</button> to go on.",
+        "<table><tr><td>a<td><i aria-hidden=true>✓</i><span class=sr-only>KEPT</span></table>",
+        "<table><tr><td>a<td><span aria-hidden=true>KEPT</span></table>",
+        "<div id=cookies><h2>Cookies</h2><p>KEPT</div>",
+        "<div class='post category-social-media'>KEPT</div>",
+        "<div class='plan popular'><h2>Pro</h2>KEPT</div>",
+        "<div class=menu-item>KEPT soup with bread and butter</div>",
+        "<p>Choose <span class=menu>KEPT</span> and go on.",
+        "<ul class='nav nav-tabs' role=tablist><li><a href=#w role=tab>KEPT</a></ul>",
+        "<blockquote><p>A saying<footer>KEPT</footer></blockquote>",
+        f"<div style='visibility: hidden'>KEPT {PROSE * 2}</div>",
+        f"<noscript><p>KEPT {PROSE * 2}</noscript>",
+        "<div role=tabpanel style='display:none'>KEPT</div>",
+        "<details><summary>Why?</summary>KEPT</details>",
+        "<div class=related><pre>KEPT</pre></div>",
+        "<table class=related><tr><th>Modules<tr><td>KEPT</table>",
+        f"<div class=has-sidebar><p>KEPT {PROSE * 2}</div>",
+    ],
+)
+def test_content_stays_whatever_it_is_called(content):
+    article = read(f"<h1>Rocks</h1><p>{PROSE}</p>{content}")
+    assert "KEPT" in article.text and "KEPT" in article.markdown
+
+
+LINKS = "<li><a href=/n>A notice of some works</a>" * 20
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"{ARTICLE}<p>{PROSE}<pre><span class='token comment'>KEPT</span> x</pre>",
+        f"{ARTICLE}<p>{PROSE}<table><tr><th>a<th>b<tr><td class=date>KEPT<td>c</table>",
+        f"{ARTICLE}<p>{PROSE}<h2 id=a><a href=#a>KEPT</a></h2><p>Short.",
+        f"<main><div><p>{PROSE * 2}</div><div><h2>Hours</h2><p>KEPT from nine</div></main>",
+        f"<main><h1>About</h1>{'<div class=widget><p>We have KEPT bridges up.</div>' * 5}</main>",
+        f"<form><h2>KEPT</h2><ul>{LINKS}</ul></form><div>{PROSE[:100]}</div>",
+    ],
+)
+def test_the_layout_of_a_whole_page_loses_nothing(page):
+    assert "KEPT" in read(page).text and "KEPT" in read(page).markdown
+
+
+def test_short_text_beside_the_main_text_is_still_searched():
+    assert "No. 17" in read(f"<div><div>No. 17</div><div><p>{PROSE * 2}</div></div>").aside
+
+
+def test_line_numbers_are_no_text():
+    numbers, code = "<pre><span class=lnt>1\n2</span></pre>", "<pre>a\nb</pre>"
+    for page in f"<table><tr><td>{numbers}<td>{code}", f"{code}<div class=line-numbers>1 2</div>":
+        assert (read(page).text, read(page).markdown) == ("a\nb", "```\na\nb\n```")
+
+
+@pytest.mark.parametrize(
+    ("heading", "read_as"), [("C#", "C#"), ("Sets<a href=#s>#</a>", "Sets"), ("a<br>b", "a b")]
+)
+def test_a_heading_is_as_it_reads(heading, read_as):
+    assert read(f"<h2>{heading}</h2>").sections[0].heading == read_as
+
+
+def test_comments_are_set_aside_under_an_article_and_are_the_content_of_a_thread():
+    comments = f"<div class=comments><div class=comment><p>I disagree. {PROSE}</div></div>"
+    article = read(f"{ARTICLE}<article><h1>Rocks</h1><p>{PROSE * 2}</article>{comments}")
+    assert "disagree" not in article.markdown and "disagree" in article.aside
+    post = f"<li><b>Joined 2019</b><div class=message-body>{PROSE}</div>"
+    assert read(f"<h1>Help</h1><ul>{post * 2}</ul>").text.split("\n") == [
+        "Help",
+        *[PROSE.strip()] * 2,
+    ]
+
+
+def test_sections_begin_at_headings_and_at_definitions_with_an_id():
+    article = read(
+        "<html lang=zh-TW><title>Types</title><p>Lead<section id=top><h1>Types</h1>"
+        "<h2><a name=maps></a>Maps</h2><dl><dt id=dict>dict<dd>A map."
+        "<dl><dt id=dict.get>get(key)<dd>Looks up.</dl></dl><p>After.<h2>Sets</h2><p>Unordered."
+    )
+    assert (article.title, article.language) == ("Types", "zh-TW")
+    assert [(s.headings, s.anchor, s.text) for s in article.sections] == [
+        ([], "", "Lead"),
+        (["Types"], "top", "Types"),
+        (["Types", "Maps"], "maps", "Maps"),
+        (["Types", "Maps", "dict"], "dict", "dict\nA map."),
+        (["Types", "Maps", "dict", "get(key)"], "dict.get", "get(key)\nLooks up."),
+        (["Types", "Maps"], "maps", "After."),
+        (["Types", "Sets"], "top", "Sets\nUnordered."),
+    ]
