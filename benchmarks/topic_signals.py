@@ -33,8 +33,10 @@ def site(path):
     """Each page's observation, and its links as ids and anchors."""
     store = (folder := Folder(Path(path))).read()
     observations = {
-        id_: read_observation(id_, Document(url, record.headers, folder.body_of(record)))
-        for id_, url, _, _, record in store.pages.saved()
+        page.id: read_observation(
+            page.id, Document(page.url, page.fetch.headers, folder.body_of(page))
+        )
+        for page in store.pages.saved()
     }
     return observations, {
         row.page: [

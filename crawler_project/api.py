@@ -1,20 +1,21 @@
 """Crawling, reading and searching from Python."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.config.keywords import command_for
 from crawler_project.errors import DowserError as DowserError
-from crawler_project.model import Headers, Record
+from crawler_project.model import Headers
 from crawler_project.page.article import Article, readable
 from crawler_project.page.document import Document
 from crawler_project.page.sections import Section
 from crawler_project.reports.changes import Change, read_changes
+from crawler_project.reports.history import PageVersion, read_history
 from crawler_project.reports.urls import Selection, Url, read_urls
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.caller import is_watched, run_command
@@ -30,12 +31,12 @@ class Page:
     path: Path = field(repr=False)
     metadata: dict[str, Any] = field(repr=False)  # its line in pages.jsonl
     headers: Headers = field(repr=False)
-    _stored: tuple[Folder, Record] | None = field(default=None, repr=False, compare=False)
+    _read_body: Callable[[], bytes] = field(repr=False, compare=False)
 
     @property
     def body(self) -> bytes:
-        """Raises `DowserError` if its file is lost or damaged."""
-        return self._stored[0].body_of(self._stored[1]) if self._stored else self.path.read_bytes()
+        """This raises `DowserError` if its file is lost or damaged."""
+        return self._read_body()
 
     @property
     def text(self) -> str:
@@ -73,15 +74,13 @@ class Crawl:
     def pages(self) -> Iterator[Page]:
         with closing(self._folder.read()) as store:
             for page in store.pages.saved():
-                record = page.record
-                path = self._folder.page_path(record.file)
                 yield Page(
                     page.url,
-                    record.title,
-                    path,
+                    page.reading.title,
+                    self._folder.page_path(page.file),
                     page.metadata(),
-                    record.headers,
-                    (self._folder, record),
+                    page.fetch.headers,
+                    partial(self._folder.body_of, page),
                 )
 
     def urls(self, state: str | None = None, reason: str | None = None) -> Iterator[Url]:
@@ -93,6 +92,11 @@ class Crawl:
         """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""
         with closing(self._folder.read()) as store:
             yield from read_changes(self._folder, store, diff=diff)
+
+    def history(self, url: str, *, diff: bool = False) -> list[PageVersion]:
+        """Oldest first, each version has `fetched_at`, `sha256`, `title`, `text` and `diff`."""
+        with closing(self._folder.read()) as store:
+            return list(read_history(self._folder, store, url, diff=diff))
 
     def search(self, query: str, limit: int = 10) -> "list[Hit]":
         """Each hit has `url`, `title`, `snippet`, `score`, `link`, `section` and `crawl`."""

@@ -75,7 +75,7 @@ def _document(engine: Engine, url: str) -> Document:
             id_ = store.pages.ids_at([address]).get(address)
             page = store.pages.get(id_) if id_ else None
         if page:
-            return Document(page.url, page.record.headers, index.folder.body_of(page.record))
+            return Document(page.url, page.fetch.headers, index.folder.body_of(page))
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
 
 

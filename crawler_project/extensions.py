@@ -67,7 +67,9 @@ class Reporter(Component):
             )
         crawl = {key: value for key, value in vars(config.identity).items() if value}
         verb = "Resuming" if self._fetched_before else "Starting"
-        where = f"as {config.name!r} in the database" if config.store else f"in {config.out}"
+        where = (
+            f"as {config.name!r} in the database" if config.arguments.store else f"in {config.out}"
+        )
         self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
         left, delay = (
             (config.max_pages or 0) - self._fetched_before,
@@ -141,10 +143,10 @@ class Reporter(Component):
         text = summary(
             status,
             config.out if conclusion.in_folder else None,
-            resumable=self.settings.getbool(COMMAND_REPORTS) and not config.store,
+            resumable=self.settings.getbool(COMMAND_REPORTS) and not config.arguments.store,
         )
-        if config.store and not conclusion.in_folder:
-            store = without_secrets("store", config.store)
+        if config.arguments.store and not conclusion.in_folder:
+            store = without_secrets("store", config.arguments.store)
             pull = command("pull", store, config.out, "--name", config.name)
             text += f"\nThe crawl is in the database. To copy it to a folder: {pull}"
         feeds_use_stdout = any(str(uri).startswith("stdout") for uri in self.settings["FEEDS"])

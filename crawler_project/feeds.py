@@ -3,20 +3,31 @@
 import logging
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from itemadapter import ItemAdapter
 from scrapy import Spider
 from scrapy.crawler import Crawler
-from scrapy.extensions.feedexport import BlockingFeedStorage, FeedExporter, FeedSlot
+from scrapy.extensions.feedexport import (
+    BlockingFeedStorage,
+    FeedExporter,
+    FeedSlot,
+    FileFeedStorage,
+)
 
 from crawler_project.items import PageItem
 from crawler_project.run.parts import part
 from crawler_project.run.supervisor import store_closing
 from crawler_project.spiders.base import DowserSpider
 from crawler_project.store.store import Store
+from crawler_project.terminal.pipes import forgiving_file
 
 logger = logging.getLogger(__name__)
+
+
+class FileStorage(FileFeedStorage):
+    def open(self, spider: Spider) -> IO[bytes]:
+        return forgiving_file(super().open(spider))
 
 
 class Feeds(FeedExporter):
@@ -46,7 +57,7 @@ class Feeds(FeedExporter):
         self.slots = [slot for slot in self.slots if _overwrites(slot)]
         try:
             for page in self._store.pages.saved() if self.slots else ():
-                if page.record.file not in self._files_sent:
+                if page.file not in self._files_sent:
                     super().item_scraped(PageItem(page.metadata()), part(self.crawler, Spider))
         finally:
             self.slots += appending

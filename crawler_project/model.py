@@ -1,25 +1,66 @@
-"""The records that the layers pass to each other."""
+"""The records that the layers pass to each other.
+
+Three things are kept apart: a URL (`Node`), an answer to it (`Fetch`), and what that answer's
+body says (`Reading`). A `StoredPage` joins them with what has been derived from them.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import IntEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
+
+
+class Role(IntEnum):
+    """A role says what a URL is fetched for."""
+
+    PAGE = 0
+    SITEMAP = 1
+    ROBOTS = 2  # a robots.txt that is read for the sitemaps that it names
+    REQUEST = 3  # a spider's own, whose answer is for its callback alone
 
 
 class State(IntEnum):
+    """A state says where a URL stands in the queue."""
+
     QUEUED = 0
-    ACTIVE = 1  # handed out, and holding a place in the budget
+    ACTIVE = 1  # it has been handed out, and holds a place in the budget
     REFUSED = 2
-    SAVED = 3
-    FAILED = 4
-    REDIRECTED = 5
-    PASSED = 6  # fetched, and judged not relevant
-    HELD = 7  # fetched, and waiting for a second judgement
-    READ = 8  # fetched, but not a page: a sitemap, or a spider's own request
+    DONE = 3
 
 
-FETCHED = (State.SAVED, State.PASSED, State.HELD)  # its links are known
-KEPT = (State.SAVED, State.HELD)  # and so is its body
+class Result(IntEnum):
+    """A result says what a URL's fetches have come to. It stays while a revisit is queued."""
+
+    NONE = 0
+    PAGE = 1
+    UNKEPT = 2  # it gave a page, of which only the links are kept
+    FAILED = 3
+    REDIRECTED = 4
+    READ = 5  # it was a sitemap, or a spider's own request
+
+
+class PriorityClass(IntEnum):
+    """A higher class goes first, whatever the order's score."""
+
+    LAST = -1
+    NORMAL = 0
+    REVISIT = 1
+    CHANGED = 2  # a revisit that a sitemap says has changed
+    SEED = 3
+    EXAMPLE = 4
+    INTERRUPTED = 5
+    REDIRECT = 6  # it continues a fetch that has had its turn
+    SITEMAP = 7
+
+
+class StoredRequest(IntEnum):
+    """This tells whether a spider's own Request is stored for a URL."""
+
+    NONE = 0
+    KEPT = 1
+    SENT = 2  # it has been erased, and nothing but the spider can ask for it again
+    SECRET = 3  # it is a form or has a login, and is erased once it has had its turn
 
 
 class Via(IntEnum):
@@ -33,89 +74,86 @@ class Via(IntEnum):
     NOFOLLOW = 5
 
 
-class LinkKind(IntEnum):
+class LinkRole(IntEnum):
     PLAIN = 0
     UNENDORSED = 1  # rel=nofollow, sponsored or ugc: followed, but no vote
     IMAGE = 2
     FRAME = 3
-    CONFIRMED = 4  # its page asks before following it, or sends it as a form
+    BUTTON = 4  # its page asks before following it, sends it as a form, or shows it as a bin
 
 
 class Link(NamedTuple):
     url: str
     anchor: str = ""
-    kind: int = LinkKind.PLAIN
+    role: int = LinkRole.PLAIN
 
 
-class Boost:
-    """Values of `Node.boost`, which outranks the order's score. A plain URL has 0."""
-
-    SITEMAP = 1e9 + 2
-    REDIRECT = 1e9 + 1  # it continues a fetch that has had its turn
-    INTERRUPTED = 1e9
-    EXAMPLE = 1e9 - 0.5
-    SEED = 1e9 - 1
-    CHANGED = 2.0  # a revisit that a sitemap says has changed
-    REVISIT = 1.0  # plus the page's PageRank
-    LAST = -1.0
+def key_of(url: str, role: int = Role.PAGE, tag: str = "") -> str:
+    """One address may be queued for several purposes. No URL has a space, so no two keys clash."""
+    if role == Role.PAGE:
+        return url
+    return f"{url} {tag or Role(role).name.lower()}"
 
 
-SITEMAP_MARK = "#sitemap"
-ROBOTS_MARK = f"#robots{SITEMAP_MARK}"  # of where a robots.txt redirects
+def url_in(key: str) -> str:
+    return key.partition(" ")[0]
 
 
 @dataclass(slots=True, eq=False)
 class Node:
-    """A known URL: one row of the `urls` table.
-
-    A fetch that is not a page has a fragment in `url`, which keeps it apart from the page.
-    """
+    """A known URL is one row of the `urls` table."""
 
     id: int
-    url: str
+    key: str
     host: int = 0
     state: int = State.QUEUED.value
     depth: int = 0
     parent: int | None = None
     via: int = Via.LINK.value
-    boost: float = 0.0
+    role: int = Role.PAGE.value
+    priority_class: int = PriorityClass.NORMAL.value
+    priority: float = 0.0  # within its class, this outranks the score
     score: float = 0.0
     weight: float = 0.0  # the order's own number
     memo: str | None = None  # the order's own text
-    reason: str | None = None
+    reason: str | None = None  # why it is refused
     detail: str | None = None
+    result: int = Result.NONE.value
+    fetches: int = 0  # which is also the number of the latest
     target: int | None = None  # where it redirects
     hops: int = 0
     bounces: int = 0  # times that a redirect has led back to it
     turn: int | None = None  # its place in the sequence of fetches that the budget counts
-    was: int | None = None  # its state before a refresh queued it again
-    custom: int = 0  # whether a spider's own Request is stored for it, and what kind:
-
-    KEPT: ClassVar = 1
-    SENT: ClassVar = 2  # it has been erased, and nothing but the spider can ask for it again
-    SECRET: ClassVar = 3  # a form, or one with a login: erased once it has had its turn
+    request: int = StoredRequest.NONE.value
+    embedded: int = 0  # whether a page shows it, as an image or in a frame
 
     @property
-    def address(self) -> str:
-        return self.url.partition("#")[0]
+    def url(self) -> str:
+        return self.key if self.role == Role.PAGE else url_in(self.key)
 
     @property
-    def standing(self) -> int:
-        """Its state, unless it is waiting for a revisit."""
-        return self.state if self.was is None else self.was
+    def tag(self) -> str:
+        return self.key.partition(" ")[2]
 
     @property
     def is_page(self) -> bool:
-        return "#" not in self.url
+        return self.role == Role.PAGE
 
     @property
     def is_sitemap(self) -> bool:
-        return self.url.endswith(SITEMAP_MARK)
+        return self.role in (Role.SITEMAP, Role.ROBOTS)
 
     @property
-    def is_robots(self) -> bool:
-        """A robots.txt that is read for the sitemaps that it names."""
-        return self.url.endswith((f"/robots.txt{SITEMAP_MARK}", ROBOTS_MARK))
+    def has_links(self) -> bool:
+        return self.result in (Result.PAGE, Result.UNKEPT)
+
+    @property
+    def is_revisit(self) -> bool:
+        return self.state != State.DONE and self.result != Result.NONE
+
+    @property
+    def goes_by_its_score(self) -> bool:
+        return self.priority_class == PriorityClass.NORMAL and not self.priority
 
 
 class Edge(NamedTuple):
@@ -128,27 +166,49 @@ class Edge(NamedTuple):
 Headers = list[tuple[str, str]]
 
 
-@dataclass(slots=True)
-class Record:
-    """What is kept about a page, beside its body."""
+def header(headers: Headers, name: str) -> str | None:
+    """This gives the last value of a header, whose name is given in lower case."""
+    return next((value for key, value in reversed(headers) if key.lower() == name), None)
 
-    status: int
-    title: str
-    content_type: str
-    charset: str | None
-    bytes: int
-    sha256: str
-    file: str
-    fetched_at: str
-    score: float
-    relevance: float | None = None
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+@dataclass(slots=True)
+class Fetch:
+    """A fetch is one answer, or the lack of one. Once stored, it never changes."""
+
+    number: int = 0  # among those of its URL, from 1
+    fetched_at: str = field(default_factory=timestamp)
+    status: int = 0  # 0 if no answer came
+    reason: str | None = None  # why it brought no page
+    detail: str | None = None
+    sha256: str = ""
+    bytes: int = 0
+    rendered: bool = False
+    headers: Headers = field(default_factory=list)  # of an answer whose body is kept
+
+
+@dataclass(slots=True)
+class Reading:
+    """A reading is what a body says of itself. Its links are stored beside it."""
+
+    title: str = ""
+    content_type: str = ""
+    charset: str | None = None
     canonical: str | None = None
     noindex: bool = False
-    headers: Headers = field(default_factory=list)
-    fields: dict[str, Any] = field(default_factory=dict)
+    is_login_page: bool = False
+    cut_by: str | None = None  # the limit for which it was read only in part
+    fields: dict[str, Any] = field(default_factory=dict)  # a spider's or a pipeline's
 
 
-BodyReader = Callable[[int, Record], bytes | None]  # by id. None: it is missing or damaged
+class Version(NamedTuple):
+    since: str  # when this text was first fetched
+    fetch: Fetch  # the latest that brought it in other bytes
+    reading: Reading
+
 
 METADATA = (
     *("url", "status", "depth", "parent", "score", "title", "content_type", "charset", "bytes"),
@@ -156,51 +216,68 @@ METADATA = (
 )
 
 
-class StoredPage(NamedTuple):
+@dataclass(slots=True)
+class StoredPage:
+    """A page is the latest version of a URL, with the verdict on it."""
+
     id: int
     url: str
     depth: int
     parent: str | None
-    record: Record
+    fetch: Fetch
+    reading: Reading
+    file: str  # which exists while it is listed
+    score: float = 0.0
+    relevance: float | None = None
+    is_listed: bool = True  # in pages.jsonl, search and exports
+    is_view: bool = False  # a guard took it for a form or a menu
 
     def metadata(self) -> dict[str, Any]:
-        """Its line in pages.jsonl."""
-        record = self.record
-        own = {"url": self.url, "depth": self.depth, "parent": self.parent}
-        line = {name: own[name] if name in own else getattr(record, name) for name in METADATA}
-        if self.parent:
-            line["parent"] = self.parent.partition("#")[0]
-        if record.relevance is None:
-            del line["relevance"]
-        return line | record.fields
+        """This is its line in pages.jsonl."""
+        fetch, reading = self.fetch, self.reading
+        line = {
+            "url": self.url,
+            "status": fetch.status,
+            "depth": self.depth,
+            "parent": self.parent,
+            "score": self.score,
+            "title": reading.title,
+            "content_type": reading.content_type,
+            "charset": reading.charset,
+            "bytes": fetch.bytes,
+            "sha256": fetch.sha256,
+            "file": self.file,
+            "fetched_at": fetch.fetched_at,
+            "canonical": reading.canonical,
+            "noindex": reading.noindex,
+        }
+        if self.relevance is not None:
+            line["relevance"] = self.relevance
+        return line | reading.fields
+
+
+BodyReader = Callable[[StoredPage], bytes | None]  # None means that it is missing or damaged
 
 
 class OwnRequest(NamedTuple):
-    """A spider's own, pickled."""
+    """A spider's own request is stored as a pickle."""
 
     data: bytes
     secret: bool
 
 
 @dataclass(slots=True)
-class Revisit:
-    """The saved page, if a URL has one."""
+class Previous:
+    """This is the page that a URL gave the last time that it gave one."""
 
-    record: Record | None = None
-    body: bytes | None = None  # None if its file is missing or damaged
-    reads_the_same: bool = False  # today's bytes differ, but not the title or the main text
+    page: StoredPage
+    body: bytes | None = None  # None if it is missing or damaged
 
 
 class Turn(NamedTuple):
-    """What a fetch needs to know of the crawl, as it was when the URL left the queue."""
+    """A turn holds what a fetch needs to know of the crawl, as it was when it left the queue."""
 
     depth: int
     parent: str | None
-    saved: Revisit
+    previous: Previous | None = None
     request: bytes | None = None  # a spider's own
-    embedder: str | None = None  # the page that shows it, as an image or in a frame
-
-
-def header(headers: Headers, name: str) -> str | None:
-    """The last value of a header, whose name is given in lower case."""
-    return next((value for key, value in reversed(headers) if key.lower() == name), None)

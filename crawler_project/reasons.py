@@ -4,7 +4,6 @@ from enum import StrEnum
 from http import HTTPStatus
 from typing import Self
 
-REVISIT_FAILED = "the last revisit failed: "  # and the cause, as the detail of a page that stays
 _LOGIN = "-a http_user=USER -a http_pass=PASSWORD"
 
 
@@ -89,7 +88,7 @@ def describe(reason: str) -> tuple[str, str]:
     try:
         if reason.startswith("http-"):
             status = HTTPStatus(int(reason.removeprefix("http-")))
-            return status.phrase, _LOGIN * (status == HTTPStatus.UNAUTHORIZED)
+            return status.phrase, _LOGIN if status == HTTPStatus.UNAUTHORIZED else ""
         known = Reason(reason)
     except ValueError:
         return "", ""

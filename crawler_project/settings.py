@@ -22,6 +22,7 @@ COMMANDS_MODULE = "crawler_project.commands"
 # What to crawl, where no argument says
 SEEDS: list[str] = []
 OUTPUT_DIR = "output"
+KEEP_VERSIONS = 0  # of each page; 0 is all
 
 # Politeness
 USER_AGENT = f"Mozilla/5.0 (compatible; Dowser/{__version__})"
@@ -150,6 +151,7 @@ EXTENSIONS = {
     "scrapy.extensions.remote_control.RemoteControl": None,
     "scrapy.extensions.logstats.LogStats": None,
 }
+FEED_STORAGES = dict.fromkeys(["", "file"], "crawler_project.feeds.FileStorage")
 FEED_EXPORTERS = {"csv": "crawler_project.items.SafeCsvExporter"}
 CONCURRENT_ITEMS = 1  # a page's item goes last, after what else its callback yields
 WARN_ON_GENERATOR_RETURN_VALUE = False

@@ -76,7 +76,7 @@ def open_store(request, tmp_path):
 
         def open_store():
             if url:
-                return opened.enter_context(closing(SharedStore(url, "test", create=True)))
+                return opened.enter_context(closing(SharedStore(url, "test")))
             with closing(Folder(tmp_path / "out")) as folder:
                 return opened.enter_context(closing(folder.open()))
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from crawler_project.config.arguments import suggestion
+from crawler_project.config.values import suggestion
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
 from crawler_project.store.folder import Folder
@@ -40,9 +40,9 @@ def open_store(place: str, name: str | None) -> Store:
     """For reading: a folder, or a crawl in a database."""
     if not is_store_url(place):
         return Folder(folder_path(place)).read()
-    from crawler_project.store.postgres.store import SharedStore
+    from crawler_project.store.postgres.reader import SharedReader
 
-    return SharedStore(place, name)
+    return SharedReader(place, name)
 
 
 def folder_path(text: str) -> Path:

@@ -15,6 +15,7 @@ READING = (
     "urls",
     "why",
     "changes",
+    "history",
     "search",
     "serve",
     "mcp",
@@ -78,7 +79,7 @@ def _hand_to_scrapy(name: str, *, check: bool) -> None:
 
     init_env()  # a user's own modules may lie beside scrapy.cfg
     if check and name not in CRAWLING:
-        from crawler_project.config.arguments import suggestion
+        from crawler_project.config.values import suggestion
 
         known = [*CRAWLING, *READING, *(module.name for module in iter_modules(commands.__path__))]
         if name not in known and name not in entry_points(group="scrapy.commands").names:

@@ -23,11 +23,8 @@ class Command(CrawlCommand):
         if not is_store_url(options.store):
             raise UsageError("STORE must be a URL such as postgresql://user@host/database.")
         from crawler_project.store.postgres.mirror import copy_crawl
-        from crawler_project.store.postgres.store import SharedStore
 
         folder = Folder(options.out)
-        with closing(SharedStore(options.store, options.name)) as shared:
-            copy_crawl(shared, folder)
-            running = bool(shared.queries.workers())
+        running = copy_crawl(options.store, options.name, folder)
         with closing(folder.read()) as store:
             say(summary(read_status(store, running=running), folder.path))

@@ -1,87 +1,191 @@
-"""Reads a spider's `-a` arguments. A wrong one is refused by name."""
+"""Every argument of a crawl, declared once.
 
+A field of `Arguments` gives its `-a` form, its flag, its keyword of `crawl()`, its help, its check
+and how it is remembered.
+"""
+
+import os
 import re
-from collections.abc import Collection, Mapping
-from contextlib import suppress
-from difflib import get_close_matches
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from crawler_project.config.parameters import as_text
+from crawler_project.config import values
+from crawler_project.config.values import limit_from, one_of, suggestion
+from crawler_project.embeddings import MODELS
 from crawler_project.errors import UsageError
+from crawler_project.urls.scope import SCOPES
 
-YES, NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0")
-_UNLIMITED = ("none", "unlimited")
-_WHOLE_NUMBER = re.compile(r"\+?(\d{1,15}|\d{1,3}(?:[,_'\s]\d{3}){1,4})(?:\.0{1,2})?")
-
-
-def suggestion(word: str, known: Collection[str]) -> str:
-    close = get_close_matches(word.lower(), known, n=1)
-    return f" Did you mean {close[0]}?" if close else ""
+RESUMED = "_resumed"  # `resume` passes it on: the folder named the spider, and not the user
 
 
+class Repeated(Enum):
+    """This says what it means when an argument is given several times."""
+
+    LAST_WINS = auto()
+    ADDS_UP = auto()
+    ANY_MAY_MATCH = auto()
+
+
+class Memory(Enum):
+    """This says what `resume` knows of an argument."""
+
+    KEPT = auto()
+    OF_ONE_RUN = auto()
+    SECRET = auto()
+
+
+@dataclass(frozen=True)
+class Declaration:
+    placeholder: str | None  # what it takes, or None if it is true or false
+    help: str
+    parse: Callable[[str, str], Any] = values.text
+    spider: str | None = None  # the only one that takes it
+    repeated: Repeated = Repeated.LAST_WINS
+    memory: Memory = Memory.KEPT
+
+
+def _argument(placeholder: str, help: str, **about: Any) -> Any:
+    return field(default=None, metadata={"declaration": Declaration(placeholder, help, **about)})
+
+
+def _switch(help: str, **about: Any) -> Any:
+    declaration = Declaration(None, help, values.switch, **about)
+    return field(default=False, metadata={"declaration": declaration})
+
+
+@dataclass(frozen=True, repr=False)
 class Arguments:
-    def __init__(self, given: Mapping[str, Any], known: Collection[str], spider: str) -> None:
-        for name in given:
-            if name not in known and not name.startswith("_"):  # scrapyd adds _job
-                raise UsageError(
-                    f"{spider} has no argument named {name!r}.{suggestion(name, known)} "
-                    f"It takes: {', '.join(known)}."
-                )
-        self._given = given
+    """These are the values that were given. None means that the default applies."""
 
-    def text(self, name: str) -> str | None:
-        value = self._given.get(name)
-        if value is None:
-            return None
-        text = as_text(name, value)
-        if not text.strip():
-            raise UsageError(f"{name} is empty. Give it a value, or leave it out.")
-        if re.search(r"[\0\ud800-\udfff]", text):
-            raise UsageError(f"{name} is not valid text. Is the terminal set to UTF-8?")
-        return text
+    topic: str | None = _argument(
+        "WORDS", "save only pages about this, and head for them", spider="focused"
+    )
+    examples: str | None = _argument(
+        "URLS",
+        "pages that are on topic, with --topic or without",
+        spider="focused",
+        repeated=Repeated.ADDS_UP,
+    )
+    min_relevance: float | None = _argument(
+        "X", "from 0 to 1: how relevant a page must be (0.5)", parse=values.share, spider="focused"
+    )
+    model: str | None = _argument(
+        "NAME",
+        "for a topic: words (the default), embeddings or multilingual",
+        parse=one_of(MODELS),
+        spider="focused",
+    )
+    pattern: str | None = _argument(
+        "REGEX",
+        "save and follow only pages whose text matches",
+        spider="focused",
+        repeated=Repeated.ANY_MAY_MATCH,
+    )
+    by: str | None = _argument(
+        "NAME",
+        "importance (the default), backlinks, pagerank, opic, big-sites or your own",
+        spider="ranked",
+    )
+    seed: str | None = _argument(
+        "URL", "where to start; several are parted by spaces", repeated=Repeated.ADDS_UP
+    )
+    seeds_file: Path | None = _argument(
+        "FILE", "a text or CSV file with a URL on each line", parse=values.path
+    )
+    out: Path | None = _argument(
+        "DIR",
+        "the crawl's folder (one in output/, named for the crawl)",
+        parse=values.path,
+        memory=Memory.OF_ONE_RUN,
+    )
+    max_pages: int | None = _argument(
+        "N", "the budget over all runs, or none (1,000; 100 when focused)", parse=limit_from(1)
+    )
+    max_depth: int | None = _argument(
+        "N", "the most links from a seed, or none (none; 5 with a pattern)", parse=limit_from(0)
+    )
+    scope: str | None = _argument(
+        "NAME", "prefix, host (the default), domain or any", parse=one_of(SCOPES)
+    )
+    allow: str | None = _argument(
+        "REGEX", "follow only URLs that match", repeated=Repeated.ANY_MAY_MATCH
+    )
+    deny: str | None = _argument(
+        "REGEX", "follow no URL that matches", repeated=Repeated.ANY_MAY_MATCH
+    )
+    images: bool = _switch("save images too")
+    sitemaps: bool = _switch("also queue what the site's sitemaps list")
+    refresh: bool = _switch(
+        "revisit the saved pages, and fetch what is new", memory=Memory.OF_ONE_RUN
+    )
+    render: str | None = _argument(
+        "NAME", "run each page's JavaScript: browser or splash", parse=one_of(("splash", "browser"))
+    )
+    store: str | None = _argument(
+        "URL", "a postgresql:// database that several machines share", parse=values.store_url
+    )
+    name: str | None = _argument("NAME", "the crawl's name in that database")
+    http_user: str | None = _argument("USER", "for HTTP authentication", memory=Memory.SECRET)
+    http_pass: str | None = _argument(
+        "PASSWORD", "that user's password", parse=values.anything, memory=Memory.SECRET
+    )
+    http_auth_domain: str | None = _argument(
+        "DOMAIN", "where else than to the seeds' hosts it is sent"
+    )
+    cookies_file: Path | None = _argument(
+        "FILE", "a cookies.txt from a browser that has logged in", parse=values.path
+    )
 
-    def choice(self, name: str, options: Collection[str], default: str | None) -> str | None:
-        if (text := self.text(name)) is None:
-            return default
-        if (word := text.strip().lower()) not in options:
+
+DECLARATIONS: dict[str, Declaration] = {
+    each.name: each.metadata["declaration"] for each in fields(Arguments)
+}
+
+
+def arguments_of(spider: str | None) -> tuple[str, ...]:
+    """With None, this names those that every spider takes."""
+    return tuple(name for name, declared in DECLARATIONS.items() if declared.spider == spider)
+
+
+def check_names(given: Collection[str], known: Collection[str], spider: str) -> None:
+    for name in given:
+        if name not in known and not name.startswith("_"):  # scrapyd adds _job
             raise UsageError(
-                f"{name}={text!r} is not one of: {', '.join(options)}.{suggestion(word, options)}"
+                f"{spider} has no argument named {name!r}.{suggestion(name, known)} "
+                f"It takes: {', '.join(known)}."
             )
-        return word
-
-    def flag(self, name: str) -> bool:
-        word = (self.text(name) or "false").strip().lower()
-        if word not in YES + NO:
-            raise UsageError(f"{name}={word!r} is neither true nor false.")
-        return word in YES
-
-    def share(self, name: str, default: float) -> float:
-        if (text := self.text(name)) is None:
-            return default
-        with suppress(ValueError):
-            if 0 <= (number := float(text.replace(",", "."))) <= 1:
-                return number
-        raise UsageError(f"{name}={text!r} is not a number from 0 to 1.")
-
-    def limit(self, name: str, default: int | None, *, least: int) -> int | None:
-        if (text := self.text(name)) is None:
-            return default
-        if text.strip().lower() in _UNLIMITED:
-            return None
-        match = _WHOLE_NUMBER.fullmatch(text.strip())
-        number = int(re.sub(r"\D", "", match[1])) if match else -1
-        if number < least:
-            raise UsageError(f"{name}={text!r} is not a whole number from {least} up, or none.")
-        return number
 
 
-def read_named_file(argument: str, path: Path, most: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(most + 1)
-    except OSError as error:
-        raise UsageError(f"Cannot read {argument} {path}: {error.strerror}.") from None
-    if len(data) > most:
-        raise UsageError(f"{argument} {path} is larger than {most >> 20} MB.")
-    return data
+def parse_arguments(given: Mapping[str, object]) -> Arguments:
+    """Flags, `-a`, a spider's attributes and the keywords of `crawl()` all end here."""
+    typed = {name: as_text(name, value) for name, value in given.items() if value is not None}
+    return Arguments(**{name: DECLARATIONS[name].parse(name, typed[name]) for name in typed})
+
+
+def as_text(name: str, value: object) -> str:
+    """This gives an argument as it would be typed."""
+    if isinstance(value, re.Pattern):
+        return _with_its_flags(value)
+    if not isinstance(value, list | tuple):
+        return str(value)
+    parts = [as_text(name, part) for part in value]
+    are_patterns = name in DECLARATIONS and DECLARATIONS[name].repeated is Repeated.ANY_MAY_MATCH
+    if are_patterns and len(parts) > 1:
+        return "|".join(f"(?:{part})" for part in parts)
+    return " ".join(parts)
+
+
+def _with_its_flags(pattern: re.Pattern[Any]) -> str:
+    flags = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+    letters = "".join(letter for letter, flag in flags.items() if pattern.flags & flag)
+    source = os.fsdecode(pattern.pattern)
+    if "x" in letters:
+        source += "\n"  # which ends a comment on its last line
+    return f"(?{letters}){source}" if letters else source
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")

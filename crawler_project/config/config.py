@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from crawler_project.config.arguments import Arguments
+from crawler_project.config.arguments import Arguments, arguments_of
 from crawler_project.config.identity import SAMPLE, Identity
 from crawler_project.config.logins import Logins, read_logins
-from crawler_project.config.parameters import arguments_of
 from crawler_project.config.seeds import is_checkout, project_folder
+from crawler_project.config.values import UNLIMITED
 from crawler_project.errors import UsageError
 from crawler_project.frontier.admission import Admission
 from crawler_project.orders import Order
 from crawler_project.orders.judges import Judge
 from crawler_project.page.patterns import Pattern
-from crawler_project.urls.address import is_store_url
-from crawler_project.urls.scope import SCOPES, Scope
+from crawler_project.urls.scope import Scope
 from crawler_project.urls.seeds import Seed
 
 COMMON_ARGUMENTS = arguments_of(None)
@@ -36,17 +35,16 @@ class Strategy:
 
 @dataclass
 class Config:
+    """It holds the arguments, and what the settings, the spider and files make of them."""
+
+    arguments: Arguments
     identity: Identity
     strategy: Strategy
     seeds: list[Seed]  # empty for the sample site
     out: Path
+    name: str
     max_pages: int | None
     admission: Admission
-    sitemaps: bool
-    refresh: bool
-    render: str | None
-    store: str | None
-    name: str
     logins: Logins
 
 
@@ -58,54 +56,54 @@ def read_config(
     seeds: list[Seed],
     domains: Sequence[str],
 ) -> Config:
-    scope = given.choice("scope", SCOPES, "host") or "host"
-    identity = Identity(spider, seeds[0].url if seeds else SAMPLE, scope, **strategy.identity)
-    allow, deny = (
-        Pattern(name, text, settings["PATTERN_TIMEOUT"]) if (text := given.text(name)) else None
-        for name in ("allow", "deny")
-    )
-    max_pages = settings["CLOSESPIDER_PAGECOUNT"] or strategy.max_pages
-    max_depth = settings["DEPTH_LIMIT"] or strategy.max_depth
-    out = given.text("out")
+    _check_store(given, has_seeds=bool(seeds))
+    first_seed = seeds[0].url if seeds else SAMPLE
+    identity = Identity(spider, first_seed, given.scope or "host", **strategy.identity)
     return Config(
+        arguments=given,
         identity=identity,
         strategy=strategy,
         seeds=seeds,
-        out=Path(out).expanduser() if out else _output_dir(settings) / identity.name,
-        max_pages=given.limit("max_pages", max_pages, least=1),
-        admission=Admission(
-            Scope("any" if domains and not given.text("scope") else scope, domains),
-            given.limit("max_depth", max_depth, least=0),
-            allow,
-            deny,
-            given.flag("images"),
-            settings["URLLENGTH_LIMIT"],
-            settings["URL_MAX_SEGMENTS"],
-            settings["ROBOTS_META_OBEY"],
-        ),
-        sitemaps=given.flag("sitemaps"),
-        refresh=given.flag("refresh"),
-        render=given.choice("render", ("splash", "browser"), None),
-        store=_store(given, has_seeds=bool(seeds)),
-        name=given.text("name") or identity.name,
+        out=given.out or _output_dir(settings) / identity.name,
+        name=given.name or identity.name,
+        max_pages=_limit(given.max_pages, settings["CLOSESPIDER_PAGECOUNT"] or strategy.max_pages),
+        admission=_admission(given, strategy, settings, domains),
         logins=read_logins(given, settings, seeds),
     )
 
 
-def _store(given: Arguments, *, has_seeds: bool) -> str | None:
-    store = given.text("store")
-    if store is None and given.text("name"):
+def _limit(given: int | None, default: int | None) -> int | None:
+    if given is None:
+        return default
+    return None if given == UNLIMITED else given
+
+
+def _admission(
+    given: Arguments, strategy: Strategy, settings: Mapping[str, Any], domains: Sequence[str]
+) -> Admission:
+    timeout = settings["PATTERN_TIMEOUT"]
+    return Admission(
+        scope=Scope(given.scope or ("any" if domains else "host"), domains),
+        max_depth=_limit(given.max_depth, settings["DEPTH_LIMIT"] or strategy.max_depth),
+        allow=Pattern("allow", given.allow, timeout) if given.allow else None,
+        deny=Pattern("deny", given.deny, timeout) if given.deny else None,
+        images=given.images,
+        max_length=settings["URLLENGTH_LIMIT"],
+        max_segments=settings["URL_MAX_SEGMENTS"],
+        obeys_nofollow=settings["ROBOTS_META_OBEY"],
+    )
+
+
+def _check_store(given: Arguments, *, has_seeds: bool) -> None:
+    if given.name and not given.store:
         raise UsageError("name chooses a crawl in a store. Add store=, or name a folder with out=.")
-    if store and not is_store_url(store):
-        raise UsageError("store must be a URL such as postgresql://user@host/database.")
-    if store and not has_seeds:
+    if given.store and not has_seeds:
         raise UsageError("The sample site cannot be shared through a store. Give a seed.")
-    return store
 
 
 def _output_dir(settings: Mapping[str, Any]) -> Path:
+    folder = Path(settings["OUTPUT_DIR"]).expanduser()
     project = project_folder()
-    elsewhere = project and is_checkout(project) and project != Path.cwd()
-    return (project if project and elsewhere else Path()) / Path(
-        settings["OUTPUT_DIR"]
-    ).expanduser()
+    if project and is_checkout(project) and project != Path.cwd():
+        return project / folder
+    return folder

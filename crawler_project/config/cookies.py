@@ -5,7 +5,7 @@ from http.cookiejar import Cookie
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler_project.config.arguments import read_named_file
+from crawler_project.config.values import read_named_file
 from crawler_project.errors import UsageError
 from crawler_project.urls.address import domain_of
 
@@ -33,6 +33,19 @@ _ADVICE = "Export the cookies in the Netscape format (cookies.txt), as curl -c w
 
 def read_cookies(path: Path) -> dict[str, list[Cookie]]:
     """This gives those that have not expired, by their registered domain."""
+    lines = _lines_in(path)
+    live: dict[str, list[Cookie]] = {}
+    for line in lines:
+        cookie = line.cookie()
+        if not cookie.is_expired() and not _UNSENDABLE.search(line.name + line.value):
+            live.setdefault(domain_of(line.hostname), []).append(cookie)
+    if not live:
+        problem = "Every cookie in it has expired" if lines else "It has no cookie"
+        raise UsageError(f"cookies_file {path}: {problem}. Log in, and export the cookies again.")
+    return live
+
+
+def _text_in(path: Path) -> str:
     import chardet
 
     data = read_named_file("cookies_file", path, MAX_FILE)
@@ -40,22 +53,19 @@ def read_cookies(path: Path) -> dict[str, list[Cookie]]:
     for start, name in _OTHER_FORMATS.items():
         if re.match(start, text, re.IGNORECASE):
             raise UsageError(f"cookies_file {path} is {name}. {_ADVICE}")
+    return text
+
+
+def _lines_in(path: Path) -> list["_Line"]:
     lines = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
-        line = line.strip()
-        if match := _WITH_TABS.fullmatch(line) or _WITH_SPACES.fullmatch(line):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", _text_in(path))), 1):
+        match = _WITH_TABS.fullmatch(line) or _WITH_SPACES.fullmatch(line)
+        is_a_comment = line.startswith("#") and not line.startswith("#HttpOnly_")
+        if match:
             lines.append(_Line(*match.groups(default="")))
-        elif line and (line[0] != "#" or line.startswith("#HttpOnly_")):
+        elif line and not is_a_comment:
             raise UsageError(f"cookies_file {path}, line {number}, is not a cookie. {_ADVICE}")
-    live: dict[str, list[Cookie]] = {}
-    for each in lines:
-        cookie = each.cookie()
-        if not cookie.is_expired() and not _UNSENDABLE.search(each.name + each.value):
-            live.setdefault(domain_of(each.hostname), []).append(cookie)
-    if not live:
-        problem = "Every cookie in it has expired" if lines else "It has no cookie"
-        raise UsageError(f"cookies_file {path}: {problem}. Log in, and export the cookies again.")
-    return live
+    return lines
 
 
 class _Line(NamedTuple):

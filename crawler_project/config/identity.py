@@ -3,6 +3,7 @@
 import json
 import uuid
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.store.store import Store
@@ -27,27 +28,35 @@ class Identity:
     def name(self) -> str:
         site = "sample" if self.seed == SAMPLE else self.seed.split("/")[2].removeprefix("www.")
         words = [slug(site, 40).replace("_", "-"), slug(self.spider, 20)]
-        if detail := slug(self.by or self.pattern or self.topic or "", 30).strip("_"):
+        detail = slug(self.by or self.pattern or self.topic or "", 30).strip("_")
+        if detail:
             words.append(detail)
-        facts = {key: value for key, value in asdict(self).items() if value or key != "example"}
+        facts = asdict(self)
+        if not self.example:
+            del facts["example"]
         return "-".join([*words, short_hash(json.dumps(facts), 6)])
 
     def claim(self, store: Store, where: str, *, any_scheme: bool = False) -> None:
-        """Makes an empty store this crawl's, and refuses another's. The scope may widen."""
+        """This makes an empty store this crawl's, and refuses another's. The scope may widen."""
         with store.edit():
             if not store.notes.identity:
                 store.note(identity=asdict(self), uuid=uuid.uuid4().hex, fetched=0)
             theirs, ours = store.notes.identity, asdict(self)
         if any_scheme and theirs["seed"].partition("://")[2] == self.seed.partition("://")[2]:
             ours["seed"] = theirs["seed"]
-        if is_wider := SCOPES.index(self.scope) > SCOPES.index(theirs["scope"]):
+        is_wider = SCOPES.index(self.scope) > SCOPES.index(theirs["scope"])
+        if is_wider:
             theirs = theirs | {"scope": self.scope}
-        differences = [
-            f"its {key} is {theirs.get(key) or 'not set'}, not {value or 'unset'}"
-            for key, value in ours.items()
-            if theirs.get(key) != value
-        ]
-        if differences:
-            raise UsageError(f"{where} holds another crawl: {'; '.join(differences)}.")
+        _refuse_another(theirs, ours, where)
         if is_wider:
             store.note(identity=theirs)
+
+
+def _refuse_another(theirs: dict[str, Any], ours: dict[str, Any], where: str) -> None:
+    differences = [
+        f"its {key} is {theirs.get(key) or 'not set'}, not {value or 'unset'}"
+        for key, value in ours.items()
+        if theirs.get(key) != value
+    ]
+    if differences:
+        raise UsageError(f"{where} holds another crawl: {'; '.join(differences)}.")

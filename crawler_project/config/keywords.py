@@ -8,7 +8,7 @@ from enum import Enum
 from numbers import Number
 from typing import Any
 
-from crawler_project.config.parameters import as_text
+from crawler_project.config.arguments import as_text
 from crawler_project.errors import UsageError
 
 _FLAGS_ALONE = ("order", "delay")

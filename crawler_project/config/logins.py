@@ -41,20 +41,28 @@ class Logins:
 def read_logins(given: Arguments, settings: Mapping[str, Any], seeds: list[Seed]) -> Logins:
     logins = Logins(seed_hosts={host_of(seed.url) for seed in seeds})
     logins.hosts = {host_of(seed.url) for seed in seeds if seed.login}
-    headers = {name.lower() for name in settings["DEFAULT_REQUEST_HEADERS"]}
-    if has_password := given.text("http_user") or settings["HTTPAUTH_USER"]:
-        logins.domain = (
-            given.text("http_auth_domain") or settings["HTTPAUTH_DOMAIN"] or ""
-        ).lower()
-    if has_password or headers & {"authorization", "cookie"}:
+    if given.http_user or settings["HTTPAUTH_USER"]:
+        logins.domain = (given.http_auth_domain or settings["HTTPAUTH_DOMAIN"] or "").lower()
         logins.hosts |= logins.seed_hosts
-    if file := given.text("cookies_file"):
-        if not settings["COOKIES_ENABLED"]:
-            raise UsageError("cookies_file needs COOKIES_ENABLED.")
-        logins.cookies = read_cookies(Path(file).expanduser())
-        if seeds and not any(logins.cookies_for(seed.url) for seed in seeds):
-            raise UsageError(
-                f"cookies_file {file} has no live cookie for {hostname_of(seeds[0].url)}. "
-                "Log in there, and export the cookies again."
-            )
+    if _has_a_login(settings["DEFAULT_REQUEST_HEADERS"]):
+        logins.hosts |= logins.seed_hosts
+    if given.cookies_file:
+        _add_cookies(logins, given.cookies_file, settings, seeds)
     return logins
+
+
+def _has_a_login(headers: Mapping[str, str]) -> bool:
+    return any(name.lower() in ("authorization", "cookie") for name in headers)
+
+
+def _add_cookies(
+    logins: Logins, file: Path, settings: Mapping[str, Any], seeds: list[Seed]
+) -> None:
+    if not settings["COOKIES_ENABLED"]:
+        raise UsageError("cookies_file needs COOKIES_ENABLED.")
+    logins.cookies = read_cookies(file)
+    if seeds and not any(logins.cookies_for(seed.url) for seed in seeds):
+        raise UsageError(
+            f"cookies_file {file} has no live cookie for {hostname_of(seeds[0].url)}. "
+            "Log in there, and export the cookies again."
+        )

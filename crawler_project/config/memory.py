@@ -15,11 +15,10 @@ from urllib.parse import urlsplit
 from scrapy.settings import SETTINGS_PRIORITIES, Settings, default_settings
 
 from crawler_project import settings as dowser_settings
-from crawler_project.config.identity import SAMPLE
-from crawler_project.config.parameters import PARAMETERS, as_text, flag_of
+from crawler_project.config.arguments import DECLARATIONS, Memory, as_text, flag_of
 from crawler_project.config.private_record import PrivateRecord
+from crawler_project.config.values import path
 from crawler_project.errors import UsageError
-from crawler_project.frontier.rules import GUARD_SETTINGS
 from crawler_project.store.notes import Command, Notes
 from crawler_project.urls.passwords import hide_passwords
 
@@ -45,9 +44,8 @@ _NAMED_LIKE_A_SECRET = re.compile(
     re.IGNORECASE,
 )
 _PLAIN_HEADER = re.compile(r"accept.*|user-agent|referer|from|dnt|cache-control", re.IGNORECASE)
-_OF_ONE_RUN = re.compile(r"refresh$|out$|_|FEED|LOG_|PROGRESS_")
+_OF_ONE_RUN = ("_", "FEED", "LOG_", "PROGRESS_")
 _LOGIN_IN_URL = re.compile(r"(?<![^\s,])(https?://)?[^\s/?#]*@", re.IGNORECASE)
-_IS_A_COPY = " It is a copy from PostgreSQL. Without --store it goes on here, by itself."
 
 
 def command_given(spider: str, arguments: Mapping[str, Any], settings: Settings) -> Command:
@@ -64,13 +62,19 @@ def command_given(spider: str, arguments: Mapping[str, Any], settings: Settings)
 
 def _argument_text(name: str, value: object) -> str:
     text = as_text(name, value)
-    if name in PARAMETERS and name.endswith("_file"):
+    if name in DECLARATIONS and DECLARATIONS[name].parse is path:
         return str(Path(text).expanduser().absolute())
     return text
 
 
+def _outlasts_a_run(name: str) -> bool:
+    if name in DECLARATIONS:
+        return DECLARATIONS[name].memory is not Memory.OF_ONE_RUN
+    return not name.startswith(_OF_ONE_RUN)
+
+
 def _add(command: Command, name: str, text: str, values: dict[str, str]) -> None:
-    if _OF_ONE_RUN.match(name):
+    if not _outlasts_a_run(name):
         return
     if values is command["settings"]:
         kept = _setting_without_secrets(name, text)
@@ -88,8 +92,8 @@ def without_secrets(argument: str, text: str) -> str | None:
         return _LOGIN_IN_URL.sub(r"\1", text)
     if argument == "store":
         return _store_without_password(text)
-    if argument in PARAMETERS:
-        return None if argument in ("http_user", "http_pass") else text
+    if argument in DECLARATIONS:
+        return None if DECLARATIONS[argument].memory is Memory.SECRET else text
     if _NAMED_LIKE_A_SECRET.search(argument) or hide_passwords(text) != text:
         return None
     return text
@@ -121,7 +125,7 @@ def _may_be_secret(setting: str) -> bool:
 
 
 def _is_harmless(setting: str) -> bool:
-    if _OF_ONE_RUN.match(setting) or setting.startswith(_RUNS_CODE):
+    if not _outlasts_a_run(setting) or setting.startswith(_RUNS_CODE):
         return False
     return setting in _HARMLESS_TEXT or isinstance(_DEFAULTS.get(setting), int | float)
 
@@ -131,11 +135,11 @@ def split_off_private(command: Command, record: PrivateRecord) -> Command:
     arguments, settings = command["arguments"], command["settings"]
     public = Command(
         spider=command["spider"],
-        arguments={name: text for name, text in arguments.items() if name in PARAMETERS},
+        arguments={name: text for name, text in arguments.items() if name in DECLARATIONS},
         settings={name: text for name, text in settings.items() if _is_harmless(name)},
         withheld=[],
     )
-    own_arguments = {name: text for name, text in arguments.items() if name not in PARAMETERS}
+    own_arguments = {name: text for name, text in arguments.items() if name not in DECLARATIONS}
     code = {name: text for name, text in settings.items() if not _is_harmless(name)}
     public["withheld"] = sorted({*command["withheld"], *own_arguments, *code})
     if "store" in arguments:
@@ -146,25 +150,32 @@ def split_off_private(command: Command, record: PrivateRecord) -> Command:
 
 def recalled(notes: Notes, *, names_store: bool) -> tuple[Command, list[str]]:
     """This gives the command to go on with, and what the user should know of it."""
-    stored, remarks = (notes.command, []) if notes.command else _from_format_1(notes)
-    record = PrivateRecord(notes.uuid)
-    arguments = {n: text for n, text in stored["arguments"].items() if not _OF_ONE_RUN.match(n)}
-    if "store" in arguments and not names_store:
-        _check_store(arguments["store"], record)
-    private = {name: text for name, text in record.arguments.items() if name != "store"}
-    harmless = {name: text for name, text in stored["settings"].items() if _is_harmless(name)}
-    withheld = {*stored["withheld"], *(stored["settings"].keys() - harmless.keys())}
-    command = Command(
-        spider=stored["spider"],
-        arguments=arguments | private,
-        settings=harmless | record.settings,
-        withheld=sorted(withheld - private.keys() - record.settings.keys()),
-    )
+    stored, record = notes.command, PrivateRecord(notes.uuid)
+    if stored is None:
+        raise UsageError("This crawl was stopped before it began. Run its command again.")
+    if "store" in stored["arguments"] and not names_store:
+        _check_store(stored["arguments"]["store"], record)
+    command = _joined(stored, record)
+    remarks = [stored["remark"]] if "remark" in stored else []
     seeds_file = command["arguments"].get("seeds_file")
     if seeds_file and not Path(seeds_file).is_file():
         del command["arguments"]["seeds_file"]
         remarks.append(f"{seeds_file} is gone, so this goes on with the seeds that the crawl has.")
     return command, remarks
+
+
+def _joined(stored: Command, record: PrivateRecord) -> Command:
+    """The folder may be a stranger's, so only what is harmless is taken from it."""
+    arguments = {name: text for name, text in stored["arguments"].items() if _outlasts_a_run(name)}
+    private = {name: text for name, text in record.arguments.items() if name != "store"}
+    harmless = {name: text for name, text in stored["settings"].items() if _is_harmless(name)}
+    withheld = {*stored["withheld"], *(stored["settings"].keys() - harmless.keys())}
+    return Command(
+        spider=stored["spider"],
+        arguments=arguments | private,
+        settings=harmless | record.settings,
+        withheld=sorted(withheld - private.keys() - record.settings.keys()),
+    )
 
 
 def _check_store(url: str, record: PrivateRecord) -> None:
@@ -184,35 +195,6 @@ def lacking(name: str) -> str:
     else:
         cause, how = "may name code or hold a secret, so it is not taken up", f"-s {name}=…"
     return f"{name} {cause}. If the crawl still needs it, add {how}"
-
-
-def _from_format_1(notes: Notes) -> tuple[Command, list[str]]:
-    given = {name: value for name, value in notes.identity.items() if value and value != SAMPLE}
-    given["max_pages"] = notes.max_pages or "none"
-    settings = dict(notes.order_settings)
-    if notes.rules:
-        depth, allow, deny, images, *limits = notes.rules["admission"]
-        given |= {
-            "max_depth": "none" if depth is None else depth,
-            "allow": allow,
-            "deny": deny,
-            "images": images,
-        }
-        names = "URLLENGTH_LIMIT", "URL_MAX_SEGMENTS", "DEPTH_PRIORITY"
-        settings |= dict(zip(names, limits, strict=False))
-        settings |= dict(zip(GUARD_SETTINGS, notes.rules["guards"], strict=False))
-    command = Command(
-        spider=given.pop("spider", "ranked"),
-        arguments={name: str(value) for name, value in given.items() if value is not None},
-        settings={name: _typed(value) for name, value in settings.items()},
-        withheld=[],
-    )
-    return command, [
-        "This crawl is from an older Dowser. Its folder knows its order, scope, budget, limits "
-        "and guards. For the rest it takes the defaults: a delay of 1 second, no sitemaps, no "
-        "rendering, no login and no other settings. Add any of those that it had."
-        + (_IS_A_COPY if notes.copy_of else "")
-    ]
 
 
 def _typed(value: object) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from crawler_project.config.arguments import Arguments, read_named_file
+from crawler_project.config.arguments import Arguments, as_text
+from crawler_project.config.values import read_named_file
 from crawler_project.errors import UsageError
 from crawler_project.terminal.printing import say
 from crawler_project.urls.passwords import hide_login, hide_passwords
@@ -38,25 +39,29 @@ def read_seeds(
     examples: Sequence[Seed] = (),
 ) -> list[Seed]:
     """`own` gives those of the spider's start(). None at all means the sample site."""
-    typed, file = given.text("seed"), given.text("seeds_file")
-    seeds = seeds_from_text(typed, "seed") if typed else []
-    if file:
-        seeds += _read_file(Path(file).expanduser(), required=True)
-    seeds += examples
-    if not seeds and (setting := settings["SEEDS"]):
-        seeds = seeds_from_text(setting if isinstance(setting, str) else " ".join(setting), "SEEDS")
-    project = project_folder()
-    if not seeds and project and (project / "seeds.txt").exists():
-        seeds = _read_file(project / "seeds.txt", required=False)
-    if not (seeds := seeds or own()) and not is_checkout(project):
+    seeds = seeds_from_text(given.seed, "seed") if given.seed else []
+    if given.seeds_file:
+        seeds += _read_file(given.seeds_file, required=True)
+    seeds = [*seeds, *examples] or _default_seeds(settings) or own()
+    if not seeds and not is_checkout(project_folder()):
         raise UsageError("There is no seed. Give one, as in -a seed=https://example.org/")
     return seeds
+
+
+def _default_seeds(settings: Mapping[str, Any]) -> list[Seed]:
+    if settings["SEEDS"]:
+        return seeds_from_text(as_text("seed", settings["SEEDS"]), "SEEDS")
+    project = project_folder()
+    if project and (project / "seeds.txt").exists():
+        return _read_file(project / "seeds.txt", required=False)
+    return []
 
 
 def _read_file(path: Path, *, required: bool) -> list[Seed]:
     data = read_named_file("seeds_file", path, MAX_SEEDS_FILE)
     seeds, complaints = seeds_from_file(data, str(path))
-    if hidden := complaints[COMPLAINTS_SHOWN:]:
+    hidden = complaints[COMPLAINTS_SHOWN:]
+    if hidden:
         complaints[COMPLAINTS_SHOWN:] = [f"{path}: {len(hidden):,} more such lines"]
     if not seeds and (required or complaints):
         raise UsageError("\n".join([*complaints, f"seeds_file {path} has no URL in it."]))
@@ -95,16 +100,8 @@ def refuse_local_files(typed: Iterable[str]) -> None:
 
 
 def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
-    """The seeds, and a remark on each line that has none and is no header."""
-    import chardet
-
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{source} is a workbook. Save it as CSV or plain text.")
-    charset = (
-        chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"] or "utf-8"
-    )
-    lines = re.split(r"\r\n?|\n", data.decode(charset, "replace").translate(INVISIBLE))
-    rows = {n: row for n, line in enumerate(lines, 1) if (row := _data_in(line.strip()))}
+    """This gives the seeds, and a remark on each line that has none and is no header."""
+    charset, rows = _rows_in(data, source)
     seeds, remarks, columns = list[Seed](), list[str](), None
     for place, (number, row) in enumerate(rows.items()):
         found = _seeds_in(row, columns)
@@ -113,15 +110,30 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
             columns = _delimiter(row)
         elif not found:
             remarks.append(f"{source}, line {number}: {_not_a_url(row)}; skipped.")
-        elif (
-            "utf" not in charset.lower()
-            and re.search(r"%[89A-F]|xn--", found[0].url)
-            and not row.isascii()
-        ):
+        elif _depends_on_a_guess(found[0], row, charset):
             shown = hide_passwords(row)[:100]
             remarks.append(f"{source}, line {number}: not UTF-8, so read as {charset}: {shown}")
         seeds += found
     return seeds, remarks
+
+
+def _rows_in(data: bytes, source: str) -> tuple[str, dict[int, str]]:
+    """This gives its charset, and each line that has data by its number."""
+    import chardet
+
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(f"{source} is a workbook. Save it as CSV or plain text.")
+    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    charset = guess["encoding"] or "utf-8"
+    lines = re.split(r"\r\n?|\n", data.decode(charset, "replace").translate(INVISIBLE))
+    rows = enumerate((_data_in(line.strip()) for line in lines), 1)
+    return charset, {number: row for number, row in rows if row}
+
+
+def _depends_on_a_guess(seed: Seed, row: str, charset: str) -> bool:
+    if "utf" in charset.lower() or row.isascii():
+        return False
+    return bool(re.search(r"%[89A-F]|xn--", seed.url))
 
 
 def _data_in(line: str) -> str:
@@ -139,7 +151,8 @@ def _seeds_in(row: str, columns: str | None) -> list[Seed]:
     words = re.split(rf"[,;]?\s+(?=https?://|[^/.]*$)|{_BEFORE_URL}", row, flags=re.IGNORECASE)
     if not (columns or re.search('[\t"]', row)) and all(map(parse_seed, words)):
         return list(filter(None, map(parse_seed, words)))
-    if mark := columns or _delimiter(row):
+    mark = columns or _delimiter(row)
+    if mark:
         words = next(csv.reader([row[:100_000]], delimiter=mark, skipinitialspace=True))
     return sorted(filter(None, map(parse_seed, words)), key=lambda seed: seed.guessed)[:1]
 

@@ -74,6 +74,5 @@ def _number(settings: BaseSettings, name: str, *, whole: bool) -> float:
     if math.isfinite(number) and (signed or number > 0 or (number == 0 and not positive)):
         return number
     bound = "" if signed else " above 0" if positive else " from 0 up"
-    raise UsageError(
-        f"The setting {name}={settings[name]!r} is not a {'whole ' * whole}number{bound}."
-    )
+    noun = "whole number" if whole else "number"
+    raise UsageError(f"The setting {name}={settings[name]!r} is not a {noun}{bound}.")

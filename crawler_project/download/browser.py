@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawler_project.details import Detail
 from crawler_project.download.renderer import RESOURCE_SLOT, STILL_QUEUED, Renderer
 from crawler_project.errors import DowserError, MissingExtraError
 from crawler_project.reasons import Reason
@@ -159,7 +160,7 @@ class BrowserRenderer(Renderer):
         cause = (str(error) or "it took longer than RENDER_TIMEOUT").splitlines()[0]
         browser = getattr(self._handler, "browser", None)
         if browser and browser.is_connected() and "closed" not in cause:
-            return Ended(Failed(Reason.RENDER, cause))
+            return Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=cause)))
         return DowserError(f"The browser ({self._path}) is not running: {cause}. {STILL_QUEUED}")
 
     async def _close_tab(self, tab: _Tab) -> None:

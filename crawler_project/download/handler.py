@@ -19,6 +19,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
+from crawler_project.details import Detail
 from crawler_project.download.addresses import AddressBook
 from crawler_project.download.leniency import MAX_HEAD, LenientProtocol
 from crawler_project.download.tls import tls_context
@@ -117,10 +118,10 @@ class HttpHandler(Component):
             raise Ended(PutBack() if self._client.closed else _outcome(error)) from None
         except compression.TooLargeError:
             raise Ended(
-                Refused(Reason.TOO_LARGE, f"over {self._limit(request):,} bytes", True)
+                Refused(Reason.TOO_LARGE, Detail.OVER_THE_SIZE.of(size=self._limit(request)), True)
             ) from None
         except compression.CorruptError as error:
-            raise Ended(Failed(Reason.BAD_ENCODING, str(error))) from None
+            raise Ended(Failed(Reason.BAD_ENCODING, Detail.TEXT.of(text=str(error)))) from None
 
     def _limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1
@@ -163,23 +164,19 @@ class HttpHandler(Component):
     async def _receive(
         self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
     ) -> None:
-        limit, enough = self._limit(ask), attempt_of(ask).truncate_at
-        if not 200 <= answer.status < 300:
-            enough = LARGE
-        declared = answer.content_length or 0
-        if not enough and declared > limit and ask.method != "HEAD":
+        is_a_page = 200 <= answer.status < 300
+        enough = attempt_of(ask).truncate_at if is_a_page else LARGE
+        limit = sys.maxsize if enough else self._limit(ask)
+        if (answer.content_length or 0) > limit and ask.method != "HEAD":
             raise compression.TooLargeError
         size = 0
         while chunk := await answer.content.readany():
-            if (size := size + len(chunk)) <= LARGE:
-                spool.write(chunk)
-            else:
-                with disk_errors("a temporary file"):
-                    spool.write(chunk)
-            if enough and size > enough:
-                return
-            if not enough and size > limit:
+            size += len(chunk)
+            _spool(spool, chunk, size)
+            if size > limit:
                 raise compression.TooLargeError
+            if 0 < enough < size:
+                return
 
     async def _decode(self, spool: IO[bytes], encoding: str, limit: int) -> bytes:
         def whole(limit: int) -> bytes:
@@ -211,6 +208,14 @@ class HttpHandler(Component):
         await self._client.close()
 
 
+def _spool(spool: IO[bytes], chunk: bytes, size: int) -> None:
+    if size <= LARGE:  # it is still in memory
+        spool.write(chunk)
+    else:
+        with disk_errors("a temporary file"):
+            spool.write(chunk)
+
+
 def _headers(answer: aiohttp.ClientResponse) -> Headers:
     """These are bytes already, so Scrapy's costly conversion of each one is skipped."""
     headers = Headers()
@@ -228,7 +233,8 @@ def _exact_url(url: str) -> URL:
 
 def _proxy(request: Request) -> URL | None:
     """Scrapy's proxy middleware has moved the credentials to a header. aiohttp wants them back."""
-    if not (proxy := request.meta.get("proxy")):
+    proxy = request.meta.get("proxy")
+    if not proxy:
         return None
     url = URL(proxy if "://" in proxy else f"http://{proxy}")
     if authorization := request.headers.get(b"Proxy-Authorization"):
@@ -242,17 +248,25 @@ def _outcome(error: Exception) -> Failed | Refused:
         case aiohttp.ServerTimeoutError():
             return Failed(Reason.TIMEOUT)
         case aiohttp.ClientSSLError() | ssl.SSLError():
-            cause = getattr(error, "certificate_error", None) or getattr(error, "os_error", error)
-            return Failed(Reason.TLS, getattr(cause, "verify_message", None) or str(cause))
+            return Failed(Reason.TLS, Detail.TEXT.of(text=_tls_fault(error)))
         case aiohttp.ClientConnectorDNSError():
-            return Failed(Reason.DNS, f"{error.host} was not found")
+            return Failed(Reason.DNS, Detail.HOST_NOT_FOUND.of(host=error.host))
         case aiohttp.ClientPayloadError():
             return Failed(Reason.CUT_SHORT)
-        case aiohttp.ClientConnectorError():
-            cause = os.strerror(error.errno) if error.errno else "no connection"
-            return Failed(Reason.CONNECTION, f"{cause} at {error.host}:{error.port}")
-        case aiohttp.ClientResponseError():
-            return Failed(Reason.CONNECTION, " ".join(error.message.split()))
         case TimeoutError(errno=None):
             return Refused(Reason.TOO_SLOW, asked=True)
-    return Failed(Reason.CONNECTION, hide_passwords(str(error)) or type(error).__name__)
+    return Failed(Reason.CONNECTION, Detail.TEXT.of(text=_connection_fault(error)))
+
+
+def _tls_fault(error: Exception) -> str:
+    cause = getattr(error, "certificate_error", None) or getattr(error, "os_error", error)
+    return getattr(cause, "verify_message", None) or str(cause)
+
+
+def _connection_fault(error: Exception) -> str:
+    if isinstance(error, aiohttp.ClientConnectorError):
+        cause = os.strerror(error.errno) if error.errno else "no connection"
+        return f"{cause} at {error.host}:{error.port}"
+    if isinstance(error, aiohttp.ClientResponseError):
+        return " ".join(error.message.split())
+    return hide_passwords(str(error)) or type(error).__name__

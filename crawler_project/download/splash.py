@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawler_project.details import Detail, sentence
 from crawler_project.download.handler import HttpHandler
 from crawler_project.download.renderer import STILL_QUEUED, Renderer
 from crawler_project.errors import DowserError, UsageError
@@ -39,9 +40,8 @@ class SplashRenderer(Renderer):
         async with self._slots:
             answer = await self._ask(request)
         if "html" not in answer:
-            raise Ended(
-                Failed(Reason.RENDER, f"Splash: {answer.get('info') or answer['description']}")
-            )
+            cause = f"Splash: {answer.get('info') or answer['description']}"
+            raise Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=cause)))
         for entry in answer.get("history", [])[-1:]:
             last = normalise(entry["response"]["url"])
             if last and last != request.url and normalise(answer["url"]) != request.url:
@@ -65,7 +65,8 @@ class SplashRenderer(Renderer):
         except Ended as error:
             match error.outcome:
                 case Failed(reason, detail) | Refused(reason, detail) if reason != Reason.TOO_LARGE:
-                    raise self._missing(f"does not answer ({detail or reason})") from None
+                    cause = sentence(detail) if detail else reason
+                    raise self._missing(f"does not answer ({cause})") from None
             raise
         except ValueError:
             answer = None

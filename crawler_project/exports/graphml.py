@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from crawler_project.exports.source import Source, whole_file
-from crawler_project.model import State
+from crawler_project.model import Node, Result, StoredPage
 from crawler_project.orders.ranking import pagerank
 from crawler_project.store.store import Store
 
@@ -45,20 +45,23 @@ def _nodes(store: Store, urls: dict[int, str]) -> Iterator[str]:
     ranks = pagerank(((page, ids) for page, ids in within if page in urls), urls)
     for node in store.urls.fetched():
         if node.id in urls:
-            page = store.pages.get(node.id, held=node.standing == State.HELD)
-            title, relevance = (page.record.title, page.record.relevance) if page else (None, None)
-            values = (
-                node.url,
-                title or node.url,
-                title,
-                node.depth,
-                node.score,
-                relevance,
-                ranks[node.id],
-            )
-            saved = {"saved": "true" if node.standing == State.SAVED else "false"}
-            data = _data({**dict(zip(_NODE_KEYS, values, strict=True)), **saved})
+            page = store.pages.latest(node.id) if node.result == Result.PAGE else None
+            data = _data(_about(node, page, ranks[node.id]))
             yield f"<node id={quoteattr(node.url)}>{data}</node>"
+
+
+def _about(node: Node, page: StoredPage | None, rank: float) -> dict[str, object]:
+    title = page.reading.title if page else None
+    return {
+        "url": node.url,
+        "label": title or node.url,
+        "title": title,
+        "depth": node.depth,
+        "score": node.score,
+        "relevance": page.relevance if page else None,
+        "pagerank": rank,
+        "saved": "true" if page and page.is_listed else "false",
+    }
 
 
 def _edges(store: Store, urls: dict[int, str]) -> Iterator[str]:

@@ -49,8 +49,8 @@ def _content(source: Source, page: StoredPage) -> bytes | None:
     article = source.article(page, markdown=True)
     if article is None:
         return None
-    title = page.record.title or article.title
-    front = _front_matter(url=page.url, title=title, fetched_at=page.record.fetched_at)
+    title = page.reading.title or article.title
+    front = _front_matter(url=page.url, title=title, fetched_at=page.fetch.fetched_at)
     return f"{front}\n{article.markdown}\n".encode(errors="replace")
 
 

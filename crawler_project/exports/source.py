@@ -35,17 +35,17 @@ class Source:
     def bodies(self) -> Iterator[tuple[StoredPage, bytes]]:
         for page in self.pages():
             try:
-                body = self.folder.body_of(page.record)
+                body = self.folder.body_of(page)
             except DamagedFileError as error:
                 self.skipped[page.url] = str(error)
             else:
                 yield page, body
 
     def article(self, page: StoredPage, *, markdown: bool) -> Article | None:
-        if not media.has_text(page.record.content_type):
+        if not media.has_text(page.reading.content_type):
             return None
         try:
-            document = Document(page.url, page.record.headers, self.folder.body_of(page.record))
+            document = Document(page.url, page.fetch.headers, self.folder.body_of(page))
             return read_article(document, markdown=markdown)
         except (DamagedFileError, UnreadableError) as error:
             self.skipped[page.url] = str(error)

@@ -1,4 +1,3 @@
-import re
 from io import BytesIO
 from pathlib import Path
 
@@ -20,15 +19,14 @@ def export(source: Source, path: Path) -> int:
         about = {"software": f"Dowser/{__version__}", "format": "WARC File Format 1.1"}
         writer.write_record(writer.create_warcinfo_record(path.name, about))
         for page, body in source.bodies():
-            record = page.record
+            fetch = page.fetch
             # The body is stored decoded and whole, so the headers must not say otherwise.
-            headers = [pair for pair in record.headers if pair[0].lower() not in _OF_THE_TRANSFER]
+            headers = [pair for pair in fetch.headers if pair[0].lower() not in _OF_THE_TRANSFER]
             headers.append(("Content-Length", str(len(body))))
-            _write(writer, page.url, record.status, headers, body, record.fetched_at)
-            for url, target, detail in redirects.get(page.id, ()):
-                code = int(named[1]) if (named := re.match(r"HTTP (30\d)", detail or "")) else 302
+            _write(writer, page.url, fetch.status, headers, body, fetch.fetched_at)
+            for url, target, status in redirects.get(page.id, ()):
                 headers = [("Location", target), ("Content-Length", "0")]
-                _write(writer, url, code, headers, b"", record.fetched_at)
+                _write(writer, url, status, headers, b"", fetch.fetched_at)
             count += 1
     return count
 

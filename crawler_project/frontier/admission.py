@@ -25,7 +25,7 @@ class Admission:
 
     def refusal(self, node: Node) -> Reason | None:
         """The first rule that turns a URL away. It depends on nothing but the node."""
-        url = node.address
+        url = node.url
         if 0 < self.max_length < len(url):
             return Reason.URL_TOO_LONG
         if node.via == Via.SEED or node.is_sitemap:  # a site may keep its sitemaps anywhere
@@ -42,6 +42,9 @@ class Admission:
             return Reason.PATH_TOO_DEEP
         if not self.images and (via == Via.IMAGE or is_image_address(url)):
             return Reason.IMAGE
+        return self._by_patterns(url)
+
+    def _by_patterns(self, url: str) -> Reason | None:
         try:
             if self.deny and self.deny.found_in(url):
                 return Reason.DENY

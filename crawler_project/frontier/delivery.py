@@ -8,7 +8,7 @@ from crawler_project.frontier.rules import Rules
 from crawler_project.guards.guard import Guard
 from crawler_project.model import Edge, Link, Node, State, Via
 from crawler_project.reasons import Reason
-from crawler_project.store.inbox import Amendment, InboxMessage
+from crawler_project.store.inbox import Amendment, Credit, InboxMessage
 from crawler_project.store.store import Store
 
 
@@ -24,21 +24,30 @@ class Delivery:
             return
         amendments = [each for message in messages.values() for each in message.amendments]
         credits = [each for message in messages.values() for each in message.credits]
-        ids = {a.id for a in amendments} | {id_ for c in credits for id_ in (c.page, c.target)}
         with self._store.edit():
-            nodes = {node.id: node for node in self._store.urls.by_ids(ids)}
-            for amendment in amendments:
-                if node := nodes.get(amendment.id):
-                    self._amend(node, amendment)
-            edges = defaultdict[tuple[int, int], list[Edge]](list)
-            for page, out_degree, id_, anchor, kind in credits:
-                target = nodes.get(id_)
-                if target and (target.state < State.REFUSED or target.reason == Reason.DEPTH):
-                    edges[page, out_degree].append(Edge(Link(target.url, anchor, kind), target))
-            for (page, out_degree), due in edges.items():
-                self._linker.scorer.catch_up(nodes[page], due, out_degree)
-            self._guard.sort_in(nodes[a.id] for a in amendments if a.id in nodes)
+            self._take_amendments(amendments)
+            self._take_credits(credits)
             self._store.inbox.remove(messages)
+
+    def _nodes(self, ids: set[int]) -> dict[int, Node]:
+        return {node.id: node for node in self._store.urls.by_ids(ids)}
+
+    def _take_amendments(self, amendments: list[Amendment]) -> None:
+        nodes = self._nodes({amendment.id for amendment in amendments})
+        for amendment in amendments:
+            if amendment.id in nodes:
+                self._amend(nodes[amendment.id], amendment)
+        self._guard.sort_in(nodes.values())
+
+    def _take_credits(self, credits: list[Credit]) -> None:
+        nodes = self._nodes({id_ for credit in credits for id_ in (credit.page, credit.target)})
+        edges = defaultdict[tuple[int, int], list[Edge]](list)
+        for page, out_degree, id_, anchor, role in credits:
+            target = nodes.get(id_)
+            if target and (target.state < State.REFUSED or target.reason == Reason.DEPTH):
+                edges[page, out_degree].append(Edge(Link(target.url, anchor, role), target))
+        for (page, out_degree), due in edges.items():
+            self._linker.scorer.catch_up(nodes[page], due, out_degree)
 
     def _amend(self, node: Node, amendment: Amendment) -> None:
         """Where the URL has moved on meanwhile, only a better way to it still counts."""
@@ -48,9 +57,11 @@ class Delivery:
         standing = [
             changes.pop(name, getattr(node, name)) for name in ("state", "reason", "detail")
         ]
-        self._rules.are_due |= route[2] == Via.SEED != node.via
+        if route[2] == Via.SEED and node.via != Via.SEED:
+            self._rules.are_due = True
         if node.reason == Reason.PENDING:
             node.depth, node.parent, node.via = route
+            node.role = changes.get("role", node.role)
         if is_as_seen:
             urls.move(node, *standing)
         self._linker.reach(node, *route)
@@ -60,5 +71,5 @@ class Delivery:
             node.weight += amendment.gain
             urls.changed(node)
             self._linker.scorer.rescore(node)
-        elif changes.get("custom"):
+        elif changes.get("request"):
             urls.erase_request(node)

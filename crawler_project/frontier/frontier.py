@@ -19,6 +19,8 @@ HANDOVER = 0.5  # seconds by which a former owner's last request may have left l
 FORMER_HOSTS = 50_000
 SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
 
+Rank = tuple[float, ...]  # the least goes first
+
 
 @dataclass
 class Limits:
@@ -51,7 +53,7 @@ class Frontier:
         self.out_of_budget = False
         self._in_flight = 0
         self._dirty: set[Host] = set()
-        self._ready: list[tuple[tuple[float, ...], int, int, Host, Node | Lease]] = []
+        self._ready: list[tuple[Rank, int, int, Host, Node | Lease]] = []
         self._alarms: list[tuple[float, int, Host]] = []
 
     def adopt(self, ids: Collection[int]) -> None:
@@ -60,7 +62,7 @@ class Frontier:
             pace = self._former_paces.pop(row.id, None) or self.limits.pace(row.name)
             self.hosts[row.id] = self._named[row.name] = host = Host(row.id, row.name, pace)
             host.problem, host.pace.asked_until = row.problem, self.clock() + row.wait
-            host.pace.wait_until(host.pace.asked_until + HANDOVER * self._store.shared)
+            host.pace.wait_until(host.pace.asked_until + (HANDOVER if self._store.shared else 0))
             self._store.urls.queue_changes.pop(row.id, None)
             self._dirty.add(host)
         self.guard.load(list(ids))
@@ -71,7 +73,8 @@ class Frontier:
     def adopt_all(self) -> None:
         """For a store with no other worker."""
         with self._store.edit():
-            self._store.urls.put_back(hosts := self._store.hosts.with_work())
+            hosts = self._store.hosts.with_work()
+            self._store.urls.put_back(hosts)
         self.adopt(hosts)
 
     def current_hosts(self) -> Collection[Host]:
@@ -123,16 +126,16 @@ class Frontier:
                 self._announce(host, always=self._store.shared)
                 host.parked.remove(choice)
                 return self._dispatch(choice, host)
-            if lease := self._take(choice.url, host):
+            if lease := self._take(choice.key, host):
                 host.leases.add(lease)
                 self.leases.add(lease)
                 self.leased += 1
                 return self._dispatch(lease, host)
         return None
 
-    def _take(self, url: str, host: Host) -> Lease | None:
+    def _take(self, key: str, host: Host) -> Lease | None:
         with self._store.edit():
-            node = self._store.urls.find(url)
+            node = self._store.urls.find(key)
             if node is None or node.state != State.QUEUED:
                 return None
             if not self.guard.lets_go(node):
@@ -166,7 +169,7 @@ class Frontier:
 
     def rest(self, host: Host, problem: str) -> None:
         """The host counts as down, and is left alone for a while."""
-        host.problem = problem[:300]
+        host.problem = problem
         host.pace.rest(self.clock())
         self.save_pace(host)
 
@@ -180,7 +183,8 @@ class Frontier:
     def sent(self, lease: Lease) -> None:
         """The lease's request has left, so the host's delay begins."""
         if slot_host := lease.slot_host:
-            slot_host.pace.unsent -= lease.sent_at is None
+            if lease.sent_at is None:
+                slot_host.pace.unsent -= 1
             lease.sent_at = self.clock()
             slot_host.pace.sent(lease.sent_at)
             self._dirty.add(slot_host)
@@ -242,14 +246,13 @@ class Frontier:
 
     def _absorb_changes(self) -> None:
         changes = self._store.urls.queue_changes
-        if not self._store.shared and (
-            new := [id_ for id_, gained in changes.items() if gained > 0 and id_ not in self.hosts]
-        ):
+        new = [id_ for id_, gained in changes.items() if gained > 0 and id_ not in self.hosts]
+        if new and not self._store.shared:
             self.adopt(new)
         for id_, gained in changes.items():
-            if host := self.hosts.get(id_):
-                host.queued += gained
-                self._dirty.add(host)
+            if id_ in self.hosts:
+                self.hosts[id_].queued += gained
+                self._dirty.add(self.hosts[id_])
         changes.clear()
 
     def _review_hosts(self) -> None:
@@ -273,33 +276,42 @@ class Frontier:
             if host.parked or host.queued:
                 self._set_alarm(host, host.pace.ready_at)
             return
-        choice: Node | Lease | None = min(host.parked, key=lambda p: p.not_before, default=None)
-        if isinstance(choice, Lease) and choice.not_before <= now:
-            rank: tuple[float, ...] = (-math.inf, choice.not_before)
-        else:
-            if isinstance(choice, Lease) and choice.not_before < math.inf:
-                self._set_alarm(host, choice.not_before)
-            if (choice := self._head(host)) is None:
-                return
-            by_size = self._scorer.order.host_score(host.queued)
-            rank = (-choice.boost, -by_size, -choice.score, choice.id)
-        heapq.heappush(self._ready, (rank, next(self._serial), host.version, host, choice))
+        entry = self._parked_choice(host, now) or self._new_choice(host)
+        if entry:
+            rank, choice = entry
+            heapq.heappush(self._ready, (rank, next(self._serial), host.version, host, choice))
 
-    def _head(self, host: Host) -> Node | None:
-        full = len(host.leases) >= host.pace.concurrency + SPARE_LEASES
-        hasty = host.pace.in_flight >= self._scorer.order.choices_at_once()
-        if host.paused_by or host.leaving or full or hasty:
+    def _parked_choice(self, host: Host, now: float) -> tuple[Rank, Lease] | None:
+        lease = min(host.parked, key=lambda parked: parked.not_before, default=None)
+        if lease is None or lease.not_before == math.inf:
             return None
-        if (head := self._store.urls.next_for(host.id)) is None:
+        if lease.not_before > now:
+            self._set_alarm(host, lease.not_before)
+            return None
+        return (-math.inf, lease.not_before), lease
+
+    def _new_choice(self, host: Host) -> tuple[Rank, Node] | None:
+        if not self._may_take_more(host):
+            return None
+        head = self._store.urls.next_for(host.id)
+        if head is None:
             host.queued = 0
             return None
-        for lease in host.leases:
-            # An unanswered page might still show a shorter way to it; a sitemap, a better turn.
-            if self._by_levels and head.depth > lease.node.depth + 1 and not head.boost:
-                return None
-            if lease.node.is_sitemap and not head.is_sitemap:
-                return None
-        return head
+        if any(self._must_wait_for(lease.node, head) for lease in host.leases):
+            return None
+        by_size = self._scorer.order.host_score(host.queued)
+        return (-head.priority_class, -head.priority, -by_size, -head.score, head.id), head
+
+    def _may_take_more(self, host: Host) -> bool:
+        is_full = len(host.leases) >= host.pace.concurrency + SPARE_LEASES
+        is_hasty = host.pace.in_flight >= self._scorer.order.choices_at_once()
+        return not (host.paused_by or host.leaving or is_full or is_hasty)
+
+    def _must_wait_for(self, unanswered: Node, head: Node) -> bool:
+        """A page might still show a shorter way to it, and a sitemap a better turn."""
+        if self._by_levels and head.depth > unanswered.depth + 1 and head.goes_by_its_score:
+            return True
+        return unanswered.is_sitemap and not head.is_sitemap
 
     def _set_alarm(self, host: Host, moment: float) -> None:
         if host.alarm != moment:

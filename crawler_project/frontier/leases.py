@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler_project.frontier.pace import Pace
-from crawler_project.model import Node, Turn
+from crawler_project.model import Fetch, Node, Turn
 
 
 @dataclass(eq=False, slots=True)
@@ -21,6 +21,10 @@ class Host:
     version: int = 0
     alarm: float = 0.0
 
+    @property
+    def is_quiet(self) -> bool:
+        return not (self.leases or self.parked or self.pace.in_flight)
+
 
 @dataclass(eq=False, slots=True)
 class Lease:
@@ -34,5 +38,6 @@ class Lease:
     sent_at: float | None = None
     contacted: bool = False  # its request got as far as the network
     private: bool = False  # and to a private address, so its page may lead to others
+    answer: Fetch | None = None  # once one has come
     next_request: Any = None  # its next request, while it is parked
     not_before: float = 0.0

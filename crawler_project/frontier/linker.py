@@ -2,21 +2,41 @@
 
 from collections import deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from crawler_project.details import Detail
 from crawler_project.frontier.admission import Admission
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.model import Edge, Link, LinkKind, Node, State, Via
+from crawler_project.model import (
+    Edge,
+    Link,
+    LinkRole,
+    Node,
+    Role,
+    State,
+    StoredRequest,
+    Via,
+    key_of,
+)
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 from crawler_project.urls.address import TrackingFilter, host_of
 
 _QUEUED, _REFUSED, _TOO_DEEP = State.QUEUED.value, State.REFUSED.value, Reason.DEPTH.value
 _BARRED = Via.OFF_TOPIC.value  # from here on, a link is noted but not followed
-_IMAGE_LINK, _VIA_IMAGE = LinkKind.IMAGE.value, Via.IMAGE.value
-_FRAME = LinkKind.FRAME.value
+_IMAGE_LINK, _VIA_IMAGE = LinkRole.IMAGE.value, Via.IMAGE.value
+_EMBEDS = (LinkRole.IMAGE.value, LinkRole.FRAME.value)
+_SENT = StoredRequest.SENT.value
 # Refusals that a better link to the same URL can undo.
 _ROUTE_REASONS = {Reason.DEPTH, Reason.IMAGE, Reason.NOFOLLOW, Reason.OFF_TOPIC, Reason.TRAP}
 _ROUTE_REASONS |= {Reason.PENDING}
+
+
+class _Way(NamedTuple):
+    node: Node
+    depth: int
+    parent: int | None
+    via: int
 
 
 class Linker:
@@ -42,17 +62,21 @@ class Linker:
         tidied: dict[str, Link] = {}
         tracked: dict[str, str] = {}
         for link in links:
-            url = self.storable(clean := self.untrack(link.url))
-            if clean != link.url:
+            clean = self.untrack(link.url)
+            url = self.storable(clean)
+            if clean != link.url and url != self.storable(link.url):
                 tracked[self.storable(link.url)] = url
             tidied.setdefault(url, link if url == link.url else link._replace(url=url))
-        known = self._urls.reserve([url for url, clean in tracked.items() if url != clean])
-        for url, clean in tracked.items():
-            if url not in known and url != clean:
-                node = self._urls.add(url, page.depth + 1, page.id, Via.LINK)
-                self._urls.move(node, _REFUSED, Reason.TRACKING, clean)
+        self._refuse_tracked(page, tracked)
         tidied.pop(page.url, None)
         return list(tidied.values())
+
+    def _refuse_tracked(self, page: Node, tracked: dict[str, str]) -> None:
+        known = self._urls.reserve(tracked)
+        for url, clean in tracked.items():
+            if url not in known:
+                node = self._urls.add(url, page.depth + 1, page.id, Via.LINK)
+                self._urls.move(node, _REFUSED, Reason.TRACKING, Detail.ADDRESS.of(address=clean))
 
     def new_among(self, links: list[Link]) -> list[Link]:
         known = self._urls.reserve([link.url for link in links])
@@ -64,84 +88,106 @@ class Linker:
     def connect(
         self, page: Node, links: list[Link], via: int, *, private: bool
     ) -> tuple[list[Edge], int]:
-        """Stores a page's links. Returns those that the order is to hear of, and how many count."""
+        """This stores a page's links, and gives those for the order, and how many count."""
         known = self._urls.reserve([link.url for link in links])
-        depth, rescores = page.depth + 1, self.scorer.order.rescores
+        rescores = self.scorer.order.rescores
         ids, edges, out_degree = [], [], 0
         for link in links:
-            route = max(via, _VIA_IMAGE) if link.kind == _IMAGE_LINK else via
-            node = known.get(link.url)
-            is_new = node is None
-            if node is None:
-                node = self._urls.add(link.url, depth, page.id, route)
-                self.admit(node)
-            elif route < node.via or depth < node.depth:
-                self.reach(node, depth, page.id, route)
+            is_new = link.url not in known
+            node = self._target_of(page, link, via, known.get(link.url))
             ids.append(node.id)
-            if link.kind == _FRAME and node.state == _QUEUED and not self._store.notes.has_frames:
-                self._store.note(has_frames=True)
             # What is too deep gathers its backlinks too, since a shorter path may let it in.
-            if route < _BARRED and (node.state != _REFUSED or node.reason == _TOO_DEEP):
+            if via < _BARRED and (node.state != _REFUSED or node.reason == _TOO_DEEP):
                 out_degree += 1
                 if node.state <= _REFUSED and (rescores or is_new):
                     edges.append(Edge(link, node))
         self._store.links.put(page.id, ids, links, followed=via < _BARRED)
         if private:
-            self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
+            self._trust_hosts(page, links)
         return edges, out_degree
 
-    def expect(self, urls: Iterable[str]) -> dict[str, Node]:
-        """Looks up at once what is about to `arrive`."""
-        return self._urls.reserve([self.storable(url) for url in urls])
+    def _target_of(self, page: Node, link: Link, via: int, node: Node | None) -> Node:
+        depth = page.depth + 1
+        if link.role == _IMAGE_LINK:
+            via = max(via, _VIA_IMAGE)
+        if node is None:
+            node = self._urls.add(link.url, depth, page.id, via)
+            self.admit(node)
+        elif via < node.via or depth < node.depth:
+            self.reach(node, depth, page.id, via)
+        if link.role in _EMBEDS and not node.embedded:
+            node.embedded = 1
+            self._urls.changed(node)
+        return node
 
-    def arrive(self, url: str, depth: int, parent: int | None, via: int) -> tuple[Node, bool]:
-        """Adds one URL, or notes another way to it. Also says whether it is new."""
-        if node := self._urls.reserve([url := self.storable(url)]).get(url):
+    def _trust_hosts(self, page: Node, links: list[Link]) -> None:
+        known = self._urls.reserve(())
+        self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
+
+    def expect(self, urls: Iterable[str], role: int = Role.PAGE) -> dict[str, Node]:
+        """This looks up at once what is about to `arrive`."""
+        return self._urls.reserve([key_of(self.storable(url), role) for url in urls])
+
+    def arrive(
+        self,
+        url: str,
+        depth: int,
+        parent: int | None,
+        via: int,
+        role: int = Role.PAGE,
+        tag: str = "",
+    ) -> tuple[Node, bool]:
+        """This adds one URL, or notes another way to it. It also says whether it is new."""
+        key = key_of(self.storable(url), role, tag)
+        node = self._urls.reserve([key]).get(key)
+        if node:
             self.reach(node, depth, parent, via)
             return node, False
-        node = self._urls.add(url, depth, parent, via)
+        node = self._urls.add(key, depth, parent, via, role)
         self.admit(node)
         self.scorer.rescore(node)
         return node, True
 
     def admit(self, node: Node) -> None:
-        if node.custom == Node.SENT:
+        if node.request == _SENT:
             return
         reason = self.admission.refusal(node)
-        if node.state != (state := _REFUSED if reason else _QUEUED) or reason not in (
-            None,
-            node.reason,
-        ):
+        state = _REFUSED if reason else _QUEUED
+        if node.state != state or reason not in (None, node.reason):
             self._urls.move(node, state, reason)
 
     def reach(self, node: Node, depth: int, parent: int | None, via: int) -> None:
-        """Notes a way to a known URL, which may be shorter or better than any before."""
-        ways = deque([(node, depth, parent, via)])
+        """This notes a way to a known URL, which may be shorter or better than any before."""
+        ways = deque([_Way(node, depth, parent, via)])
         while ways:
-            node, depth, parent, via = ways.popleft()
-            shorter = via < _BARRED and (depth < node.depth or node.via >= _BARRED)
-            if not shorter and via >= node.via:
-                continue
-            node.via = min(int(via), node.via)
-            if shorter:
-                node.depth, node.parent = depth, parent
-            self._urls.changed(node)
-            if node.state == _REFUSED and (node.reason in _ROUTE_REASONS or via == Via.SEED):
-                self.admit(node)
-            if node.state == _QUEUED:
-                self.scorer.rescore(node)
-            elif node.state > _REFUSED and shorter:
+            way = ways.popleft()
+            if self._take(way) and way.node.state == State.DONE:
                 self._store.note(listing=None)  # its line in pages.jsonl is out of date
-                ways.extend(self._ways_on_from(node))
+                ways.extend(self._ways_on_from(way.node))
 
-    def _ways_on_from(self, page: Node) -> list[tuple[Node, int, int | None, int]]:
+    def _take(self, way: _Way) -> bool:
+        """This says whether the way is shorter."""
+        node, depth, parent, via = way
+        is_shorter = via < _BARRED and (depth < node.depth or node.via >= _BARRED)
+        if not is_shorter and via >= node.via:
+            return False
+        node.via = min(int(via), node.via)
+        if is_shorter:
+            node.depth, node.parent = depth, parent
+        self._urls.changed(node)
+        if node.state == _REFUSED and (node.reason in _ROUTE_REASONS or via == Via.SEED):
+            self.admit(node)
+        if node.state == _QUEUED:
+            self.scorer.rescore(node)
+        return is_shorter
+
+    def _ways_on_from(self, page: Node) -> list[_Way]:
         self._urls.flush()
         if page.target is not None:
-            return [
-                (n, page.depth, page.parent, page.via) for n in self._urls.by_ids([page.target])
-            ]
+            targets = self._urls.by_ids([page.target])
+            return [_Way(node, page.depth, page.parent, page.via) for node in targets]
         if not self._exact_depths:
             return []
         rows = self._store.links.of([page.id])
         ids = [id_ for row in rows if row.followed for id_ in row.targets]
-        return [(node, page.depth + 1, page.id, node.via) for node in self._urls.by_ids(ids)]
+        return [_Way(node, page.depth + 1, page.id, node.via) for node in self._urls.by_ids(ids)]

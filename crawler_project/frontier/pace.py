@@ -38,7 +38,7 @@ class Pace:
 
     def sent(self, now: float) -> None:
         self.sent_at = now
-        self.wait_until(now + self.gap + TRANSIT * bool(self.gap))
+        self.wait_until(now + self.gap + TRANSIT if self.gap else now)
 
     def slow_to(self, delay: float) -> None:
         """A longer delay holds from the last request on, though that may still be out."""

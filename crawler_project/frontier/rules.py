@@ -6,7 +6,7 @@ from typing import Any
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.scoring import BATCH
-from crawler_project.model import Edge, Link, State, Via
+from crawler_project.model import Edge, Link, Node, Role, State, Via
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
 from crawler_project.urls.address import origin_of
@@ -56,53 +56,69 @@ class Rules:
             self.apply()
 
     def apply(self) -> None:
+        scope = self._linker.admission.scope
         with self._store.edit():
-            (scope := self._linker.admission.scope).centre_on(seeds := self._store.urls.seeds())
+            seeds = self._store.urls.seeds()
+            scope.centre_on(seeds)
             ends = [seed for seed in seeds if seed.target is None]
-            rules = {
-                "admission": [
-                    *self._linker.admission.describe(),
-                    self._linker.scorer.depth_priority,
-                ],
-                "seeds": [len(ends), sum(seed.id for seed in ends), scope.kind, *scope.domains],
-                "guards": self._guards,
-            }
+            rules = self._described(ends)
             before = self._applied or self._store.notes.rules or rules
-        if len(before["guards"]) < len(self._guards):  # format 1 knew fewer
-            before = before | {"guards": before["guards"] + [True, False]}
-        if before["guards"] != self._guards or before["admission"] != rules["admission"]:
-            self._readmit(None, everything=before["guards"] != self._guards)
-        elif before["seeds"] != rules["seeds"]:
-            self._readmit(None if scope.domains else Reason.SCOPE.value, everything=False)
+        self._judge_again(before, rules)
         self._store.note(rules=rules)
-        self._applied = rules
-        self._seeds.origins, self.are_due = {origin_of(seed.url) for seed in seeds}, False
+        self._applied, self.are_due = rules, False
+        self._seeds.origins = {origin_of(seed.url) for seed in seeds}
         if self._sitemaps:
             origins = dict.fromkeys(origin_of(seed.url) for seed in ends)
-            self._sitemaps.add_sitemaps([f"{origin}/robots.txt" for origin in origins])
+            self._sitemaps.add_sitemaps([f"{origin}/robots.txt" for origin in origins], Role.ROBOTS)
+
+    def _described(self, seeds: list[Node]) -> dict[str, Any]:
+        admission, scope = self._linker.admission, self._linker.admission.scope
+        return {
+            "admission": [*admission.describe(), self._linker.scorer.depth_priority],
+            "seeds": [len(seeds), sum(seed.id for seed in seeds), scope.kind, *scope.domains],
+            "guards": self._guards,
+        }
+
+    def _judge_again(self, before: dict[str, Any], now: dict[str, Any]) -> None:
+        if before["guards"] != now["guards"]:
+            self._readmit(None, everything=True)
+        elif before["admission"] != now["admission"]:
+            self._readmit(None, everything=False)
+        elif before["seeds"] != now["seeds"]:
+            has_domains = self._linker.admission.scope.domains
+            self._readmit(None if has_domains else Reason.SCOPE.value, everything=False)
 
     def _readmit(self, reason: str | None, *, everything: bool) -> None:
-        linker, last, let_in = self._linker, 0, set[int]()
-        while last >= 0:
+        last, let_in = 0, set[int]()
+        while True:
             with self._store.edit():
                 nodes = self._store.urls.unfetched(last, BATCH, reason)
                 for node in nodes:
-                    tracked = (
-                        node.reason == Reason.TRACKING and linker.untrack(node.url) != node.url
-                    )
-                    if node.reason == Reason.PENDING:
-                        continue
-                    if not tracked and (everything or node.reason not in _FOUND_LATER):
-                        was_credited = node.reason == Reason.DEPTH and (node.weight or node.memo)
-                        was_out = node.state == State.REFUSED and node.via != Via.SEED
-                        linker.admit(node)
-                        if was_out and node.state == State.QUEUED and not was_credited:
-                            node.weight, node.memo = 0.0, None
-                            let_in.add(node.id)
-                        linker.scorer.rescore(node)
-            last = nodes[-1].id if nodes else -1
-        if let_in and linker.scorer.order.rescores:
+                    if self._may_change(node, everything=everything) and self._lets_in(node):
+                        let_in.add(node.id)
+            if not nodes:
+                break
+            last = nodes[-1].id
+        if let_in and self._linker.scorer.order.rescores:
             self._give_backlinks(let_in)
+
+    def _may_change(self, node: Node, *, everything: bool) -> bool:
+        if node.reason == Reason.PENDING:
+            return False
+        if node.reason == Reason.TRACKING:
+            return self._linker.untrack(node.url) == node.url
+        return everything or node.reason not in _FOUND_LATER
+
+    def _lets_in(self, node: Node) -> bool:
+        """This admits it anew, and says whether it now needs the backlinks that it has missed."""
+        was_credited = node.reason == Reason.DEPTH and bool(node.weight or node.memo)
+        was_out = node.state == State.REFUSED and node.via != Via.SEED
+        self._linker.admit(node)
+        needs_backlinks = was_out and node.state == State.QUEUED and not was_credited
+        if needs_backlinks:
+            node.weight, node.memo = 0.0, None
+        self._linker.scorer.rescore(node)
+        return needs_backlinks
 
     def _give_backlinks(self, ids: set[int]) -> None:
         store = self._store
@@ -110,10 +126,10 @@ class Rules:
             with store.edit():
                 (row,) = store.links.of([page])
                 nodes = {node.id: node for node in store.urls.by_ids([page, *row.targets])}
-                links = zip(map(nodes.get, row.targets), row.anchors, row.kinds, strict=True)
+                links = zip(map(nodes.get, row.targets), row.anchors, row.roles, strict=True)
                 edges = [
-                    Edge(Link(target.url, anchor, kind), target)
-                    for target, anchor, kind in links
+                    Edge(Link(target.url, anchor, role), target)
+                    for target, anchor, role in links
                     if target and row.followed and target.state != State.REFUSED
                 ]
                 due = [edge for edge in edges if edge.target.id in ids]

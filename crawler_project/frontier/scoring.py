@@ -30,11 +30,11 @@ class Scorer:
     def rescore(self, *nodes: Node) -> None:
         with self.blame:
             for node in nodes:
-                score = self.order.score(node if node.is_page else replace(node, url=node.address))
+                score = self.order.score(node)
                 if not (isinstance(score, float | int | Real) and math.isfinite(score)):
-                    raise ValueError(f"score() gave {score!r} for {node.address}, not a number")
+                    raise ValueError(f"score() gave {score!r} for {node.url}, not a number")
                 if not (node.memo is None or isinstance(node.memo, str)):
-                    raise TypeError(f"the memo of {node.address} is {node.memo!r}, not a string")
+                    raise TypeError(f"the memo of {node.url} is {node.memo!r}, not a string")
                 node.score = float(score) - self.depth_priority * node.depth
                 node.weight = float(node.weight)
                 self._store.urls.rescored(node)
@@ -72,7 +72,7 @@ class Scorer:
                 continue
             every.append(Edge(link, replace(target)))
             if self.order.rescores:
-                credit = Credit(page.id, out_degree, target.id, link.anchor, link.kind)
+                credit = Credit(page.id, out_degree, target.id, link.anchor, link.role)
                 self._store.inbox.credit(target.host, credit)
         return every, own
 
@@ -113,4 +113,4 @@ class Scorer:
         return closed
 
     def observations(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
-        return self._store.observations(after, most)
+        return self._store.observations.after(after, most)

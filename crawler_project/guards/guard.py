@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from crawler_project.details import Detail
 from crawler_project.guards.actions import sign_of_action
 from crawler_project.guards.kinds import LARGE, SUSPECT, WORTHWHILE, Kind, Kinds
 from crawler_project.guards.novelty import Novelty, NoveltyMeter, Phrases, Recent, phrases_in
@@ -17,11 +18,12 @@ from crawler_project.guards.shapes import (
     without_tokens,
 )
 from crawler_project.guards.traps import TrapGuard
-from crawler_project.model import Boost, Link, LinkKind, Node, State, Via, header
+from crawler_project.model import Link, LinkRole, Node, PriorityClass, State, Via, header
 from crawler_project.page import media
 from crawler_project.page.document import Document
 from crawler_project.page.quick_text import text_nodes
 from crawler_project.reasons import Reason
+from crawler_project.store import turns
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of
 
@@ -97,18 +99,16 @@ class Guard:
         site, refusal = self._site(node.host), None
         if self._is_logged_in(node.url) and (sign := self._action(node)):
             refusal = Reason.ACTION, sign
-        elif self._patience and node.was is None:
+        elif self._patience and not node.is_revisit:
             refusal = site.traps.refusal(node)
             if not refusal and self._sift(node, site):
                 self._store.urls.flush()
                 for other in self._store.urls.best_of(node.host, SWEEP):
-                    if other.was is None and _is_judged(other):
+                    if not other.is_revisit and _is_judged(other):
                         self._sift(other, site)
                 return False
-        if refusal and node.was is not None:
-            self._store.record(node, node.standing, node.reason, f"not revisited: {refusal[0]}")
-        elif refusal:
-            self._store.record(node, State.REFUSED, *refusal)
+        if refusal:
+            turns.refuse(self._store, node, *refusal, counted=False)
         return not refusal
 
     def _action(self, node: Node) -> str | None:
@@ -122,7 +122,7 @@ class Guard:
         traits = site.kinds.shapes.traits(node.url)
         if (closed := site.kinds.closed(traits)) and not self._may_be_a_session(node, site, traits):
             if not site.kinds.is_sampled(closed):
-                self._store.record(node, State.REFUSED, Reason.KIND, _named(node, closed))
+                turns.refuse(self._store, node, Reason.KIND, _named(node, closed), counted=False)
                 return True
             site.samples.add(node.id)
         return self._put_off(node, site, traits)
@@ -131,7 +131,9 @@ class Guard:
         """Puts URLs off at once. Finding each at the head of a shared queue takes round trips."""
         for node in arrivals:
             site = self._sites.get(node.host)
-            is_waiting = node.state == State.QUEUED and node.was is None and not node.boost
+            is_waiting = (
+                node.state == State.QUEUED and not node.is_revisit and node.goes_by_its_score
+            )
             if site and site.put_off and is_waiting and _is_judged(node) and _is_sifted(node, site):
                 self._put_off(node, site, site.kinds.shapes.traits(node.url))
 
@@ -139,8 +141,8 @@ class Guard:
         promise = site.kinds.promise(traits) - NAMELESS * is_nameless(node.url, traits[-1])
         if promise > SUSPECT and 2 * site.kinds.files > site.kinds.content:
             return False  # among files, a menu leads to the main pages
-        if promise < -self._tolerance and 0 >= node.boost > promise:
-            node.boost = promise
+        if promise < -self._tolerance and not node.priority_class and 0 >= node.priority > promise:
+            node.priority = promise
             site.put_off.setdefault(traits[-1], 0)
             self._store.urls.changed(node)
             return True
@@ -157,7 +159,7 @@ class Guard:
 
         Says what its links count as, and whether it is a view that brought nothing.
         """
-        if node.was is not None or not node.is_page:
+        if node.is_revisit or not node.is_page:
             return Via.LINK, False
         site = self._site(node.host)
         novelty = Novelty.NEW
@@ -202,7 +204,7 @@ class Guard:
         found = kinds.shapes.learn([link.url for link in links])
         shaped = [(link.url, of) for link, of in zip(links, found, strict=True)]
         doubts = [
-            echo or link.kind == LinkKind.UNENDORSED or is_revision(link.url)
+            echo or link.role == LinkRole.UNENDORSED or is_revision(link.url)
             for link, echo in zip(links, echoes(node.url, traits[-1], shaped), strict=True)
         ]
         leads = Counter((of[-1], doubt) for of, doubt in zip(found, doubts, strict=True))
@@ -222,7 +224,7 @@ class Guard:
         tried = kinds[traits[-1]].tried
         if kinds.promise(traits) > before and tried > site.put_off.get(traits[-1], tried):
             site.put_off[traits[-1]] = 2 * tried - 1
-            self._store.urls.lift(node.host, Boost.LAST, 1 << 30)
+            self._store.urls.lift(node.host, -1.0, 1 << 30)
         return is_view
 
     def _weigh(
@@ -242,15 +244,19 @@ class Guard:
 
 
 def _named(node: Node, kind: str) -> str:
-    return host_of(node.url) + (kind if kind[0] == "/" else f"/…{kind}")
+    return Detail.ADDRESS.of(address=host_of(node.url) + (kind if kind[0] == "/" else f"/…{kind}"))
 
 
 def _is_judged(node: Node) -> bool:
-    return node.is_page and node.via != Via.SEED and not node.custom
+    return node.is_page and node.via != Via.SEED and not node.request
 
 
 def _is_sifted(node: Node, site: _Site) -> bool:
-    return not (is_file(node.url) or node.id in site.samples or node.boost == Boost.REDIRECT)
+    return not (
+        is_file(node.url)
+        or node.id in site.samples
+        or node.priority_class == PriorityClass.REDIRECT
+    )
 
 
 def _is_from_a_disk(page: Document) -> bool:

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import astuple, dataclass, field
 from typing import Any
 
+from crawler_project.details import Detail
 from crawler_project.guards.novelty import MONTHS, Novelty, NoveltyMeter, Recent
 from crawler_project.guards.shapes import without_tokens
 from crawler_project.model import Node, Via
@@ -81,12 +82,12 @@ class TrapGuard:
     def refusal(self, node: Node) -> tuple[Reason, str] | None:
         for name, rest in _variations(node.url):
             if rest in self._fetched and self._is_idle(name):
-                return Reason.DUPLICATE, f"{name} changes nothing"
+                return Reason.DUPLICATE, Detail.TEXT.of(text=f"{name} changes nothing")
         if node.via == Via.STALE:
             for family, factor in _families(node.url):
                 streak, patience = self._streaks.get(family), self._patience * factor
                 if streak and max(streak.nothing, streak.little / LITTLE_FACTOR) >= patience:
-                    return Reason.TRAP, f"family {family}"
+                    return Reason.TRAP, Detail.ADDRESS.of(address=family)
         return None
 
     def _is_idle(self, name: str) -> bool:

@@ -26,12 +26,17 @@ THING = (
 """)
     + "s?"
 )
-_FILLER = _any_of("ajax admin do my this the it now from up down source confirm permanently yes")
+_FILLER = _any_of(
+    "ajax admin do my this (?<!^)the it now from up down source confirm permanently yes"
+)
 
 # Words that a sentence has, and a command has not
 PROSE = re.compile(
     r"\b"
-    + _any_of("a about an and are can how in is on or tips? vs what when why with without your?")
+    + _any_of("""
+        a about after an and are can cannot how in is on or tips? vs what when why with without
+        your?
+    """)
     + r"\b|如何|怎[么麼样樣]|[为為]什[么麼]|方法|教程|指南|[吗嗎的]"
 )
 
@@ -45,7 +50,7 @@ MANUAL = re.compile(
 EDITORIAL = re.compile(_any_of(r"articles? blogs? news posts? questions wiki (?:19|20)\d\d"))
 PERSONAL = re.compile(_any_of("accounts? admin dashboard manage me my profile settings"))
 # Parameters whose value is a page's subject, and those whose value is what was searched for
-SUBJECT = re.compile(_any_of("id name slug title topic"))
+SUBJECT = re.compile(_any_of("box folder id label mailbox name slug title topic"))
 SEARCH = re.compile(_any_of("highlight keywords? kw q query s search tags? term wd"))
 
 _LEAVE = _any_of("""
@@ -62,17 +67,19 @@ ADDRESS_LOGS_OUT = re.compile(
 )
 ONLY_LOGS_OUT = re.compile(rf"(?:(?:{THING}|{_FILLER}) ?)*{_LEAVE}(?: ?(?:{THING}|{_FILLER}))*")
 ENDS_SESSION = re.compile(
-    rf"(?:account|auth|login|member|session|user)s? {_END}|{_END} (?:my |this |the )?session"
+    rf"(?:account|auth|login|member|session|user)s? {_END}|{_END} ?(?:my |this |the )?session"
 )
-ANCHOR_LOGS_OUT = re.compile(
-    rf"(?:click here to |(?:\w+ ){{0,3}}){_LEAVE}(?: (?:of|from|as)(?: \w+)+|(?: \w+){{0,3}})"
-)
+ANCHOR_LOGS_OUT = re.compile(rf"(?:\w+ ){{0,3}}{_LEAVE}(?: \w+){{0,2}}")
+ANCHOR_LOGS_OUT_OF = re.compile(rf"(?:click here to )?{_LEAVE} (?:of|from|as|everywhere)\b.*")
 
 _DESTROY = _any_of("""
-    delete remove destroy erase purge revoke shanchu l(?:ö|oe)schen entfernen supprimer eliminar
+    delete remove destroy erase purge revoke expunge undeploy wipe_?out shanchu
+    l(?:ö|oe)schen entfernen supprimer eliminar
     borrar excluir verwijderen удалить 削除 삭제
 """)
-_DESTROY_IN_CHINESE = "(?:[确確][认認定]|永久|[彻徹]底|批量)?(?:[删刪]除|移除|清空)"
+_DESTROY_IN_CHINESE = (
+    "(?:[确確][认認定]|永久|[彻徹]底|批量)?(?:[删刪]除|移除|清[空除]|[放移][入至到]回收站)"
+)
 # These mean other things too, as in Del Mar and drop shipping.
 _MAY_DESTROY = _any_of("del drop rm trash wipe discard unlink")
 _NOT_AN_ENDING = r"(?!(?:d|s|r|rs|ed|er|ers|ing|able)\b)"
@@ -96,16 +103,31 @@ _VERB = _any_of(r"""
     add_?(?:to_?)?(?:cart|basket|bag|wish_?list) (?:cart|basket)_?add buy checkout (?:up|down)?vote
     edit approve reject accept decline revert rollback undo restore reset cancel rename move toggle
     complete mark_?(?:\w+_){0,2}(?:as_)?(?:read|spam|done|paid) (?:de)?activate disable enable clear
-    empty
+    empty pause suspend reorder set_?status switch_user
 """)
 _VERB_IN_CHINESE = _any_of("""
     [编編][辑輯] 修改 取消 [关關]注 [监監][视視] [订訂][阅閱] 退[订訂] 收藏 [点點][赞讚] 按讚 投票
     加入[购購]物[车車] [购購][买買] 回退 撤[销銷] [标標][记記][为為]
+    [确確][认認]收[货貨] [禁启啟停]用
+    [上下]架 [审審]核通[过過] [驳駁]回 [签簽]到 置[顶頂] [冻凍][结結] 封禁 更新[缓緩]存
 """)
 ACTS = re.compile(rf"(?:{THING} )?{_VERB}(?: ?{THING})?")
+NOUN = re.compile(_any_of("block complete like lock star watch"))
 # These are nouns too, and act only just after a number: /tasks/5/archive.
 ACTS_ON_A_NUMBER = re.compile(
-    _any_of("(?:un)?(?:archive|pin|hide|flag|assign) close reopen done duplicate join leave pay")
+    _any_of("""
+        (?:un)?(?:archive|pin|hide|flag|assign) bump close confirm demote deploy done duplicate join
+        leave make_\\w+ pay promote refund reopen resend restart resume retry run spam start sticky
+        stop void
+    """)
+)
+# These need no object.
+ALWAYS_ACTS = re.compile(
+    _any_of("""
+        (?:clear|flush)_?(?:the_)?caches? flush mark_?(?:all_)?(?:as_)?read read_all opt_?out reboot
+        impersonate power_?off shut_?down regenerate(?:_\\w+){0,2} turn_(?:on|off)(?:_\\w+){1,2}
+        (?:build|run)_now report_spam
+    """)
 )
 ANCHOR_ACTS = re.compile(
     rf"{_VERB}(?: (?:{THING}|{_FILLER}|\d+))*|(?:add|mark) .*\b(?:cart|basket|as \w+)|"

@@ -10,6 +10,7 @@ from crawler_project.urls.address import hostname_of, parts_of
 
 # A login page has a few words of help, and links for a lost password or a new account.
 FEW_WORDS, FEW_LINKS = 15, 6
+NOTICE_BYTES = 3000
 PERMANENT_REDIRECTS = (301, 308)
 
 _LOGIN = r"(?:(?:log|sign) ?(?:in|on)|登[录錄入陆陸]|anmelden|anmeldung|connexion|ログイン)"
@@ -20,11 +21,15 @@ _LOGIN_NAME = re.compile(
 _SINGLE_SIGN_ON = re.compile(r"sso|cas|saml|o?auth2?|authenticate|authorize|passport|sessions?")
 _DENIED = r"(?:access |permission )?(?:denied|unauthori[sz]ed|forbidden)|session (?:has )?expired"
 _DEMAND = re.compile(
-    rf"\b(?:{_LOGIN} (?:is )?required|(?:please|must) {_LOGIN})\b|[请請需]要?先?登[录錄入]"
+    rf"\b(?:{_LOGIN} (?:is )?required|(?:please|must) {_LOGIN}|"
+    r"session (?:has )?(?:expired|timed out))\b|[请請需]要?先?登[录錄入]"
 )
 _HEADING = re.compile(
     rf"(?:\w+ ){{0,2}}{_LOGIN}(?: (?:to|with|for) .*| \w+)?|(?:\w+ )?(?:{_DENIED})(?: \w+)?|"
     r"\w{0,8}(?:登[录錄入陆陸]|[权權]限|拒[绝絕])\w{0,4}"
+)
+_SCRIPT_REDIRECT = re.compile(
+    r"""location(?:\.href\s*=|\s*=|\.(?:replace|assign)\()\s*['"]([^'"]+)"""
 )
 _TITLE_PARTS = re.compile(r"\s[-–—]\s|[|·•:‹›«»_｜]|(?<=[^\x00-\x7f])-")
 
@@ -67,8 +72,38 @@ def is_login_wall(page: Document) -> bool:
     """A page that has a login box beside its content, or in its template, is none."""
     if page.status == 401:
         return True
-    if not page.is_html or page.status >= 500 or not _may_ask(page):
+    if not page.is_html or page.status >= 500:
         return False
+    return _is_a_notice(page) or (_may_ask(page) and _asks_in_place_of_content(page))
+
+
+def is_a_dead_end(page: Document) -> bool:
+    """This holds for a page that asks for a password, and leads nowhere."""
+    return page.is_html and not page.links and _asks_for_a_password(page.tree)
+
+
+def _is_a_notice(page: Document) -> bool:
+    """A tiny page with no form sends the reader to a login: by a script, a refresh or a plea."""
+    if len(page.body) > NOTICE_BYTES or page.status in (404, 410) or page.tree.css_first("[src]"):
+        return False
+    tree = page.parse()
+    sent_to = [page.resolve(href) for href in _SCRIPT_REDIRECT.findall(page.source())]
+    sent_to += page.refresh_targets()
+    _remove(tree, f"{_AROUND}, {_UNSEEN}")
+    if _demands(words(tree.text(separator=" "))):
+        sent_to += [link.url for link in page.links]
+    leads_to_a_login = any(url and is_login_address(url) for url in sent_to)
+    return leads_to_a_login and _has_little_else(tree, FEW_WORDS)
+
+
+def _may_ask(page: Document) -> bool:
+    """This spares most pages a second parse."""
+    if page.status == 403 or _demands(words(page.title)):
+        return True
+    return page.tree.css_first(f"{_PASSWORD}, {_NAME}") is not None
+
+
+def _asks_in_place_of_content(page: Document) -> bool:
     tree = page.parse()
     headings = _headings(page.title, tree)
     has_a_box = _asks_for_a_password(tree)
@@ -76,18 +111,17 @@ def is_login_wall(page: Document) -> bool:
         return has_a_box or any(is_login_address(link.url) for link in page.links)
     _remove(tree, f"{_AROUND}, {_UNSEEN}")
     if any(map(_names_a_login, headings)):
-        # It may ask for the name first, and for the password later.
-        asks = has_a_box or tree.css_first(_NAME) is not None
-        return _asks_for_a_password(tree) or (asks and _has_little_else(tree, 3 * FEW_WORDS))
+        return _is_a_login_page(tree, has_a_box=has_a_box)
     is_missing = page.status in (404, 410)
     return not is_missing and _asks_for_a_password(tree) and _has_little_else(tree, FEW_WORDS)
 
 
-def _may_ask(page: Document) -> bool:
-    """This spares most pages a second parse."""
-    if page.status == 403 or _DEMAND.search(words(page.title)):
+def _is_a_login_page(content: LexborHTMLParser, *, has_a_box: bool) -> bool:
+    """Its heading says so. It may ask for the name first, and for the password later."""
+    if _asks_for_a_password(content):
         return True
-    return page.tree.css_first(f"{_PASSWORD}, {_NAME}") is not None
+    asks = has_a_box or content.css_first(_NAME) is not None
+    return asks and _has_little_else(content, 3 * FEW_WORDS)
 
 
 def _headings(title: str, tree: LexborHTMLParser) -> list[str]:

@@ -3,8 +3,8 @@ import asyncio
 from scrapy import Request
 from scrapy.settings import Settings
 
+from crawler_project.details import Detail
 from crawler_project.download.addresses import AddressBook, Location
-from crawler_project.messages import _
 from crawler_project.reasons import Reason
 from crawler_project.run.attempt import Ended, attempt_of
 from crawler_project.run.outcomes import Failed, Refused
@@ -30,7 +30,12 @@ class AddressMiddleware(Component):
         if location is None or not location.private:
             return
         if not (self._allow_all or (not location.was_public and self._is_trusted(request))):
-            raise Ended(Refused(Reason.PRIVATE, f"{hostname} is at {location.addresses[0]}"))
+            raise Ended(
+                Refused(
+                    Reason.PRIVATE,
+                    Detail.PRIVATE_HOST.of(host=hostname, address=location.addresses[0]),
+                )
+            )
         attempt.private = True
         if attempt.lease and not attempt.on_behalf_of:
             attempt.lease.private = True
@@ -42,7 +47,7 @@ class AddressMiddleware(Component):
         except (OSError, UnicodeError):
             if request.meta.get("proxy"):
                 return None  # only the proxy knows this name
-            raise Ended(Failed(Reason.DNS, _("{host} was not found", host=hostname))) from None
+            raise Ended(Failed(Reason.DNS, Detail.HOST_NOT_FOUND.of(host=hostname))) from None
 
     def _is_trusted(self, request: Request) -> bool:
         """A seed's host is, and so is one that a private page leads to."""

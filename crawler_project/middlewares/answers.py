@@ -5,6 +5,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response, TextResponse, XmlResponse
 from scrapy.settings import Settings
 
+from crawler_project.model import Fetch
 from crawler_project.page import media
 from crawler_project.page.charsets import python_codec
 from crawler_project.page.compression import decompress
@@ -23,7 +24,8 @@ class AnswerMiddleware(Component):
         self._limits = PageLimits.of(cast("Mapping[str, Any]", settings))
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        if (attempt := attempt_of(request)).lease is None:
+        attempt = attempt_of(request)
+        if attempt.lease is None:
             return response
         if response.status == 304 and response.headers.get(b"X-Robots-Tag"):
             # The saved page has no such header, or it would have been asked for whole.
@@ -34,8 +36,9 @@ class AnswerMiddleware(Component):
             body = decompress(response.body, b",".join(packing).decode("latin-1"), self._max_size)
             response = response.replace(body=body)
         headers = header_list(response)
+        attempt.lease.answer = Fetch(status=response.status, rendered=attempt.is_rendered)
         attempt.document = Document(
-            attempt.lease.node.address, headers, response.body, self._limits, response.status
+            attempt.lease.node.url, headers, response.body, self._limits, response.status
         )
         return _typed(response, attempt.document)
 

@@ -12,7 +12,7 @@ from scrapy.http import Response
 from crawler_project.errors import UserCode
 from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
-from crawler_project.model import State
+from crawler_project.model import StoredPage
 from crawler_project.page.document import Document
 from crawler_project.reasons import http_reason
 from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of
@@ -47,9 +47,8 @@ class PageMiddleware(Component):
         lease, document, attempt.document = attempt.lease, attempt.document, None
         if lease and document:
             attempt.outcome = cache(partial(self._read, lease, document, response))
-            if 300 <= response.status < 400 and isinstance(
-                outcome := attempt.outcome(), Redirected | Unchanged
-            ):
+            outcome = attempt.outcome() if 300 <= response.status < 400 else None
+            if isinstance(outcome, Redirected | Unchanged):
                 raise Ended(outcome)
 
     def _read(self, lease: Lease, document: Document, response: Response) -> Outcome:
@@ -58,15 +57,16 @@ class PageMiddleware(Component):
                 outcome = read_page(lease, document, self._reader)
                 if response.status in REDIRECTS and not self._follows(response):
                     return Failed(http_reason(response.status))
-                if (
-                    isinstance(outcome, Fetched)
-                    and outcome.state != State.PASSED
-                    and document.is_html
-                ):
-                    with UserCode(f"{type(self._spider).__name__}.extract"):
-                        keep_fields(outcome.page.record, self._spider.extract(response) or {})
+                if isinstance(outcome, Fetched) and document.is_html:
+                    self._extract(outcome.page, response)
                 return outcome
         return PutBack()
+
+    def _extract(self, page: StoredPage, response: Response) -> None:
+        may_be_saved_later = self._reader.judge.min_relevance is not None
+        if page.is_listed or may_be_saved_later:
+            with UserCode(f"{type(self._spider).__name__}.extract"):
+                keep_fields(page.reading, self._spider.extract(response) or {})
 
     def _follows(self, redirect: Response) -> bool:
         """By the rules of Scrapy's RedirectMiddleware."""
@@ -107,7 +107,7 @@ class PageMiddleware(Component):
     def _conclude(self, attempt: Attempt, item: PageItem | None) -> list[PageItem]:
         # Responses are part of reference cycles, so what is large is let go of now.
         outcome, attempt.outcome = attempt.outcome and attempt.outcome(), None
-        if isinstance(outcome, Fetched) and outcome.state == State.SAVED:
+        if isinstance(outcome, Fetched) and outcome.page.is_listed:
             self._outbox.offer(attempt.lease, outcome)
             return [item or PageItem(outcome.page.metadata())]
         if attempt.lease and outcome:

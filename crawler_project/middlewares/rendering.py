@@ -21,14 +21,18 @@ class RenderMiddleware(Component):
     """
 
     def __init__(self, crawler: Crawler, config: Config, health: Health) -> None:
-        if not config.render:
+        if not config.arguments.render:
             raise NotConfigured
-        self._health, self._renderer = health, load_renderer(config.render).from_crawler(crawler)
+        self._health, self._renderer = (
+            health,
+            load_renderer(config.arguments.render).from_crawler(crawler),
+        )
         crawler.signals.connect(self._renderer.close, signals.spider_closed)
 
     async def process_request(self, request: Request) -> Response | None:
         """The second half of a render for which the page is fetched again, at the host's pace."""
-        if (attempt := attempt_of(request)).unrendered is None or attempt.lease is None:
+        attempt = attempt_of(request)
+        if attempt.unrendered is None or attempt.lease is None:
             return None
         attempt.lease.contacted = True
         return await self._render(request, attempt.unrendered)
@@ -50,6 +54,7 @@ class RenderMiddleware(Component):
         except DowserError as error:
             self._health.report(error)
             raise Ended(PutBack()) from None
+        attempt_of(request).is_rendered = True
         rendered = plain.replace(body=html.encode(errors="replace"))
         rendered.headers[b"Content-Type"] = b"text/html; charset=utf-8"
         return rendered

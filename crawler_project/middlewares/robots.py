@@ -7,11 +7,11 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from crawler_project.details import Detail, cause_of
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
-from crawler_project.messages import _
 from crawler_project.page.robots import TOKEN, Robots
-from crawler_project.reasons import Reason, describe, http_reason
+from crawler_project.reasons import Reason, http_reason
 from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of, location_of, outcome_of
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
 from crawler_project.run.parts import Component
@@ -51,38 +51,38 @@ class RobotsMiddleware(Component):
         self._answered: set[str] = set()
 
     async def process_request(self, request: Request) -> Request | Response | None:
-        attempt = attempt_of(request)
-        exempt = request.meta.get("dont_obey_robotstxt")
-        if attempt.on_behalf_of or not ((self._obey and not exempt) or attempt.giving_up):
+        attempt, origin = attempt_of(request), origin_of(request.url)
+        applies = self._obey and not request.meta.get("dont_obey_robotstxt")
+        if attempt.on_behalf_of or not (applies or attempt.giving_up):
             return None
-        entry = self._entries.get(origin := origin_of(request.url))
-        if (
-            not entry
-            or entry.expires < time.monotonic()
-            or (attempt.giving_up and not attempt.probed)
-        ):
+        if self._must_ask(origin, attempt):
             return await self._fetch_first(request, origin, attempt)
         if isinstance(attempt.giving_up, Response):
             return attempt.giving_up
         if attempt.giving_up:
             raise Ended(attempt.giving_up)
-        if isinstance(entry.rules, Failed):
-            raise Ended(Refused(entry.rules.reason, entry.rules.detail))
-        if attempt.lease and not self._keep_delay(attempt.lease, entry.rules):
-            raise Ended(
-                Refused(
-                    Reason.CRAWL_DELAY,
-                    _("it asks for {seconds} s", seconds=format(entry.rules.crawl_delay, "g")),
-                )
-            )
-        if not entry.rules.allows(request.url):
-            raise Ended(Refused(Reason.ROBOTS))
+        self._apply(self._entries[origin].rules, request.url, attempt.lease)
         return None
 
+    def _must_ask(self, origin: str, attempt: Attempt) -> bool:
+        entry = self._entries.get(origin)
+        needs_a_probe = attempt.giving_up is not None and not attempt.probed
+        return entry is None or entry.expires < time.monotonic() or needs_a_probe
+
+    def _apply(self, rules: Robots | Failed, url: str, lease: Lease | None) -> None:
+        if isinstance(rules, Failed):
+            raise Ended(Refused(rules.reason, rules.detail))
+        if lease and not self._keep_delay(lease, rules):
+            detail = Detail.ASKS_FOR_A_DELAY.of(seconds=f"{rules.crawl_delay:g}")
+            raise Ended(Refused(Reason.CRAWL_DELAY, detail))
+        if not rules.allows(url):
+            raise Ended(Refused(Reason.ROBOTS))
+
     def _keep_delay(self, lease: Lease, rules: Robots) -> bool:
-        if bearable := rules.crawl_delay <= self._max_delay:
+        is_bearable = rules.crawl_delay <= self._max_delay
+        if is_bearable:
             lease.host.pace.slow_to(rules.crawl_delay)
-        return bearable
+        return is_bearable
 
     async def _fetch_first(self, request: Request, origin: str, attempt: Attempt) -> Request:
         if origin in self._fetching and getattr(self._fetching[origin], "is_open", True):
@@ -111,7 +111,8 @@ class RobotsMiddleware(Component):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         attempt = attempt_of(request)
-        if (original := attempt.on_behalf_of) is None:
+        original = attempt.on_behalf_of
+        if original is None:
             return response
         if attempt.hops < MAX_HOPS and (target := location_of(response)):
             return self._request_for(target, original, attempt.hops + 1, trusted=attempt.private)
@@ -128,7 +129,8 @@ class RobotsMiddleware(Component):
         return self._resolve(original, _Entry(rules, time.monotonic() + LIFETIME))
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if (original := attempt_of(request).on_behalf_of) is None:
+        original = attempt_of(request).on_behalf_of
+        if original is None:
             return None
         match outcome_of(exception):
             case Failed(reason, detail) | Refused(reason, detail, asked=True):
@@ -138,8 +140,8 @@ class RobotsMiddleware(Component):
 
     def _unreachable(self, original: Request, failure: Failed) -> Request:
         """While robots.txt cannot be had, nothing else may be fetched (RFC 9309, 2.3.1.4)."""
-        cause, origin = failure.detail or describe(failure.reason)[0], origin_of(original.url)
-        down = Failed(failure.reason, _("{cause}, when asked for robots.txt", cause=cause))
+        cause, origin = cause_of(failure.reason, failure.detail), origin_of(original.url)
+        down = Failed(failure.reason, Detail.AT_ROBOTS.of(cause=cause))
         if attempt_of(original).lease is None or self._is_side_door(origin):
             return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
         self._resolve(original, None)

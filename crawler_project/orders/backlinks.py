@@ -1,6 +1,6 @@
 import json
 
-from crawler_project.model import Link, LinkKind, Node
+from crawler_project.model import Link, LinkRole, Node
 from crawler_project.orders.base import Order
 from crawler_project.urls.address import host_of
 
@@ -11,7 +11,7 @@ class Backlinks(Order):
     name = "backlinks"
 
     def credit(self, page: Node, link: Link, target: Node) -> None:
-        if link.kind == LinkKind.UNENDORSED:
+        if link.role == LinkRole.UNENDORSED:
             return
         if page.host != target.host:
             votes, voter = json.loads(target.memo or "{}"), host_of(page.url)

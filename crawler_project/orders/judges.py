@@ -1,33 +1,34 @@
 """Judges decide which fetched pages are saved, and whose links are followed."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
-from crawler_project.model import Node, State, Via
+from crawler_project.model import Node, Via
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import Pattern
 
 
 class Verdict(NamedTuple):
-    state: State = State.SAVED
+    is_relevant: bool = True
     relevance: float | None = None
     follow: bool = True
 
 
 class Judge:
-    """Saves and follows everything."""
+    """This one saves and follows everything."""
 
-    min_relevance: float | None = None  # from which a held page is saved
+    min_relevance: float | None = None  # from which a rejected page is saved after all
 
     def judge(self, node: Node, document: Document) -> Verdict:
         return Verdict()
 
-    def judge_again(self, node: Node, document: Document, before: Document, was: float) -> Verdict:
-        """Of a saved page that has changed. `was` is the relevance that it had."""
+    def judge_again(
+        self, node: Node, document: Document, before: Document | None, was: float
+    ) -> Verdict:
+        """This judges a saved page that has changed. `was` is the relevance that it had."""
         return self.judge(node, document)
 
-    def reconsider(self, held: Collection[int], final: bool) -> dict[int, float]:
-        """The relevance of those held pages that it has made up its mind about."""
+    def reconsider(self, final: bool) -> dict[int, float]:
+        """This gives the relevance of those pages that it has made up its mind about."""
         return {}
 
 
@@ -38,11 +39,12 @@ class PatternJudge(Judge):
     def judge(self, node: Node, document: Document) -> Verdict:
         from crawler_project.page.article import all_text
 
-        if is_wanted_image(node, document) or (
-            (text := all_text(document)) and self._pattern.found_in(text)
-        ):
-            return Verdict(State.SAVED, 1.0)
-        return Verdict(State.PASSED, 0.0, follow=node.via == Via.SEED)
+        if is_wanted_image(node, document):
+            return Verdict(True, 1.0)
+        text = all_text(document)
+        if text and self._pattern.found_in(text):
+            return Verdict(True, 1.0)
+        return Verdict(False, 0.0, follow=node.via == Via.SEED)
 
 
 def is_wanted_image(node: Node, document: Document) -> bool:

@@ -24,6 +24,11 @@ class CorruptError(Exception):
     pass
 
 
+def compress(body: bytes) -> tuple[str, bytes]:
+    """This gives the name of an encoding, and the body in it."""
+    return "zstd", zstd.compress(body)
+
+
 def decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
     """A label that names no compression, or that the body plainly belies, is ignored."""
     for name in reversed(content_encoding.lower().split(",")[-_MAX_LAYERS:]):

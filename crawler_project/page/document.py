@@ -6,24 +6,20 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from selectolax.lexbor import LexborAttributes, LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from crawler_project.model import Headers, Link, LinkKind, header
+from crawler_project.model import Headers, Link, LinkRole, Reading, header
 from crawler_project.page import media
 from crawler_project.page.charsets import choose_charset, decode, python_codec
+from crawler_project.page.links import ATTRIBUTES, button_hrefs, merged, read_link
 from crawler_project.page.markup_limits import MAX_BYTES, PageLimits, affordable
 from crawler_project.page.robots import TOKEN, header_directives, meta_directives, robots_tags
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import normalise
 
-MAX_TITLE, MAX_ANCHOR = 1000, 200
-_LINK_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src"}
-_UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
-_PLAIN, _IMAGE = LinkKind.PLAIN.value, LinkKind.IMAGE.value
-_KINDS = {"img": _IMAGE, "frame": LinkKind.FRAME.value, "iframe": LinkKind.FRAME.value}
-_MAY_CONFIRM = re.compile(b"confirm|-method").search
-_CONFIRMED = """a[href]:is([data-confirm], [data-turbo-confirm], [onclick*='confirm('],
-    [data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]))"""
+MAX_TITLE = 1000
+SHORT_HREF = 300  # characters; a longer one is not worth remembering
+_PLAIN = LinkRole.PLAIN.value
 _REFRESH = re.compile(
     r"""\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
 )
@@ -96,7 +92,8 @@ class Document:
         """In one walk, since a large tree does not stay in the processor's cache."""
         links, metas, bases, paragraphs = found = _Elements([], [], [], [])
         for node in self.tree.css("[href],[src],meta,p"):  # quicker than naming every tag
-            if (tag := node.tag or "") in _LINK_ATTRIBUTES:
+            tag = node.tag or ""
+            if tag in ATTRIBUTES:
                 links.append((tag, node))
             elif tag == "p":
                 paragraphs.append(node)
@@ -144,49 +141,59 @@ class Document:
         named = (url for url, about in _LINK_HEADER.findall(links) if _IS_CANONICAL.search(about))
         return next((normalise(url, self.url) for url in named), None)
 
+    def reading(self) -> Reading:
+        """Its `cut_by` is known in full only once its links have been read."""
+        about = self.title, self.media_type, self.charset, self.canonical
+        return Reading(*about, noindex="noindex" in self.directives, cut_by=self.limit)
+
     @cached_property
     def links(self) -> list[Link]:
         """Each target once, in the page's order, with the first anchor text that it has."""
+        found = self._linked_elements()
+        for url in self.refresh_targets():
+            found.setdefault(url, Link(url))
+        for url in found.keys() & set(map(self.resolve, button_hrefs(self.body, self.tree))):
+            found[url] = found[url]._replace(role=LinkRole.BUTTON.value)
+        return list(found.values())
+
+    def _linked_elements(self) -> dict[str, Link]:
         found: dict[str, Link] = {}
         settled: set[str] = set()  # hrefs whose repeats can add nothing
-        codec, limit = self._query_codec, self._limits.links
-        path = self.base.partition("?")[0]
-        folder = path[: path.rindex("/") + 1]
         for tag, node in self._elements.links:
-            href = (attributes := node.attrs).get(_LINK_ATTRIBUTES[tag])
+            attributes = node.attrs
+            href = attributes.get(ATTRIBUTES[tag])
             if href is None or (href := href.partition("#")[0]) in settled:
                 continue
-            # Only a link with no path of its own depends on more than the base's folder.
-            if href[:1] > " " and href[0] != "?" and ":" not in href[:6] and len(href) < 300:
-                url = _resolve_once(href, folder, codec)
-            elif href.startswith(_ABSOLUTE) and len(href) < 300:
-                url = _resolve_once(href, None, codec)
-            else:
-                url = self.resolve(href)
+            url = self._resolve_often(href)
             if url is None or url == self.url:
                 settled.add(href)
                 continue
-            link = _link(url, tag, node, attributes)
-            if earlier := found.get(url):
-                link = Link(url, earlier.anchor or link.anchor, min(earlier.kind, link.kind))
-            elif len(found) >= limit:
+            link = read_link(url, tag, node, attributes)
+            if url in found:
+                link = merged(found[url], link)
+            elif len(found) >= self._limits.links:
                 self.limit = Reason.TOO_MANY_LINKS
                 break
             found[url] = link
-            if link.anchor and link.kind == _PLAIN:
+            if link.anchor and link.role == _PLAIN:
                 settled.add(href)
-        for url in self._refresh_targets():
-            found.setdefault(url, Link(url))
-        for url in found.keys() & self._confirmed_targets():
-            found[url] = found[url]._replace(kind=LinkKind.CONFIRMED.value)
-        return list(found.values())
+        return found
 
-    def _confirmed_targets(self) -> set[str | None]:
-        if not _MAY_CONFIRM(self.body):
-            return set()
-        return {self.resolve(node.attrs.get("href") or "") for node in self.tree.css(_CONFIRMED)}
+    def _resolve_often(self, href: str) -> str | None:
+        """Only a link with no path of its own depends on more than the base's folder."""
+        if len(href) < SHORT_HREF:
+            if href[:1] > " " and href[0] != "?" and ":" not in href[:6]:
+                return _resolve_once(href, self._folder, self._query_codec)
+            if href.startswith(_ABSOLUTE):
+                return _resolve_once(href, None, self._query_codec)
+        return self.resolve(href)
 
-    def _refresh_targets(self) -> list[str]:
+    @cached_property
+    def _folder(self) -> str:
+        path = self.base.partition("?")[0]
+        return path[: path.rindex("/") + 1]
+
+    def refresh_targets(self) -> list[str]:
         """A refresh counts as a link, so the page that has it is still saved and followed."""
         contents = self._meta_contents("http-equiv", "refresh")
         contents.append(header(self.headers, "refresh") or "")
@@ -218,20 +225,3 @@ def _is_plain_utf8(body: bytes) -> bool:
         return body.isascii() or not body.decode().startswith("\ufeff")
     except UnicodeError:
         return False
-
-
-def _link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes) -> Link:
-    anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
-    kind = _KINDS.get(tag, _PLAIN)
-    if kind == _PLAIN and not _UNENDORSED.isdisjoint((attributes.get("rel") or "").lower().split()):
-        kind = LinkKind.UNENDORSED.value
-    return Link(url, (anchor or _label(node))[:MAX_ANCHOR], kind)
-
-
-def _label(node: LexborNode) -> str:
-    """A link with no text is named by its picture, or by what a screen reader would say."""
-    for named in node.css_first("img[alt]"), node, node.css_first("* [title], * [aria-label]"):
-        for attribute in "alt", "title", "aria-label":
-            if named and (label := named.attrs.get(attribute)):
-                return " ".join(label.split())
-    return ""

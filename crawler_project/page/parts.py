@@ -11,6 +11,8 @@ from markdown_it import MarkdownIt
 _BREAKS = [re.compile(end) for end in (r".*(?:[.!?] |[。！？；])", r".*\s")]
 # An escaped character, a character reference, or a span of code with its backticks
 _ATOM = re.compile(r"\\.|&#?\w+;|(`++)(.+?)(?<!`)\1(?!`)|`+")
+# In the middle of a line these are text, and at its start they would open a block.
+_BLOCK_MARK = re.compile(r"^(\d{1,9}(?=[.)]\s)|(?=#+\s|[-+*]\s|>|~~~|[-*_ ]{3,}$))(.)")
 _FENCE = re.compile("[`~]")
 
 
@@ -100,6 +102,7 @@ def _cut_prose(lines: list[str], length: int) -> Iterator[_Piece]:
         is_a_rest = False
         while len(line) > length + 1:
             start, line = _split_prose(line, length)
+            line = _BLOCK_MARK.sub(r"\1\\\2", line.lstrip(" "))
             yield _Piece(start, is_a_rest=is_a_rest)
             is_a_rest = True
         yield _Piece(line, is_a_rest=is_a_rest)

@@ -1,17 +1,15 @@
 """What the latest refresh found."""
 
-import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler_project.messages import _
 from crawler_project.page.article import wording
-from crawler_project.page.document import Document
+from crawler_project.reports.differences import nothing_to_compare, unified_diff
+from crawler_project.reports.history import document_of
 from crawler_project.store.changes import ChangeRow
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
-
-MAX_LINES = 5000  # that differ; past this, finding the shortest diff would take too long
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,13 @@ def change_of(folder: Folder, store: Store, row: ChangeRow, *, diff: bool) -> Ch
 
 def remark_on(store: Store) -> str | None:
     """Why the list may not be what the reader expects."""
-    if not (tally := store.notes.refresh):
+    tally = store.notes.refresh
+    if not tally:
         return _("This crawl has not been refreshed, so nothing has been compared.")
     if tally["running"]:
         return _("The latest refresh has not finished.")
     if tally["new"] + tally["changed"] + tally["gone"] and not next(store.changes.all(), None):
-        return _(
-            "The latest refresh was made by an older Dowser, which kept no list. Refresh again."
-        )
+        return _("The latest refresh kept no list. Refresh again.")
     if missed := tally["failed"] + tally.get("skipped", 0):
         return _(
             "{count:,} of the pages could not be revisited, and may have changed too.",
@@ -49,15 +46,15 @@ def remark_on(store: Store) -> str | None:
 
 
 def _diff(folder: Folder, store: Store, row: ChangeRow) -> str:
-    page, before = store.pages.get(row.id), store.changes.before(row.id)
-    body = folder.whole_body(page.record) if page else None
-    old = wording(Document(row.url, *before)) if before else None
-    new = (
-        wording(Document(row.url, page.record.headers, body)) if page and body is not None else None
-    )
+    versions = {version.fetch.number: version for version in store.versions.of(row.id)}
+
+    def wording_of(number: int | None) -> str | None:
+        version = versions.get(number or 0)
+        document = document_of(folder, store, row.id, row.url, version) if version else None
+        return wording(document) if document else None
+
+    old = wording_of(row.earlier)
+    new = None if row.change == "gone" else wording_of(max(versions, default=None))
     if row.change == "changed" and (old is None or new is None):
-        return _("The two versions have no text that can be compared.") + "\n"
-    lines = [[f"{line}\n" for line in (text or "").splitlines()] for text in (old, new)]
-    if min(map(len, lines)) > MAX_LINES < len(set(lines[0]) ^ set(lines[1])):
-        return _("Too much has changed to show.") + "\n"
-    return "".join(difflib.unified_diff(lines[0], lines[1], "before", "after"))
+        return nothing_to_compare()
+    return unified_diff(old or "", new or "")

@@ -1,6 +1,6 @@
 """How soon each order would have collected a crawl's important and relevant pages."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -10,6 +10,7 @@ from crawler_project.model import Via
 from crawler_project.orders import load_order, order_paths
 from crawler_project.orders.ranking import pagerank
 from crawler_project.reports.replay import LinkGraph, Replay
+from crawler_project.store.links import OutLinks
 from crawler_project.store.store import Store
 
 ACTUAL, IDEAL = "this crawl", "best possible"
@@ -34,7 +35,7 @@ def compare_orders(store: Store, settings: Mapping[str, Any]) -> Comparison:
             sequences[name] = Replay(graph, load_order(name, settings)).run()
     sequences[ACTUAL] = list(graph.pages)
     values = {"PageRank": pagerank(graph.links.items(), graph.pages)}
-    relevant = [page.id for page in store.pages.saved() if page.record.relevance is not None]
+    relevant = [page.id for page in store.pages.saved() if page.relevance is not None]
     if relevant:
         values["relevant pages"] = dict.fromkeys(relevant, 1 / len(relevant))
     measures = {name: _curves(sequences, value) for name, value in values.items()}
@@ -52,17 +53,16 @@ def _curves(sequences: dict[str, list[int]], value: dict[int, float]) -> Curves:
 def _link_graph(store: Store) -> LinkGraph:
     nodes = list(store.urls.fetched())
     pages = {node.id: (node.url, node.host) for node in nodes}
-    ends, links, kinds = store.links.redirects(), {}, {}
+    ends, links, roles = store.links.redirects(), {}, {}
     for row in store.links.all():
         if row.followed and row.page in pages:
-            targets = (ends.get(id_, id_) for id_ in row.targets)
-            pairs = zip(targets, row.kinds, strict=True)
-            kept = {id_: kind for id_, kind in pairs if id_ in pages and id_ != row.page}
-            links[row.page], kinds[row.page] = list(kept), bytes(kept.values())
-    return LinkGraph(
-        pages,
-        links,
-        kinds,
-        [n.id for n in nodes if n.parent not in pages],
-        {n.id for n in nodes if n.via == Via.SEED},
-    )
+            kept = _links_among(row, pages, ends)
+            links[row.page], roles[row.page] = list(kept), bytes(kept.values())
+    starts = [node.id for node in nodes if node.parent not in pages]
+    seeds = {node.id for node in nodes if node.via == Via.SEED}
+    return LinkGraph(pages, links, roles, starts, seeds)
+
+
+def _links_among(row: OutLinks, pages: Container[int], ends: dict[int, int]) -> dict[int, int]:
+    pairs = zip((ends.get(id_, id_) for id_ in row.targets), row.roles, strict=True)
+    return {id_: role for id_, role in pairs if id_ in pages and id_ != row.page}

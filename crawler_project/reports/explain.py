@@ -5,70 +5,109 @@ from difflib import SequenceMatcher
 from typing import Any
 from urllib.parse import unquote
 
+from crawler_project.details import sentence
 from crawler_project.messages import _
-from crawler_project.model import SITEMAP_MARK, LinkKind, Node, State
+from crawler_project.model import LinkRole, Node, Result, Role, StoredPage, key_of
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
 from crawler_project.reasons import describe
+from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store
 from crawler_project.urls.address import normalise
 from crawler_project.urls.passwords import hide_passwords
 from crawler_project.urls.seeds import parse_seed
 
-BACKLINKS_SHOWN, NEAR_MATCHES = 50, 5
-_STATES = {State.ACTIVE: "queued", State.PASSED: "not relevant", State.HELD: "not relevant"}
+BACKLINKS_SHOWN = 50
+NEAR_MATCHES = 5
+WORD_BONUS = 0.2  # in likeness, for a URL that has the last word of the one that was typed
+_WORDS = {Standing.IRRELEVANT: "not relevant"}
 
 
 def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, Any]:
-    node = _find(store, text)
+    node = find_url(store, text)
     if node is None:
         shown = hide_passwords(text)
         return {"url": shown, "state": "never seen", "near_matches": _near_matches(store, shown)}
-    state = State(node.standing)
-    meaning, remedy = describe(node.reason or "")
-    page = store.pages.get(node.id, held=state == State.HELD)
-    verdict, detail = _STATES.get(state, state.name.lower()), node.detail
-    if page and state == State.HELD:
-        bar = store.notes.min_relevance
-        if (page.record.relevance or 0) >= bar:
-            verdict, detail = "undecided", _("it is held, and is rated again when the crawl ends")
-        else:
-            detail = _("its relevance is below min_relevance, which is {bar}", bar=bar)
+    standing, reason = store.queries.standing(node)
+    meaning, remedy = describe(reason or "")
+    page = store.pages.latest(node.id) if node.result == Result.PAGE else None
+    problem = store.hosts.by_ids([node.host])[0].problem
     count, backlinks = _backlinks(store, node, first_backlink)
     return {
-        "url": node.address,
-        "state": verdict,
-        "reason": node.reason,
+        "url": node.url,
+        "state": "undecided"
+        if _is_undecided(store, page)
+        else _WORDS.get(standing, standing.value),
+        "reason": reason,
         "meaning": meaning or None,
-        "detail": detail,
+        "detail": _detail(store, node, page),
         "lifted_by": remedy or None,
-        "host_problem": store.hosts.by_ids([node.host])[0].problem,
-        "redirects_to": node.target and store.urls.by_ids([node.target])[0].address,
-        "title": page and page.record.title,
-        "file": page.record.file if page and state == State.SAVED else None,
-        "relevance": page and page.record.relevance,
+        "host_problem": problem and sentence(problem),
+        "redirects_to": store.urls.url_of(node.target),
+        **_about(page),
+        "versions": store.versions.count(node.id),
         "depth": node.depth,
-        "path": [url.partition("#")[0] for url in reversed(store.queries.path_from(node))],
+        "path": store.queries.path_from(node)[::-1],
         "score": node.score,
-        "score_parts": {} if state == State.REFUSED else _score_parts(store, node),
+        "score_parts": {} if standing == Standing.REFUSED else _score_parts(store, node),
         "backlink_count": count,
         "backlinks": backlinks,
     }
 
 
-def _find(store: Store, text: str) -> Node | None:
+def _about(page: StoredPage | None) -> dict[str, Any]:
+    if page is None:
+        return dict.fromkeys(["title", "file", "relevance"])
+    file = page.file if page.is_listed else None
+    return {"title": page.reading.title, "file": file, "relevance": page.relevance}
+
+
+def _is_undecided(store: Store, page: StoredPage | None) -> bool:
+    if page is None or page.is_listed or store.notes.order_name != "topic":
+        return False
+    return (page.relevance or 0) >= store.notes.min_relevance
+
+
+def _detail(store: Store, node: Node, page: StoredPage | None) -> str | None:
+    if node.detail:
+        return sentence(node.detail)
+    fetch = store.fetches.latest(node) if node.result else None
+    if fetch and fetch.reason and node.has_links:
+        return _("the last revisit failed: {reason}", reason=fetch.reason)
+    if page:
+        return _remark_on(store, page)
+    return sentence(fetch.detail) if fetch and fetch.detail else None
+
+
+def _remark_on(store: Store, page: StoredPage) -> str | None:
+    if page.reading.is_login_page:
+        return _("it asks for a login")
+    if page.is_listed or store.notes.order_name != "topic":
+        return None
+    if page.is_view:
+        return _("a form or a menu, with no text of its own")
+    if _is_undecided(store, page):
+        return _("it is rated again when the crawl ends")
+    return _("its relevance is below min_relevance, which is {bar}", bar=store.notes.min_relevance)
+
+
+def find_url(store: Store, text: str) -> Node | None:
     """It may be typed without a scheme, or as a path on the seed's site."""
     seed, first = parse_seed(text), next((seed.url for seed in store.urls.seeds()), None)
-    forms = [seed.url, seed.url.replace("https", "http", seed.guessed)] if seed else []
+    forms = [seed.url] if seed else []
+    if seed and seed.guessed:
+        forms.append(seed.url.replace("https", "http", 1))
     forms += filter(None, [first and normalise(text, first)])
-    candidates = (store.urls.find(url + mark) for url in forms for mark in ("", SITEMAP_MARK))
+    roles = Role.PAGE, Role.SITEMAP, Role.ROBOTS
+    candidates = (store.urls.find(key_of(url, role)) for url in forms for role in roles)
     return next(filter(None, candidates), None)
 
 
 def _score_parts(store: Store, node: Node) -> dict[str, float]:
     order = _stored_order(store)
     parts: dict[str, float] = order.explain(node) if order else {_("its order's score"): node.score}
-    if order and (priority := store.notes.depth_priority):
+    priority = store.notes.depth_priority
+    if order and priority:
         parts[_("depth × DEPTH_PRIORITY")] = -priority * node.depth
     return parts
 
@@ -80,7 +119,7 @@ def _backlinks(store: Store, node: Node, first: int) -> tuple[int, list[dict[str
     for row in store.links.of(pages[first : first + BACKLINKS_SHOWN]):
         position = next(i for i, target in enumerate(row.targets) if target in ids)
         url = store.urls.url_of(row.page)
-        nofollow = row.kinds[position] == LinkKind.UNENDORSED
+        nofollow = row.roles[position] == LinkRole.UNENDORSED
         shown.append({"url": url, "anchor": row.anchors[position], "nofollow": nofollow})
     return len(pages), shown
 
@@ -89,12 +128,12 @@ def _near_matches(store: Store, text: str) -> list[str]:
     seed = parse_seed(text)
     url = seed.url if seed else text.encode(errors="replace").decode()
     word = url.rstrip("/").rpartition("/")[2].partition(".")[0][:100]
-    candidates = [found for found in store.queries.near(url, word) if "#" not in found]
+    candidates = store.queries.near(url, word)
     matcher = SequenceMatcher(b=unquote(url).lower()[-120:], autojunk=False)
 
     def likeness(candidate: str) -> float:
         matcher.set_seq1(unquote(candidate).lower()[-120:])
-        return matcher.ratio() + 0.2 * (word.lower() in candidate.lower())
+        return matcher.ratio() + (WORD_BONUS if word.lower() in candidate.lower() else 0)
 
     return heapq.nlargest(NEAR_MATCHES, sorted(candidates), key=likeness)
 

@@ -16,7 +16,7 @@ class LinkGraph:
 
     pages: Mapping[int, tuple[str, int]]  # URL and host, by id
     links: Mapping[int, Sequence[int]]  # in each page's own order
-    kinds: Mapping[int, bytes]
+    roles: Mapping[int, bytes]
     starts: Sequence[int]  # the seeds, and what sitemaps listed
     seeds: Container[int]
 
@@ -34,14 +34,19 @@ class Replay:
 
     def run(self) -> list[int]:
         for id_ in self._graph.starts:
-            self._order.start(node := self._node(id_, 0))
+            node = self._node(id_, 0)
+            self._order.start(node)
             self._enqueue(node)
         while page := self._next():
-            page.state = State.SAVED
+            page.state = State.DONE
             self.fetched.append(page.id)
             self._visit(page)
             self._order.revise(self)
         return self.fetched
+
+    def _queue_of(self, host: int) -> int:
+        """Unless the order chooses among hosts, all share one queue."""
+        return host if self._by_host else 0
 
     def new_examples(self) -> dict[int, Any]:
         return {}
@@ -49,16 +54,16 @@ class Replay:
     def _node(self, id_: int, depth: int) -> Node:
         url, host = self._graph.pages[id_]
         self._found[id_] = len(self._found)
-        self._queued[host * self._by_host] += 1
+        self._queued[self._queue_of(host)] += 1
         return self._nodes.setdefault(id_, Node(id_, url, host, depth=depth))
 
     def _visit(self, page: Node) -> None:
         links, edges = self._graph.links.get(page.id, ()), []
-        for id_, kind in zip(links, self._graph.kinds.get(page.id, b""), strict=True):
+        for id_, role in zip(links, self._graph.roles.get(page.id, b""), strict=True):
             known = self._nodes.get(id_)
             if known is None or (known.state == State.QUEUED and self._order.rescores):
                 target = known or self._node(id_, page.depth + 1)
-                edges.append(Edge(Link(target.url, "", kind), target))
+                edges.append(Edge(Link(target.url, "", role), target))
         self._order.visit(page, edges, len(links))
         for edge in edges:
             self._enqueue(edge.target)
@@ -67,10 +72,11 @@ class Replay:
         node.score = self._order.score(node) - self._depth_priority * node.depth
         is_first = self._order.seeds_first and node.id in self._graph.seeds
         entry = not is_first, -node.score, self._found[node.id], node.id
-        heapq.heappush(self._heaps[node.host * self._by_host], entry)
+        heapq.heappush(self._heaps[self._queue_of(node.host)], entry)
 
     def _next(self) -> Node | None:
-        if not (hosts := +self._queued):
+        hosts = +self._queued
+        if not hosts:
             return None
         host = max(hosts, key=lambda host: self._order.host_score(hosts[host]))
         self._queued[host] -= 1
@@ -89,7 +95,8 @@ class Replay:
     def reweigh(self, weights: Iterable[Weight]) -> list[int]:
         closed = []
         for id_, weight, memo in weights:
-            if (node := self._nodes[id_]).state == State.QUEUED:
+            node = self._nodes[id_]
+            if node.state == State.QUEUED:
                 node.weight, node.memo = weight, memo
                 self._enqueue(node)
             else:

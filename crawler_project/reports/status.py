@@ -4,22 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, cast
 
-from crawler_project.model import State
+from crawler_project.details import sentence
 from crawler_project.store.notes import Round
-from crawler_project.store.store import Store
+from crawler_project.store.queries import Standing
+from crawler_project.store.store import Store, Worker
 
-# How each state is counted. A page that waits for a revisit counts as what it was.
-_COUNTED_AS = {
-    State.QUEUED: "queued",
-    State.ACTIVE: "queued",
-    State.SAVED: "saved",
-    State.FAILED: "failed",
-    State.REFUSED: "refused",
-    State.REDIRECTED: "redirected",
-    State.PASSED: "not_relevant",
-    State.HELD: "not_relevant",
-    State.READ: "other",
-}
+_KEYS = {Standing.IRRELEVANT.value: "not_relevant", Standing.READ.value: "other"}
+_OF_EACH_HOST = ("saved", "queued", "failed", "refused")
 
 
 class Status(TypedDict):
@@ -49,43 +40,66 @@ class Status(TypedDict):
     workers: NotRequired[list[dict[str, Any]]]
 
 
+class _Counts:
+    def __init__(self, store: Store) -> None:
+        self.totals = Counter[str]()
+        self.reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self.by_host: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        for host, standing, reason, count in store.queries.counts():
+            self.totals[standing] += count
+            self.by_host[host][standing] += count
+            if reason:
+                self.reasons[standing][reason] += count
+
+    def by_reason(self, standing: Standing) -> dict[str, int]:
+        return dict(self.reasons[standing].most_common())
+
+
 def read_status(store: Store, *, running: bool = False, has_ended: bool = False) -> Status:
     """A run that `has_ended` tells how, whatever other workers still do."""
-    notes = store.notes
-    totals = dict.fromkeys(_COUNTED_AS.values(), 0)
-    reasons: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    by_host: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for id_, state, reason, count in store.queries.counts(revisits=bool(notes.round)):
-        totals[name := _COUNTED_AS[state]] += count
-        by_host[id_][name] += count
-        if reason:
-            reasons[name][reason] += count
-    hosts: dict[str, dict[str, Any]] = {
-        host.name: {key: by_host[host.id][key] for key in ("saved", "queued", "failed", "refused")}
-        | ({"problem": host.problem} if host.problem else {})
-        for host in store.hosts.all()
-    }
-    workers = store.queries.workers() if store.shared else []
+    notes, counts = store.notes, _Counts(store)
+    workers = None if has_ended else store.workers()
+    running = (running and not notes.stopped) or bool(workers)
     status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
-        "running": (running := (running and not notes.stopped) or bool(workers and not has_ended)),
+        "running": running,
         "stopped": None if running else notes.stopped or "killed",
         "fetched": notes.budget_used,
         "max_pages": notes.max_pages,
-        **totals,
+        **{_KEYS.get(each, each.value): counts.totals[each] for each in Standing},
         "bytes": store.pages.size(),
-        "failed_by_reason": dict(reasons["failed"].most_common()),
-        "refused_by_reason": dict(reasons["refused"].most_common()),
-        "read_in_part": dict(reasons["saved"].most_common()),
-        "closed_kinds": dict(store.queries.closed_kinds() if reasons["refused"]["kind"] else ()),
+        "failed_by_reason": counts.by_reason(Standing.FAILED),
+        "refused_by_reason": counts.by_reason(Standing.REFUSED),
+        "read_in_part": counts.by_reason(Standing.SAVED),
+        "closed_kinds": _closed_kinds(store, counts),
         "script_shells": notes.shells,
         "refresh": notes.refresh,
-        "hosts": dict(sorted(hosts.items(), key=lambda h: (-h[1]["saved"], -h[1]["queued"]))),
+        "hosts": _hosts(store, counts),
     }
-    if notes.order_name == "topic" and totals["not_relevant"] and not (totals["saved"] or running):
+    return cast(Status, status | _extras(store, status, workers))
+
+
+def _closed_kinds(store: Store, counts: _Counts) -> dict[str, int]:
+    rows = store.queries.closed_kinds() if counts.reasons["refused"]["kind"] else ()
+    return {sentence(detail): count for detail, count in rows}
+
+
+def _hosts(store: Store, counts: _Counts) -> dict[str, dict[str, Any]]:
+    hosts: dict[str, dict[str, Any]] = {}
+    for host in store.hosts.all():
+        hosts[host.name] = {key: counts.by_host[host.id][key] for key in _OF_EACH_HOST}
+        if host.problem:
+            hosts[host.name]["problem"] = sentence(host.problem)
+    return dict(sorted(hosts.items(), key=lambda pair: (-pair[1]["saved"], -pair[1]["queued"])))
+
+
+def _extras(store: Store, status: dict[str, Any], workers: list[Worker] | None) -> dict[str, Any]:
+    extras: dict[str, Any] = {}
+    has_saved_nothing = status["not_relevant"] and not (status["saved"] or status["running"])
+    if store.notes.order_name == "topic" and has_saved_nothing:
         from crawler_project.reports.near_misses import near_misses
 
-        status["near_misses"] = near_misses(store)
-    if store.shared and not has_ended:
-        status["workers"] = [{"name": w[0], "pages": w[1], "hosts": w[2]} for w in workers]
-    return cast(Status, status)
+        extras["near_misses"] = near_misses(store)
+    if workers is not None:
+        extras["workers"] = [{"name": n, "pages": p, "hosts": h} for n, p, h in workers]
+    return extras

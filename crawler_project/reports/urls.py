@@ -8,19 +8,11 @@ from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.messages import _
-from crawler_project.model import State
 from crawler_project.reasons import Reason
+from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store
 
-STATES = {
-    "saved": [State.SAVED],
-    "queued": [State.QUEUED, State.ACTIVE],
-    "failed": [State.FAILED],
-    "refused": [State.REFUSED],
-    "redirected": [State.REDIRECTED],
-    "irrelevant": [State.PASSED, State.HELD],
-}
-_NAMES = {state: name for name, states in STATES.items() for state in states}
+STATES = [standing.value for standing in Standing if standing != Standing.READ]
 FIRST_BATCH, LARGEST_BATCH = 2000, 500_000  # URLs and their links
 
 
@@ -32,9 +24,6 @@ class Url:
     depth: int
     target: str | None  # of a redirect
     linked_from: list[dict[str, str]]  # each with `url` and `anchor`
-
-    def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
 
 
 @dataclass
@@ -49,8 +38,8 @@ class Selection:
             _check("reason", self.reason, [reason.value for reason in Reason])
 
     @property
-    def terms(self) -> tuple[list[State], str | None, str | None]:
-        return STATES[self.state] if self.state else list(_NAMES), self.reason, self.host
+    def terms(self) -> tuple[list[str], str | None, str | None]:
+        return [self.state] if self.state else STATES, self.reason, self.host
 
 
 def _check(kind: str, word: str | None, known: Iterable[str]) -> None:
@@ -74,9 +63,9 @@ def read_urls(
 
     backlinks, batch, size, room = Backlinks(store), {}, 0, FIRST_BATCH
     for id_, url, state, reason, depth, target in store.queries.urls(*which.terms, start, most):
-        address, target = url.partition("#")[0], target and target.partition("#")[0]
-        batch[id_] = Url(address, _NAMES[state], reason, depth, target, [])
-        if (size := size + 1 + backlinks.at_most(id_)) >= room:
+        batch[id_] = Url(url, state, reason, depth, target, [])
+        size += 1 + backlinks.at_most(id_)
+        if size >= room:
             yield from _linked(batch, backlinks.of(batch))
             batch, size, room = {}, 0, min(4 * room, LARGEST_BATCH)
     yield from _linked(batch, backlinks.of(batch))

@@ -7,6 +7,7 @@ from scrapy import Request, exceptions
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawler_project.details import Detail
 from crawler_project.frontier.leases import Lease
 from crawler_project.model import Headers, Node
 from crawler_project.page.document import Document
@@ -39,6 +40,8 @@ class StaleConnectionError(Ended):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Attempt:
+    """This is what Dowser knows of one request while it is under way."""
+
     lease: Lease | None = None  # a side request, such as a rendered page's script, has none
     parent: Node | None = None  # the page whose callback yielded it
     wait: float = 0.0  # seconds for which the scheduler is to hold it back
@@ -48,6 +51,7 @@ class Attempt:
     own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
     unrendered: Response | None = None  # while Splash waits for the host's turn
 
+    is_rendered: bool = False
     has_met_a_stale_connection: bool = False
     giving_up: Failed | Response | None = None  # how it ends, if its host turns out to be up
     probed: bool = False  # robots.txt has been fetched to find that out
@@ -73,10 +77,11 @@ def attempt_of(message: Request | Response) -> Attempt:
 def outcome_of(error: BaseException) -> Outcome | None:
     if isinstance(error, Ended):
         return error.outcome
-    reasons = (reason for reason, kind in SCRAPYS_ERRORS.items() if isinstance(error, kind))
+    detail = Detail.TEXT.of(text=str(error))
     if isinstance(error, exceptions.DownloadFailedError | OSError):
-        return Failed(Reason.CONNECTION, str(error))
-    return next((Failed(reason, str(error)) for reason in reasons), None)
+        return Failed(Reason.CONNECTION, detail)
+    reasons = (reason for reason, raised in SCRAPYS_ERRORS.items() if isinstance(error, raised))
+    return next((Failed(reason, detail) for reason in reasons), None)
 
 
 def header_list(response: Response) -> Headers:

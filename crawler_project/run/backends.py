@@ -6,7 +6,7 @@ from crawler_project.config.config import Config
 from crawler_project.errors import DowserError
 from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
-from crawler_project.model import Record
+from crawler_project.model import StoredPage
 from crawler_project.run.outcomes import Fetched
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
@@ -39,9 +39,9 @@ class Backend:
         """Says whether the folder now holds the crawl."""
         raise NotImplementedError
 
-    def body_of(self, id_: int, record: Record) -> bytes | None:
-        """None if it is missing or damaged."""
-        return self.store.pages.body(id_)
+    def body_of(self, page: StoredPage) -> bytes | None:
+        """None means that it is missing or damaged."""
+        return self.store.versions.body(page.id, page.fetch.sha256)
 
     def write_body(self, outcome: Fetched) -> None:
         """Before its row commits. A shared crawl's bodies go in with their rows."""
@@ -77,13 +77,13 @@ class LocalBackend(Backend):
         self._folder.begin_listing(self.store)
         frontier.adopt_all()
 
-    def body_of(self, id_: int, record: Record) -> bytes | None:
-        return self._folder.whole_body(record)
+    def body_of(self, page: StoredPage) -> bytes | None:
+        return self._folder.whole_body(page) if page.is_listed else super().body_of(page)
 
     def write_body(self, outcome: Fetched) -> None:
-        if outcome.replaces and outcome.replaces.sha256 != outcome.page.record.sha256:
+        if outcome.replaces and outcome.replaces.fetch.sha256 != outcome.page.fetch.sha256:
             self._folder.keep_until_replaced(outcome.replaces)
-        self._folder.write_page(outcome.page.record.file, outcome.body)
+        self._folder.write_page(outcome.page.file, outcome.body)
 
     def list_page(self, outcome: Fetched) -> None:
         if outcome.replaces:  # it has a line already. The file is written anew when the run ends.

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from crawler_project.frontier.leases import Lease
-from crawler_project.model import METADATA, Record, State
+from crawler_project.model import METADATA, Reading
 from crawler_project.reasons import Reason
 from crawler_project.run.outcomes import Failed, Fetched
 from crawler_project.run.recorder import Recorder
@@ -20,26 +20,28 @@ class Outbox:
         return len(self._waiting)
 
     def offer(self, lease: Lease | None, outcome: Fetched) -> None:
-        self._waiting[outcome.page.record.file] = lease, outcome
+        self._waiting[outcome.page.file] = lease, outcome
 
     def find(self, item: Mapping[str, Any]) -> Fetched | None:
         file = item.get("file")
         return self._waiting[file][1] if isinstance(file, str) and file in self._waiting else None
 
     def save(self, outcome: Fetched, item: Mapping[str, Any]) -> bool:
-        keep_fields(outcome.page.record, item)
-        if stored := self._commit(outcome):
-            self.pages, self.bytes = self.pages + 1, self.bytes + len(outcome.body)
+        keep_fields(outcome.page.reading, item)
+        stored = self._commit(outcome)
+        if stored:
+            self.pages += 1
+            self.bytes += len(outcome.body)
         return stored
 
     def discard(self, outcome: Fetched) -> None:
         """Its item was dropped on the way. A new page's links count, and an old page stays."""
-        lease, _ = self._waiting[outcome.page.record.file]
+        lease, _ = self._waiting[outcome.page.file]
         if lease and outcome.replaces:
-            del self._waiting[outcome.page.record.file]
+            del self._waiting[outcome.page.file]
             self._recorder.record(lease, Failed(Reason.DROPPED))
         else:
-            outcome.state, outcome.limit = State.PASSED, Reason.DROPPED
+            outcome.is_dropped = True
             self._commit(outcome)
 
     def discard_all(self) -> None:
@@ -47,13 +49,13 @@ class Outbox:
             self.discard(outcome)
 
     def _commit(self, outcome: Fetched) -> bool:
-        lease, _ = self._waiting.pop(outcome.page.record.file)
-        return (
-            self._recorder.record(lease, outcome) if lease else self._recorder.record_held(outcome)
-        )
+        lease, _ = self._waiting.pop(outcome.page.file)
+        if lease:
+            return self._recorder.record(lease, outcome)
+        return self._recorder.record_late_save(outcome)
 
 
-def keep_fields(record: Record, item: Mapping[str, Any]) -> None:
-    record.fields = {name: item[name] for name in item if name not in METADATA}
-    if isinstance(title := item.get("title"), str):
-        record.title = title
+def keep_fields(reading: Reading, item: Mapping[str, Any]) -> None:
+    reading.fields = {name: item[name] for name in item if name not in METADATA}
+    if isinstance(item.get("title"), str):
+        reading.title = item["title"]

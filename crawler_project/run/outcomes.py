@@ -2,25 +2,30 @@
 
 from dataclasses import dataclass, field
 
-from crawler_project.model import Link, OwnRequest, Record, State, StoredPage, Via
+from crawler_project.model import Link, OwnRequest, Previous, StoredPage, Via
 from crawler_project.page.document import Document
 from crawler_project.page.sitemaps import Sitemap
+from crawler_project.store.turns import UNLIKE, Likeness
 
 
 @dataclass(slots=True, eq=False)
 class Fetched:
-    """A page, with the judge's verdict on it."""
+    """A page has come, and has been judged."""
 
-    state: State
     page: StoredPage
     body: bytes = field(repr=False)
     links: list[Link] = field(default_factory=list, repr=False)
     via: Via = Via.LINK  # what its links count as
-    limit: str | None = None  # why it was read only in part
-    document: Document | None = None  # None for the second judgement of a held page
-    replaces: Record | None = None
-    reads_the_same: bool = False  # as the page that it replaces
-    is_wall: bool = False  # it asks for a login
+    document: Document | None = None  # for the guard. A page that is saved late has none.
+    previous: Previous | None = field(default=None, repr=False)
+    likeness: Likeness = UNLIKE
+    is_script_shell: bool = False
+    is_dropped: bool = False  # by a pipeline
+
+    @property
+    def replaces(self) -> StoredPage | None:
+        """This is the saved page whose file and line it takes."""
+        return self.previous.page if self.previous and self.previous.page.is_listed else None
 
 
 @dataclass
@@ -53,7 +58,7 @@ class Failed:
     """It was asked for, and no good answer came."""
 
     reason: str
-    detail: str | None = None
+    detail: str | None = None  # a `Detail`
 
 
 @dataclass

@@ -3,26 +3,38 @@
 import logging
 import re
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from crawler_project.config.logins import Logins
 from crawler_project.frontier.leases import Lease
 from crawler_project.guards.walls import is_login_address, is_login_redirect, is_login_wall
-from crawler_project.model import FETCHED, Headers, Node, Record, StoredPage, Via, header
-from crawler_project.orders.judges import Judge
+from crawler_project.model import (
+    Fetch,
+    Headers,
+    Node,
+    Previous,
+    Result,
+    Role,
+    StoredPage,
+    Via,
+    header,
+)
+from crawler_project.orders.judges import Judge, Verdict
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import SlowPatternError
+from crawler_project.page.quick_text import is_script_shell
 from crawler_project.page.robots import Robots, robots_tags
 from crawler_project.page.sitemaps import Sitemap, read_sitemap
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
+from crawler_project.store.turns import Likeness
 from crawler_project.urls.address import normalise
 from crawler_project.urls.filenames import page_file
 
 logger = logging.getLogger(__name__)
 
 REDIRECTS = (301, 302, 303, 307, 308)
+WHOLE_PAGES = (200, 203)
 
 
 @dataclass
@@ -34,44 +46,86 @@ class Reader:
 
 
 def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
-    node, status = lease.node, answer.status
-    saved, is_whole = lease.turn.saved.record, lease.turn.saved.body is not None
-    target = redirect_target(answer.url, status, answer.headers)
-    is_wall = False
-    if node.is_page and (saved or node.via == Via.SEED or reader.logins.cover(node.url)):
-        is_wall = asks_for_a_login(answer)
-        is_news = is_wall and not (is_login_address(node.url) or _was_a_wall(lease))
-        if is_news and (saved or reader.logins.cover(node.url)):
-            return outcomes.Refused(Reason.LOGIN)
-    if target:
-        return Redirected(target, status, header(answer.headers, "set-cookie") is not None)
-    if node.is_robots:
-        named = Robots(answer.body).sitemaps if 200 <= status < 300 else []
-        urls = [normalise(url, node.address) for url in named]
-        urls = urls or [normalise("/sitemap.xml", lease.turn.parent or node.address)]
-        return Listed(Sitemap(sitemaps=[url for url in urls if url]))
-    if status == 304 and is_whole:
+    node = lease.node
+    is_login_page = _may_meet_a_wall(lease, reader) and asks_for_a_login(answer)
+    if is_login_page and _is_turned_away(lease, answer, reader):
+        return outcomes.Refused(Reason.LOGIN)
+    if target := redirect_target(answer.url, answer.status, answer.headers):
+        return Redirected(target, answer.status, header(answer.headers, "set-cookie") is not None)
+    if node.role == Role.ROBOTS:
+        return _sitemaps_named_in(lease, answer)
+    if _is_unchanged(lease, answer):
         return outcomes.Unchanged()
-    if not 200 <= status < 300:
-        if is_wall and not saved and node.via == Via.SEED and status != 401:
-            return outcomes.Refused(Reason.LOGIN)
-        return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
-    if node.was in FETCHED and status not in (200, 203, saved and saved.status):
-        return Failed(http_reason(status))  # an answer about the page, and not the page
-    if _is_a_part(answer) or (saved and saved.bytes and not answer.body):
-        return Failed(Reason.CUT_SHORT)
-    may_list = node.is_sitemap or not (answer.is_html or node.was in FETCHED)
-    if may_list and (listed := _as_sitemap(node, answer, reader.sitemaps)):
-        return listed
-    if not node.is_page:
-        return outcomes.Answered()
-    if is_whole and saved and _is_as_saved(answer, saved):
-        return outcomes.Unchanged()
+    if other := _failure(lease, answer) or _no_page(node, answer, reader):
+        return other
     try:
-        return _judged(lease, answer, reader, is_wall)
+        return _judged(lease, answer, reader, is_login_page=is_login_page)
     except SlowPatternError as error:
         logger.warning("%s", error)
         return outcomes.Refused(Reason.SLOW_PATTERN, asked=True)
+
+
+def current_page(lease: Lease) -> Previous | None:
+    """This is the page that the URL has now, as against one that has gone."""
+    return lease.turn.previous if lease.node.result == Result.PAGE else None
+
+
+def _may_meet_a_wall(lease: Lease, reader: Reader) -> bool:
+    node = lease.node
+    has_a_stake = current_page(lease) or node.via == Via.SEED or reader.logins.cover(node.url)
+    return node.is_page and bool(has_a_stake)
+
+
+def _is_turned_away(lease: Lease, answer: Document, reader: Reader) -> bool:
+    """The answer asks for a login. That is a refusal, unless it is just what this URL is for."""
+    node, current = lease.node, current_page(lease)
+    if not current and node.via == Via.SEED and answer.status > 401:
+        return True
+    before = _before(lease) if current else None
+    if is_login_address(node.url) or (before and is_login_wall(before)):
+        return False
+    return bool(current) or reader.logins.cover(node.url)
+
+
+def _sitemaps_named_in(lease: Lease, robots: Document) -> Listed:
+    named = Robots(robots.body).sitemaps if 200 <= robots.status < 300 else []
+    urls = [normalise(url, robots.url) for url in named]
+    urls = urls or [normalise("/sitemap.xml", lease.turn.parent or robots.url)]
+    return Listed(Sitemap(sitemaps=[url for url in urls if url]))
+
+
+def _is_unchanged(lease: Lease, answer: Document) -> bool:
+    current = current_page(lease)
+    if current is None or current.body is None:
+        return False
+    if answer.status == 304:
+        return True
+    fetch = current.page.fetch
+    return (
+        answer.status in (*WHOLE_PAGES, fetch.status)
+        and answer.sha256 == fetch.sha256
+        and answer.media_type == current.page.reading.content_type
+        and robots_tags(answer.headers) == robots_tags(fetch.headers)
+    )
+
+
+def _failure(lease: Lease, answer: Document) -> Failed | None:
+    status, current = answer.status, current_page(lease)
+    if not 200 <= status < 300:
+        return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
+    usual = current.page.fetch.status if current else None
+    if lease.node.has_links and status not in (*WHOLE_PAGES, usual):
+        return Failed(http_reason(status))  # an answer about the page, and not the page
+    has_lost_its_body = current and current.page.fetch.bytes and not answer.body
+    return Failed(Reason.CUT_SHORT) if has_lost_its_body or _is_a_part(answer) else None
+
+
+def _no_page(node: Node, answer: Document, reader: Reader) -> Outcome | None:
+    may_list = node.is_sitemap or not (answer.is_html or node.has_links)
+    listed = _as_sitemap(node, answer, reader.sitemaps) if may_list else None
+    if listed or node.is_page:
+        return listed
+    return outcomes.Answered()
 
 
 def asks_for_a_login(answer: Document) -> bool:
@@ -90,12 +144,6 @@ def redirect_target(url: str, status: int, headers: Headers) -> str | None:
         return normalise(re.sub("[\x80-\xff]", lambda byte: f"%{ord(byte[0]):02X}", location), url)
 
 
-def _is_as_saved(answer: Document, saved: Record) -> bool:
-    if (answer.sha256, answer.media_type) != (saved.sha256, saved.content_type):
-        return False
-    return robots_tags(answer.headers) == robots_tags(saved.headers)
-
-
 def _is_a_part(answer: Document) -> bool:
     span = header(answer.headers, "content-range") if answer.status == 206 else None
     return span is not None and not span.endswith((f"/{len(answer.body)}", "/*"))
@@ -105,53 +153,57 @@ def _as_sitemap(node: Node, answer: Document, wanted: bool) -> Listed | Failed |
     expected = node.is_sitemap or node.via == Via.SEED
     if not (expected or (node.is_page and b"sitemaps.org/schemas" in answer.body[:2048])):
         return None
-    if (sitemap := read_sitemap(node.address, answer.body)) is None:
+    sitemap = read_sitemap(node.url, answer.body)
+    if sitemap is None:
         return Failed(Reason.BAD_SITEMAP) if node.is_sitemap else None
     return Listed(sitemap if expected or wanted else Sitemap())
 
 
-def _judged(lease: Lease, document: Document, reader: Reader, is_wall: bool) -> Fetched:
-    node, saved, before = lease.node, lease.turn.saved.record, _before(lease)
-    if before and saved and saved.relevance is not None:
-        verdict = reader.judge.judge_again(node, document, before, saved.relevance)
-    else:
+def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: bool) -> Fetched:
+    node, turn, before = lease.node, lease.turn, _before(lease)
+    was = turn.previous.page.relevance if turn.previous and turn.previous.page.is_listed else None
+    if was is None:
         verdict = reader.judge.judge(node, document)
-    record = Record(
-        status=document.status,
-        title=document.title,
-        content_type=document.media_type,
-        charset=document.charset,
-        bytes=len(document.body),
-        sha256=document.sha256,
-        file=page_file(node.url, document.media_type),
-        fetched_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
-        score=node.score,
-        relevance=verdict.relevance,
-        canonical=document.canonical,
-        noindex="noindex" in document.directives,
-        headers=document.headers,
-    )
-    via = Via.LINK if verdict.follow else Via.OFF_TOPIC
-    via = Via.NOFOLLOW if reader.obeys_nofollow and "nofollow" in document.directives else via
-    page, links = StoredPage(node.id, node.url, *lease.turn[:2], record), document.links
-    outcome = Fetched(verdict.state, page, document.body, links, via, document.limit, document)
-    outcome.replaces, outcome.is_wall = saved, is_wall
-    if outcome.replaces:
-        from crawler_project.page.article import wording  # a first crawl needs none of it
-
-        is_copy = outcome.replaces.sha256 == record.sha256
-        outcome.reads_the_same = is_copy or bool(
-            before and wording(before) == wording(document) is not None
-        )
+    else:
+        verdict = reader.judge.judge_again(node, document, before, was)
+    links, reading = document.links, document.reading()
+    reading.is_login_page = is_login_page
+    fetch = lease.answer or Fetch(status=document.status)
+    fetch.headers, fetch.sha256, fetch.bytes = document.headers, document.sha256, len(document.body)
+    file = page_file(node.url, document.media_type)
+    page = StoredPage(node.id, node.url, turn.depth, turn.parent, fetch, reading, file, node.score)
+    page.relevance, page.is_listed = verdict.relevance, verdict.is_relevant
+    outcome = Fetched(page, document.body, links, _via(document, verdict, reader), document)
+    if turn.previous:
+        outcome.previous = turn.previous
+        outcome.likeness = _likeness(turn.previous.page, before, document)
+    outcome.is_script_shell = is_script_shell(document)
     return outcome
 
 
+def _via(document: Document, verdict: Verdict, reader: Reader) -> Via:
+    if reader.obeys_nofollow and "nofollow" in document.directives:
+        return Via.NOFOLLOW
+    return Via.LINK if verdict.follow else Via.OFF_TOPIC
+
+
+def _likeness(page: StoredPage, before: Document | None, now: Document) -> Likeness:
+    from crawler_project.page.article import wording  # a first crawl needs none of it
+    from crawler_project.page.fingerprint import fingerprint
+
+    is_a_copy = page.fetch.sha256 == now.sha256
+    if before is None:  # its file was lost
+        return Likeness(is_a_copy, is_a_copy)
+    if fingerprint(before) == fingerprint(now):
+        return Likeness(is_same_version=True, reads_the_same=True)
+    if is_a_copy:
+        return Likeness(reads_the_same=True)
+    text = wording(now)
+    return Likeness(reads_the_same=text is not None and text == wording(before))
+
+
 def _before(lease: Lease) -> Document | None:
-    saved = lease.turn.saved
-    if saved.record is None or saved.body is None:
+    previous = lease.turn.previous
+    if previous is None or previous.body is None:
         return None
-    return Document(lease.node.url, saved.record.headers, saved.body)
-
-
-def _was_a_wall(lease: Lease) -> bool:
-    return (before := _before(lease)) is not None and is_login_wall(before)
+    return Document(lease.node.url, previous.page.fetch.headers, previous.body)

@@ -1,42 +1,23 @@
 """The one writer of outcomes. A page, its links and its state commit together."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from crawler_project.config.logins import Logins
+from crawler_project.details import Detail, cause_of
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
+from crawler_project.frontier.redirects import Redirects
 from crawler_project.frontier.rules import Rules
 from crawler_project.guards.walls import PERMANENT_REDIRECTS
-from crawler_project.messages import _
-from crawler_project.model import FETCHED, Boost, Node, Revisit, State, Via
-from crawler_project.page.quick_text import is_script_shell
-from crawler_project.reasons import FORBIDDEN, GONE, REVISIT_FAILED, Reason, describe, http_reason
+from crawler_project.model import Fetch, Node, PriorityClass, Result, State, Via
+from crawler_project.reasons import GONE, Reason, http_reason
 from crawler_project.run import outcomes
+from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
+from crawler_project.store import turns
 from crawler_project.store.store import Store
-
-WALL, VIEW = "it asks for a login", _("a form or a menu, with no text of its own")
-
-
-@dataclass
-class Denials:
-    """This counts the run's answers that asked for a login, or said 403 in spite of one."""
-
-    count: int = 0
-    walls: int = 0  # those that asked
-    latest: Node | None = None
-    on_denial: Callable[[], None] = lambda: None
-
-    def add(self, node: Node, *, is_wall: bool) -> None:
-        self.count += 1
-        if is_wall:
-            self.walls += 1
-        self.latest = node
-        self.on_denial()
 
 
 @dataclass
@@ -45,24 +26,14 @@ class Recorder:
     _frontier: Frontier
     _linker: Linker
     _intake: Intake
+    _redirects: Redirects
     _rules: Rules
     _health: Health
-    _logins: Logins = field(default_factory=Logins)
     denials: Denials = field(default_factory=Denials)
 
     def record(self, lease: Lease, outcome: Outcome) -> bool:
-        """Commits the outcome if the lease still holds, and then frees its slot."""
-        stored = False
-        if lease.is_open and self._health.is_usable:
-            with self._health:
-                with self._store.edit():
-                    node = self._store.urls.find(lease.node.url)
-                    assert node is not None
-                    self._apply(lease, node, outcome)
-                stored = True
-                if isinstance(outcome, Fetched):
-                    self._linker.scorer.revise()
-                self._count_denial(node, outcome)
+        """This commits the outcome if the lease still holds, and then frees its slot."""
+        stored = lease.is_open and self._health.is_usable and self._commit(lease, outcome)
         if lease.is_open:
             self._frontier.end(lease)
         if stored and lease.host.problem:
@@ -70,121 +41,136 @@ class Recorder:
                 self.record(waiting, outcomes.PutBack())
         return stored
 
-    def _count_denial(self, node: Node, outcome: Outcome) -> None:
-        if isinstance(outcome, outcomes.Refused) and outcome.reason == Reason.LOGIN:
-            self.denials.add(node, is_wall=True)
-        elif outcome == Failed(FORBIDDEN) and self._logins.cover(node.url):
-            self.denials.add(node, is_wall=False)
+    def _commit(self, lease: Lease, outcome: Outcome) -> bool:
+        stored = False
+        with self._health:
+            with self._store.edit():
+                node = self._store.urls.find(lease.node.key)
+                assert node is not None
+                self._apply(lease, node, outcome)
+            stored = True
+            if isinstance(outcome, Fetched):
+                self._linker.scorer.revise()
+            self.denials.observe(node, outcome)
+        return stored
 
-    def record_held(self, outcome: Fetched) -> bool:
-        """Commits the second judgement of a held page, which has no lease."""
+    def record_late_save(self, outcome: Fetched) -> bool:
+        """This commits a rejected page that has proved relevant. It has no lease."""
         if self._health.is_usable:
             with self._health, self._store.edit():
                 node = self._store.urls.find(outcome.page.url)
-                if not (node and node.state == State.HELD and self._store.urls.is_own(node.host)):
+                if not (node and node.state == State.DONE and self._store.urls.is_own(node.host)):
                     return False  # its host has gone to another worker
-                self._keep(node, outcome, counted=False)
+                if outcome.is_dropped:
+                    turns.drop_rejected_page(self._store, node)
+                else:
+                    turns.list_page(self._store, outcome.page)
         return self._health.is_usable
 
     def _apply(self, lease: Lease, node: Node, outcome: Outcome) -> None:
+        store, previous = self._store, lease.turn.previous
         match outcome:
             case Fetched():
-                self._page(node, outcome, lease)
+                self._page(lease, node, outcome)
             case outcomes.Unchanged():
-                self._stays(node, None, counted=True)
+                turns.record_page_stays(store, node, _answer(lease), previous, counted=True)
             case Redirected():
-                self._redirect(node, outcome, lease)
+                self._redirect(lease, node, outcome)
             case Listed(sitemap):
                 self._intake.add_listed(node, sitemap, private=lease.private)
-                self._store.record(node, State.READ)
+                self._no_page(lease, node, Result.READ, _answer(lease), counted=False)
             case outcomes.Answered():
-                self._store.record(node, State.READ, counted=True)
-            case Failed(reason, detail):
-                if reason.startswith("http-4"):
-                    self._frontier.guard.observe(node, None, [])
-                if reason in GONE:
-                    self._store.record(
-                        node,
-                        State.FAILED,
-                        reason,
-                        counted=not node.is_sitemap,
-                        revisit=lease.turn.saved,
-                    )
-                else:
-                    self._give_up(node, State.FAILED, reason, detail, counted=True)
+                self._no_page(lease, node, Result.READ, _answer(lease), counted=True)
+            case Failed():
+                self._failure(lease, node, outcome)
             case outcomes.Refused(reason, detail, asked):
-                self._give_up(node, State.REFUSED, reason, detail, counted=asked)
+                turns.refuse(store, node, reason, detail, counted=asked and not node.is_sitemap)
             case outcomes.PutBack(problem):
-                self._store.urls.move(node, State.QUEUED, node.reason)
-                if problem and problem.reason == Reason.RETRY_AFTER:
-                    node.boost = Boost.LAST  # in case it is this one URL that always says so
-                if problem:
-                    cause = problem.detail or describe(problem.reason)[0]
-                    self._frontier.rest(lease.host, f"{problem.reason}: {cause}")
+                self._put_back(lease, node, problem)
 
-    def _page(self, node: Node, outcome: Fetched, lease: Lease) -> None:
-        document, via = outcome.document, outcome.via
-        assert document is not None
-        if node.depth != outcome.page.depth:
-            self._store.note(listing=None)  # a shorter path turned up meanwhile
-        if is_script_shell(document):
-            self._store.count("shells")
-        links = self._linker.tidy(node, outcome.links)
-        grade, is_view = self._frontier.guard.observe(
-            node, document, self._linker.new_among(links) if via == Via.LINK else []
-        )
-        if is_passed := is_view and outcome.state == State.HELD:  # it needs no second judgement
-            outcome.state = State.PASSED
-        self._linker.follow(node, links, int(max(via, grade)), private=lease.private)
+    def _no_page(
+        self, lease: Lease, node: Node, result: Result, fetch: Fetch, *, counted: bool
+    ) -> None:
+        turns.record_no_page(self._store, node, result, fetch, lease.turn.previous, counted=counted)
+
+    def _page(self, lease: Lease, node: Node, outcome: Fetched) -> None:
+        store, page = self._store, outcome.page
+        if node.depth != page.depth:
+            store.note(listing=None)  # a shorter path turned up meanwhile
+        if outcome.is_script_shell:
+            store.count("shells")
+        is_view = self._follow_links(lease, node, outcome)
+        if is_view and not page.is_listed:  # it needs no second judgement
+            page.is_view, page.relevance = True, 0.0
+        if outcome.is_dropped:
+            turns.record_dropped_page(store, node, page.fetch)
+        else:
+            turns.record_page(store, node, page, outcome.body, outcome.previous, outcome.likeness)
+
+    def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> bool:
+        """This also says whether the guard takes the page for a view of another."""
+        guard, links = self._frontier.guard, self._linker.tidy(node, outcome.links)
+        new = self._linker.new_among(links) if outcome.via == Via.LINK else []
+        grade, is_view = guard.observe(node, outcome.document, new)
+        self._linker.follow(node, links, int(max(outcome.via, grade)), private=lease.private)
         if self._store.shared:
             known = self._store.urls.load([link.url for link in links])
-            self._frontier.guard.sort_in(known[link.url] for link in links)
-        lease.turn.saved.reads_the_same = outcome.reads_the_same
-        self._keep(node, outcome, counted=True, revisit=lease.turn.saved)
-        if is_passed:
-            node.detail = VIEW
+            guard.sort_in(known[link.url] for link in links)
+        return is_view
 
-    def _keep(
-        self, node: Node, outcome: Fetched, *, counted: bool, revisit: Revisit | None = None
-    ) -> None:
-        page, detail = (outcome.page.record, outcome.body), WALL if outcome.is_wall else None
-        self._store.record(
-            node, outcome.state, outcome.limit, counted=counted, page=page, revisit=revisit
-        )
-        node.detail = detail
+    def _failure(self, lease: Lease, node: Node, failed: Failed) -> None:
+        if failed.reason.startswith("http-4"):
+            self._frontier.guard.observe(node, None, [])
+        fetch = replace(_answer(lease), reason=failed.reason, detail=failed.detail)
+        if node.has_links and failed.reason not in GONE:  # a revisit that brings nothing
+            turns.record_page_stays(self._store, node, fetch, lease.turn.previous, counted=True)
+        else:
+            self._no_page(lease, node, Result.FAILED, fetch, counted=not node.is_sitemap)
 
-    def _redirect(self, node: Node, hop: Redirected, lease: Lease) -> None:
-        has_a_page = node.was in FETCHED and node.detail != WALL
-        if has_a_page and hop.status not in PERMANENT_REDIRECTS and hop.url != node.address:
-            if not self._intake.detour(node, hop.url):
-                self._give_up(node, State.FAILED, http_reason(hop.status), None, counted=True)
+    def _put_back(self, lease: Lease, node: Node, problem: Failed | None) -> None:
+        self._store.urls.move(node, State.QUEUED, node.reason)
+        if problem is None:
             return
-        target = self._intake.add_redirect(
-            node, hop.url, hop.status, lease.turn.saved, set_cookie=hop.set_cookie
-        )
+        if problem.reason == Reason.RETRY_AFTER:  # it may be this one URL that always says so
+            node.priority_class = PriorityClass.LAST
+        cause = cause_of(problem.reason, problem.detail)
+        self._frontier.rest(lease.host, Detail.HOST_PROBLEM.of(reason=problem.reason, cause=cause))
+
+    def _redirect(self, lease: Lease, node: Node, hop: Redirected) -> None:
+        if _is_away_for_now(lease, node, hop):
+            if not self._redirects.detour(node, hop.url):
+                self._failure(lease, node, Failed(http_reason(hop.status)))
+            return
+        target = self._redirects.target_of(node, hop.url)
         if isinstance(target, Reason):
-            self._give_up(node, State.FAILED, target, None, counted=True)
-        elif target.state == State.QUEUED:
-            if hop.request:
-                self._store.urls.attach(target, *hop.request)
-        elif hop.request and not target.is_page and target.state == State.REFUSED:
-            self._store.urls.erase_request(target)
-        if lease.private and not isinstance(target, Reason):
-            self._store.hosts.trust([target.host])
+            self._failure(lease, node, Failed(target))
+        else:
+            self._follow_redirect(lease, node, hop, target)
         if node.via == Via.SEED:
             self._rules.seed_moved(hop.url)
 
-    def _give_up(
-        self, node: Node, state: int, reason: str, detail: str | None, *, counted: bool
-    ) -> None:
-        counted = counted and not node.is_sitemap
-        if node.was in FETCHED:  # a revisit that brings nothing changes nothing
-            self._stays(node, REVISIT_FAILED + reason, counted=counted)
-        else:
-            self._store.record(node, state, reason, detail, counted=counted)
+    def _follow_redirect(self, lease: Lease, node: Node, hop: Redirected, target: Node) -> None:
+        is_own_request = bool(node.request)
+        if target is not node:
+            detail = Detail.REDIRECT_WITH_COOKIE if hop.set_cookie else Detail.REDIRECT
+            fetch = replace(_answer(lease), status=hop.status, detail=detail.of(status=hop.status))
+            self._no_page(lease, node, Result.REDIRECTED, fetch, counted=False)
+        self._redirects.follow(node, target, is_own_request=is_own_request)
+        if hop.request and target.state == State.QUEUED:
+            self._store.urls.attach(target, *hop.request)
+        elif hop.request and not target.is_page and target.state == State.REFUSED:
+            self._store.urls.erase_request(target)
+        if lease.private:
+            self._store.hosts.trust([target.host])
 
-    def _stays(self, node: Node, detail: str | None, *, counted: bool) -> None:
-        was_a_wall = node.detail == WALL
-        self._store.record(node, node.standing, node.reason, detail, counted=counted)
-        if was_a_wall:
-            node.detail = WALL
+
+def _answer(lease: Lease) -> Fetch:
+    return lease.answer or Fetch()
+
+
+def _is_away_for_now(lease: Lease, node: Node, hop: Redirected) -> bool:
+    """A temporary redirect does not take a page away, unless all that it was is a login page."""
+    if not node.has_links or hop.status in PERMANENT_REDIRECTS or hop.url == node.url:
+        return False
+    previous = lease.turn.previous
+    return not (previous and previous.page.reading.is_login_page)

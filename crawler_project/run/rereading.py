@@ -1,42 +1,54 @@
-"""Reads saved pages again when a limit that cut them, or one of their links, has been raised."""
+"""Reads pages again when a limit that cut them, or one of their links, has been raised."""
 
 from dataclasses import astuple
 
 from crawler_project.frontier.linker import Linker
-from crawler_project.model import BodyReader, Node, State, Via
+from crawler_project.model import BodyReader, Node, Result, State, StoredPage, Via
 from crawler_project.page.document import Document
 from crawler_project.page.markup_limits import PageLimits
-from crawler_project.reasons import READ_IN_PART, Reason
+from crawler_project.reasons import Reason
+from crawler_project.store import turns
 from crawler_project.store.store import Store
+
+URL_LENGTH = 4  # its place among the stored rules of admission
 
 
 def reread(store: Store, linker: Linker, limits: PageLimits, body_of: BodyReader) -> None:
-    notes, length = store.notes, linker.admission.max_length
-    old_length = notes.rules["admission"][4] if notes.rules else length
     with store.edit():
-        due, ids = set[int](), set[int]()
-        if notes.page_limits != list(astuple(limits)):
-            due |= {node.id for node in store.urls.with_reasons(READ_IN_PART)}
-        if old_length and not 0 < length <= old_length:
-            # Only the start of these was stored, so they must be found again.
-            cut = [
-                n
-                for n in store.urls.with_reasons([Reason.URL_TOO_LONG])
-                if len(n.url) == old_length + 1
-            ]
-            ids = {node.id for node in cut}
-            due |= {*store.links.pages_linking_to(ids), *(node.parent or 0 for node in cut)}
-            due |= {start for start, end in store.links.redirects().items() if end in ids}
-            store.urls.remove(ids)
-        for node in store.urls.by_ids(due) if due else ():
-            page = store.pages.get(node.id)
-            if page and (body := body_of(page.id, page.record)) is not None:
-                _link_again(
-                    store, linker, node, Document(node.url, page.record.headers, body, limits), ids
-                )
-            elif node.state > State.REFUSED:
-                store.fetch_again(node)
+        cut = _cut_urls(store, linker.admission.max_length)
+        cut_ids = {node.id for node in cut}
+        due = _sources_of(store, cut)
+        if store.notes.page_limits != list(astuple(limits)):
+            due.update(store.pages.read_in_part())
+        if cut:
+            store.urls.remove(cut_ids)
+        for node in store.urls.by_ids(due):
+            page = store.pages.latest(node.id) if node.result == Result.PAGE else None
+            body = body_of(page) if page else None
+            if page and body is not None:
+                document = Document(node.url, page.fetch.headers, body, limits)
+                _link_again(store, linker, node, document, cut_ids)
+                _note_limit(store, page, document)
+            elif node.state == State.DONE:
+                turns.fetch_again(store, node)
         store.note(page_limits=list(astuple(limits)))
+
+
+def _cut_urls(store: Store, length: int) -> list[Node]:
+    """Only the start of these was stored, so they must be found again."""
+    old_length = store.notes.rules["admission"][URL_LENGTH] if store.notes.rules else length
+    if not old_length or 0 < length <= old_length:
+        return []
+    too_long = store.urls.with_reasons([Reason.URL_TOO_LONG])
+    return [node for node in too_long if len(node.url) == old_length + 1]
+
+
+def _sources_of(store: Store, nodes: list[Node]) -> set[int]:
+    if not nodes:
+        return set()
+    ids = {node.id for node in nodes}
+    redirects = {start for start, end in store.links.redirects().items() if end in ids}
+    return {*store.links.pages_linking_to(ids), *(node.parent or 0 for node in nodes), *redirects}
 
 
 def _link_again(
@@ -46,8 +58,11 @@ def _link_again(
     counted = set(before.targets) - cut
     via = Via.LINK if before.followed else Via.NOFOLLOW
     private = store.hosts.by_ids([node.host])[0].trusted
-    edges, out_degree = linker.connect(
-        node, linker.tidy(node, document.links), via, private=private
-    )
+    links = linker.tidy(node, document.links)
+    edges, out_degree = linker.connect(node, links, via, private=private)
     linker.scorer.catch_up(node, [e for e in edges if e.target.id not in counted], out_degree)
-    store.urls.move(node, node.state, document.limit)
+
+
+def _note_limit(store: Store, page: StoredPage, document: Document) -> None:
+    page.reading.cut_by = document.limit
+    store.versions.replace(page.id, page.fetch.number, page.fetch, page.reading)

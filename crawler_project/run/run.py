@@ -12,21 +12,24 @@ from crawler_project.frontier.frontier import Frontier, Limits
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
+from crawler_project.frontier.redirects import Redirects
 from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.guards.guard import Guard
-from crawler_project.model import Boost
+from crawler_project.model import PriorityClass
 from crawler_project.orders import order_settings
 from crawler_project.page.markup_limits import PageLimits
 from crawler_project.reasons import FORBIDDEN, TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
+from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
-from crawler_project.run.holding import Holding
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
+from crawler_project.store import requeueing, turns
 from crawler_project.topic.examples import Examples
+from crawler_project.topic.listing import Listing
 from crawler_project.urls.address import TrackingFilter, hostname_of
 from crawler_project.urls.seeds import Seed, Seeds
 
@@ -52,11 +55,11 @@ class Run:
         return [*vars(self).values(), self.store.hosts, self.config.logins]
 
     def _open_backend(self) -> Backend:
-        if not self.config.store:
+        if not self.config.arguments.store:
             return LocalBackend(self.config)
         from crawler_project.run.worker import Worker
 
-        return Worker(self.config, self.config.store, copy=self._settings["STORE_COPY"])
+        return Worker(self.config, self.config.arguments.store, copy=self._settings["STORE_COPY"])
 
     def _build(self) -> None:
         config, store, settings = self.config, self.store, self._settings
@@ -64,31 +67,43 @@ class Run:
         self.scorer = Scorer(store, config.strategy.order, settings["DEPTH_PRIORITY"])
         untrack = TrackingFilter(settings["TRACKING_PARAMETERS"])
         self._linker = linker = Linker(store, self.scorer, config.admission, untrack)
-        self.intake = Intake(store, linker, settings["REDIRECT_MAX_TIMES"])
+        self.intake = Intake(store, linker)
+        redirects = Redirects(store, linker, settings["REDIRECT_MAX_TIMES"])
         guards = [settings[name] for name in GUARD_SETTINGS]
         self.rules = Rules(
-            store, linker, self.seeds, guards, self.intake if config.sitemaps else None
+            store, linker, self.seeds, guards, self.intake if config.arguments.sitemaps else None
         )
         limits = Limits(
             config.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for
         )
+        order = config.strategy.order
         guard = Guard(
             store,
             settings["TRAP_PATIENCE"],
-            tolerance=order.tolerance if (order := config.strategy.order).prefers_content else 1,
+            tolerance=order.tolerance if order.prefers_content else 1,
             is_logged_in=Logins().cover if settings["ALLOW_ACTION_LINKS"] else config.logins.cover,
         )
         self.frontier = Frontier(store, self.scorer, limits, guard)
         self.reader = Reader(
-            config.strategy.judge, config.logins, config.sitemaps, settings["ROBOTS_META_OBEY"]
+            config.strategy.judge,
+            config.logins,
+            config.arguments.sitemaps,
+            settings["ROBOTS_META_OBEY"],
         )
         self.recorder = Recorder(
-            store, self.frontier, linker, self.intake, self.rules, self.health, config.logins
+            store,
+            self.frontier,
+            linker,
+            self.intake,
+            redirects,
+            self.rules,
+            self.health,
+            Denials(config.logins),
         )
         self.outbox = Outbox(self.recorder)
-        self.holding = Holding(self.backend, config.strategy.judge, self.outbox)
-        self._examples = [untrack(seed.url) for seed in config.strategy.examples]
-        self.scorer.new_examples = Examples(store, self._examples, self.backend.body_of).new
+        self.listing = Listing(store, config.strategy.judge, self.backend.body_of)
+        examples = [untrack(seed.url) for seed in config.strategy.examples]
+        self.scorer.new_examples = Examples(store, examples, self.backend.body_of).new
 
     def _pace_for(self, host: str) -> Pace:
         slots = self._settings["DOWNLOAD_SLOTS"]
@@ -99,49 +114,73 @@ class Run:
         )
 
     def _prepare(self) -> None:
-        config, store, order = self.config, self.store, self.scorer.order
-        stopped, hops = store.notes.stopped, self._settings["REDIRECT_MAX_TIMES"]
-        again = TRANSIENT | ({Reason.TOO_MANY_REDIRECTS} if hops != store.notes.max_hops else set())
-        if config.logins.are_given:  # the last run's login may have expired
-            again |= {FORBIDDEN}
-        store.note(
-            max_hops=hops,
+        store, backend = self.store, self.backend
+        stopped, to_retry = store.notes.stopped, self._reasons_to_retry()
+        self._note_the_run()
+        self._limit_versions(self._settings["KEEP_VERSIONS"])
+        if stopped == "wall":
+            self._face_the_wall_again()
+        self.rules.centre_scope()
+        reread(store, self._linker, PageLimits.of(self._settings), backend.body_of)
+        if self.config.arguments.refresh and store.notes.fetched and not store.notes.round:
+            self._begin_refresh()
+        with store.edit():
+            if not store.has_other_workers:
+                requeueing.readmit(store, to_retry, self._settings["RETRY_AFTER_MAX"])
+        backend.remove_files(self.listing.begin())
+        self.intake.add_seeds(self.config.strategy.examples, PriorityClass.EXAMPLE)
+        self.intake.add_seeds(self.config.seeds)
+        self.rules.apply()
+        backend.begin(self.frontier, Delivery(store, self._linker, self.rules, self.frontier.guard))
+        self.scorer.revise()
+
+    def _reasons_to_retry(self) -> set[str]:
+        reasons = set(TRANSIENT)
+        if self._settings["REDIRECT_MAX_TIMES"] != self.store.notes.max_hops:
+            reasons.add(Reason.TOO_MANY_REDIRECTS)
+        if self.config.logins.are_given:  # the last run's login may have expired
+            reasons.add(FORBIDDEN)
+        return reasons
+
+    def _note_the_run(self) -> None:
+        order = self.scorer.order
+        is_built_in = type(order).__module__.startswith("crawler_project.")
+        self.store.note(
+            max_hops=self._settings["REDIRECT_MAX_TIMES"],
             obeys_noindex=self._settings["ROBOTS_META_OBEY"],
-            max_pages=config.max_pages,
+            max_pages=self.config.max_pages,
             stopped=None,
             # What `why` needs to take a score apart
-            order_name=order.name
-            if type(order).__module__.startswith("crawler_project.")
-            else None,
+            order_name=order.name if is_built_in else None,
             order_settings=order_settings(self._settings),
             depth_priority=self.scorer.depth_priority,
         )
-        if stopped == "wall":
-            with store.edit():
-                if config.logins.are_given:  # the user agrees that all it has seen was the wall
-                    store.start_over()
-                else:
-                    store.ask_again()
-        if stopped == "unreachable":  # format 1 left a round open when a host was down
-            with store.edit():
-                store.end_round()
-        self.rules.centre_scope()
-        reread(store, self._linker, PageLimits.of(self._settings), self.backend.body_of)
-        if config.refresh and store.notes.fetched and not store.notes.round:
-            from crawler_project.orders.ranking import pagerank
 
-            ranks = pagerank(store.links.graph())
-            with store.edit():
-                if store.has_other_workers and not store.notes.round:
-                    raise DowserError("A refresh cannot begin while other workers are crawling.")
-                store.begin_round(ranks)
+    def _limit_versions(self, most: int) -> None:
+        store = self.store
         with store.edit():
-            if not store.has_other_workers:
-                store.readmit(again, self._settings["RETRY_AFTER_MAX"])
-        self.holding.begin()
-        self.intake.add_seeds(self._examples, Boost.EXAMPLE)
-        self.intake.add_seeds([seed.url + seed.mark for seed in config.seeds])
-        self.rules.apply()
-        delivery = Delivery(store, self._linker, self.rules, self.frontier.guard)
-        self.backend.begin(self.frontier, delivery)
-        self.scorer.revise()
+            if most == store.notes.keep_versions:
+                return
+            store.note(keep_versions=most)
+            for node in store.urls.by_ids(
+                store.versions.pages_with_more_than(most) if most else ()
+            ):
+                page = store.pages.latest(node.id)
+                if page and store.urls.is_own(node.host):
+                    turns.trim_versions(store, page)
+
+    def _face_the_wall_again(self) -> None:
+        with self.store.edit():
+            if self.config.logins.are_given:  # the user agrees that all it has seen was the wall
+                self.store.start_over()
+            else:
+                requeueing.ask_again(self.store)
+
+    def _begin_refresh(self) -> None:
+        from crawler_project.orders.ranking import pagerank
+
+        ranks = pagerank(self.store.links.graph())
+        with self.store.edit():
+            if self.store.has_other_workers and not self.store.notes.round:
+                raise DowserError("A refresh cannot begin while other workers are crawling.")
+            requeueing.begin_round(self.store, ranks)

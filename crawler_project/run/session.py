@@ -13,16 +13,19 @@ from crawler_project.config.logins import Logins
 from crawler_project.errors import LoginError
 from crawler_project.guards.actions import LOGS_OUT, sign_of_action
 from crawler_project.guards.walls import is_login_address
-from crawler_project.model import Node
+from crawler_project.model import Node, Result
 from crawler_project.page.document import Document
 from crawler_project.run.attempt import KEY, Attempt, header_list
+from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
 from crawler_project.run.parts import Component
 from crawler_project.run.reading import asks_for_a_login
-from crawler_project.run.recorder import Denials, Recorder
+from crawler_project.run.recorder import Recorder
 from crawler_project.store.store import Store
+from crawler_project.store.turns import fetch_again
 
 FIRST_CHECK = 6  # denials; the number doubles each time that the login proves to be live
+TEMPORARY_REDIRECTS = (302, 303, 307)
 LAST_CHECK = 2  # denials that are worth a check when the crawl ends
 
 
@@ -50,12 +53,10 @@ class SessionCheck(Component):
 
     def _opens_nothing(self) -> bool:
         """A login that was dead from the start gets the public pages, and walls for the rest."""
-        walls = self._denials.walls
-        return (
-            walls >= FIRST_CHECK
-            and walls > self._store.pages.count()
-            and not self._has_seen_a_logout
-        )
+        denials = self._denials
+        if self._has_seen_a_logout or len(denials.walled_areas) < 2:
+            return False
+        return denials.walls >= FIRST_CHECK and denials.walls > self._store.pages.count()
 
     def stop(self) -> None:
         if self._task:
@@ -71,11 +72,18 @@ class SessionCheck(Component):
         try:
             with self._health:
                 if await self._is_lost(denied):
+                    self._requeue_those_sent_away()
                     raise LoginError(expired=True)
                 self._patience *= 2
         finally:
             self._task = None
             self._when_done()
+
+    def _requeue_those_sent_away(self) -> None:
+        with self._store.edit():
+            for node in self._store.urls.by_ids(self._denials.sent_away):
+                if node.result == Result.REDIRECTED:
+                    fetch_again(self._store, node)
 
     async def _is_lost(self, denied: Node) -> bool:
         """With no login, a part of a public site may have been closed, which loses none."""
@@ -94,4 +102,6 @@ class SessionCheck(Component):
         answer = Document(url, header_list(response), response.body, status=response.status)
         signs = (sign_of_action(link, url, ()) for link in answer.links)
         self._has_seen_a_logout = self._has_seen_a_logout or LOGS_OUT in signs
+        if answer.status in TEMPORARY_REDIRECTS and self._logins.cover(url):
+            return True
         return answer.status == 403 or asks_for_a_login(answer)

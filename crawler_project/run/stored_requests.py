@@ -5,8 +5,7 @@ import pickle
 import sys
 import uuid
 from enum import Enum, auto
-from io import BytesIO
-from typing import Any, NoReturn
+from typing import Any
 
 from scrapy import Request, Spider
 from scrapy.utils.request import fingerprint, request_from_dict
@@ -14,6 +13,7 @@ from scrapy.utils.request import fingerprint, request_from_dict
 from crawler_project.config.private_record import PrivateRecord
 from crawler_project.errors import DowserError
 from crawler_project.model import OwnRequest
+from crawler_project.store.request_fields import is_secret, plain_data_in
 
 logger = logging.getLogger(__name__)
 
@@ -24,15 +24,6 @@ class Trust(Enum):
     NOTHING = auto()  # a stock spider makes no request of its own
     DATA = auto()  # the folder named the spider
     CODE = auto()  # the user did
-
-
-class _NamesCodeError(pickle.UnpicklingError):
-    pass
-
-
-class _DataUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> NoReturn:
-        raise _NamesCodeError(f"{module}.{name}")
 
 
 class StoredRequests:
@@ -49,20 +40,20 @@ class StoredRequests:
                 logger.warning("A request's callback or meta will not survive a restart: %s", error)
             token = pickle.dumps(uuid.uuid4().hex)
             self._unstorable[token] = request
-            return OwnRequest(token, bool(mark_of(request)))
+            return OwnRequest(token, bool(tag_of(request)))
 
     def load(self, data: bytes, url: str) -> Request | None:
         """None means that the URL is fetched as a plain page."""
         if data in self._unstorable:
             return self._unstorable[data]
         try:
-            fields = self.fields_of(data)
+            fields = self._fields_of(data)
             return request_from_dict(fields, spider=self._spider) if fields else None
         except (ValueError, AttributeError, ImportError) as error:  # the spider has been changed
             logger.warning("%s is fetched as a plain page: %s", url, error)
             return None
 
-    def fields_of(self, data: bytes) -> dict[str, Any] | None:
+    def _fields_of(self, data: bytes) -> dict[str, Any] | None:
         if self._trust is Trust.CODE or self._record.has_signed(data):
             fields = pickle.loads(data)
         elif self._trust is Trust.DATA:
@@ -73,10 +64,10 @@ class StoredRequests:
 
     def _data_in(self, data: bytes) -> object:
         try:
-            fields = _DataUnpickler(BytesIO(data)).load()
+            fields = plain_data_in(data)
             if isinstance(fields, dict) and "_class" in fields:
                 _check_request_class(str(fields["_class"]))
-        except (pickle.UnpicklingError, EOFError) as error:
+        except pickle.UnpicklingError as error:
             raise DowserError(
                 f"A request that is stored in this crawl names code ({error}), and nothing here "
                 "shows that you stored it. If the crawl is yours, go on with the command that "
@@ -90,15 +81,9 @@ def _check_request_class(path: str) -> None:
     module, _, name = path.rpartition(".")
     found = getattr(sys.modules.get(module), name, None)
     if not (isinstance(found, type) and issubclass(found, Request)):
-        raise _NamesCodeError(path)
+        raise pickle.UnpicklingError(path)
 
 
-def mark_of(request: Request) -> str:
-    """This keeps a form apart from the page at its URL."""
-    return f"#{fingerprint(request).hex()}" if request.method != "GET" or request.body else ""
-
-
-def is_secret(fields: dict[str, Any]) -> bool:
-    is_form = fields["method"] != "GET" or fields["body"]
-    has_login = {b"Authorization", b"Cookie"} & fields["headers"].keys()
-    return bool(is_form or has_login or fields["cookies"] or "http_pass" in fields["meta"])
+def tag_of(request: Request) -> str:
+    """A tag keeps a form apart from the page at its URL."""
+    return fingerprint(request).hex() if request.method != "GET" or request.body else ""

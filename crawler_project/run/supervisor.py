@@ -15,17 +15,18 @@ from crawler_project.frontier.rules import Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.items import PageItem
 from crawler_project.limits import collect_seldom
+from crawler_project.model import StoredPage
 from crawler_project.reasons import Reason
 from crawler_project.run.backends import Backend
 from crawler_project.run.conclusion import Conclusion, conclude
 from crawler_project.run.health import Health
-from crawler_project.run.holding import Holding
 from crawler_project.run.outbox import Outbox
-from crawler_project.run.outcomes import Refused
+from crawler_project.run.outcomes import Fetched, Refused
 from crawler_project.run.parts import Component
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.session import SessionCheck
 from crawler_project.terminal.pipes import reader_has_left
+from crawler_project.topic.listing import Listing
 
 logger = logging.getLogger(__name__)
 
@@ -44,11 +45,11 @@ class Supervisor(Component):
     _rules: Rules
     _recorder: Recorder
     _outbox: Outbox
-    _holding: Holding
+    _listing: Listing
     _scorer: Scorer
     _session: SessionCheck
     conclusion: Conclusion | None = field(default=None, init=False)
-    _saving: int = field(default=0, init=False)  # held pages, which Scrapy counts a turn late
+    _saving: int = field(default=0, init=False)  # pages saved late, which Scrapy counts a turn late
 
     def start(self, has_unsent: Callable[[], bool]) -> None:
         self._has_unsent = has_unsent
@@ -89,7 +90,7 @@ class Supervisor(Component):
                 logger.warning("Connected to the database again.")
             self._rules.catch_up()
             self._end_strays()
-            self._save_held(final=False)
+            self._save_late(final=False)
         self.wake()
 
     def _end_strays(self) -> None:
@@ -101,14 +102,24 @@ class Supervisor(Component):
             for lease in [lease for lease in self._frontier.leases if lease.slot_host]:
                 self._recorder.record(lease, Refused(Reason.DROPPED))
 
-    def _save_held(self, *, final: bool) -> None:
+    def _save_late(self, *, final: bool) -> None:
         if final:  # an example may have failed last of all
             self._scorer.revise()
-        for outcome in self._holding.offer(final=final):
-            item, scraper = PageItem(outcome.page.metadata()), self._crawler.engine.scraper
+        if self._saving:
+            return
+        for page in self._listing.next_to_save(final=final):
+            page.is_listed = True
+            self._outbox.offer(None, Fetched(page, self._rejected_body(page)))
+            item, scraper = PageItem(page.metadata()), self._crawler.engine.scraper
             self._saving += 1
             done = deferred_from_coro(scraper.start_itemproc_async(item, response=None))
             done.addBoth(self._saved)
+
+    def _rejected_body(self, page: StoredPage) -> bytes:
+        body = self._backend.store.versions.body(page.id, page.fetch.sha256)
+        if body is None:
+            raise DowserError(f"The database is damaged: it has lost the body of {page.url}")
+        return body
 
     def _saved(self, _: object) -> None:
         self._saving -= 1
@@ -122,8 +133,8 @@ class Supervisor(Component):
                     self.wake()
                 if self._backend.has_work() or self._session.is_pending():
                     return True
-                self._save_held(final=True)
-                return bool(self._outbox) or self._holding.awaits_others
+                self._save_late(final=True)
+                return bool(self._outbox or self._saving) or self._listing.awaits_others
         return True  # until the database is back, or the engine has closed
 
     def stop(self, reason: str) -> None:

@@ -3,7 +3,7 @@
 import os
 import socket
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from crawler_project.config.config import Config
 from crawler_project.errors import StoreLostError
@@ -24,7 +24,7 @@ class Worker(Backend):
 
     def __init__(self, config: Config, url: str, *, copy: bool) -> None:
         super().__init__(config)
-        self.store, self._url, self._copy = SharedStore(url, config.name, create=True), url, copy
+        self.store, self._url, self._copy = SharedStore(url, config.name), url, copy
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._idle, self._leased = Counter[Host](), 0
         self._claim(config, f"The name {config.name!r} in {self.store.where}")
@@ -49,7 +49,7 @@ class Worker(Backend):
         lately, self._leased = frontier.leased - self._leased, frontier.leased
         spare = 4 * frontier.limits.concurrency + 3 * lately
         had_work = bool(self._busy())
-        share = self._beat(pages, spare * had_work)
+        share = self._beat(pages, spare if had_work else 0)
         if self._busy() and not had_work:
             share = self._beat(pages, spare)
         self._give_up(keep=share)
@@ -70,23 +70,23 @@ class Worker(Backend):
 
     def _give_up(self, keep: int) -> None:
         """A host goes only when nothing of it is in flight, and with its delay stored."""
-        frontier, busy = self._frontier, self._busy()
-        for place, host in enumerate(sorted(busy, key=lambda host: host.leaving)):
-            frontier.set_leaving(host, place >= keep)
-        quiet = [
-            h for h in frontier.hosts.values() if not (h.leases or h.parked or h.pace.in_flight)
-        ]
-        self._idle = Counter({h: self._idle[h] + 1 for h in quiet if not h.queued})
+        for place, host in enumerate(sorted(self._busy(), key=lambda host: host.leaving)):
+            self._frontier.set_leaving(host, place >= keep)
+        quiet = [host for host in self._frontier.hosts.values() if host.is_quiet]
+        self._idle = Counter({host: self._idle[host] + 1 for host in quiet if not host.queued})
         spent = [host for host, ticks in self._idle.items() if ticks >= IDLE_TICKS]
-        surplus = [host for host in quiet if host.leaving and host.queued]
-        if spent or surplus:
-            with self.store.edit():
-                frontier.guard.save()
-                for host in *spent, *surplus:
-                    frontier.save_pace(host)
-                    frontier.drop(host)
-                self.store.release([host.id for host in spent], waiting=False)
-                self.store.release([host.id for host in surplus], waiting=True)
+        self._release(spent, surplus=[host for host in quiet if host.leaving and host.queued])
+
+    def _release(self, spent: list[Host], surplus: list[Host]) -> None:
+        if not (spent or surplus):
+            return
+        with self.store.edit():
+            self._frontier.guard.save()
+            for host in *spent, *surplus:
+                self._frontier.save_pace(host)
+                self._frontier.drop(host)
+            self.store.release([host.id for host in spent], waiting=False)
+            self.store.release([host.id for host in surplus], waiting=True)
 
     def let_go(self) -> None:
         for host in list(self._frontier.hosts.values()):
@@ -99,6 +99,5 @@ class Worker(Backend):
         with suppress(StoreLostError):
             self.store.leave()
         if complete and self._copy:
-            with closing(SharedStore(self._url, self.store.name)) as reader:
-                copy_crawl(reader, self._folder)
+            copy_crawl(self._url, self.store.name, self._folder)
         return complete and self._copy

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from crawler_project.messages import _
-from crawler_project.model import Record
+from crawler_project.model import StoredPage
 from crawler_project.page.article import Article, read_article
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
@@ -31,10 +31,8 @@ _folder_at = lru_cache(maxsize=1)(Folder)
 
 @dataclass
 class Source:
-    id: int
-    url: str
+    page: StoredPage
     folder: Path
-    record: Record
     anchors: str
 
 
@@ -84,15 +82,17 @@ def key_of(text: str) -> int:
 
 def read_entry(source: Source) -> Entry:
     try:
-        body = _folder_at(source.folder).body_of(source.record)
-        article = read_article(Document(source.url, source.record.headers, body))
+        body = _folder_at(source.folder).body_of(source.page)
+        article = read_article(Document(source.page.url, source.page.fetch.headers, body))
     except (DamagedFileError, UnreadableError) as error:
-        return Entry(source.id, problem=str(error))
-    article = article or Article(source.url)
+        return Entry(source.page.id, problem=str(error))
+    article = article or Article(source.page.url)
     if not ((text := article.text) or article.title or source.anchors):
-        return Entry(source.id, problem=_("it has no text"))
+        return Entry(source.page.id, problem=_("it has no text"))
     essence = (article.title * (len(text) < SHORT_TEXT) + text).encode() if text else body
-    title = article.title or unquote(source.url.rstrip("/").rpartition("/")[2]).replace("\0", "")
+    title = article.title or unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace(
+        "\0", ""
+    )
     own_title, forms = analyse(article.title), set[str]()
     passages = list(_passages(article, title, forms))
     fields = {
@@ -104,7 +104,7 @@ def read_entry(source: Source) -> Entry:
         "names": " ".join(names_in_title(title)),
     }
     digests = _digest(essence), _digest(essence.translate(None, b"0123456789"))
-    return Entry(source.id, fields, passages, *digests)
+    return Entry(source.page.id, fields, passages, *digests)
 
 
 def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:

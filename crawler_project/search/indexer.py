@@ -115,20 +115,18 @@ def _document(texts: dict[str, str], **numbers: int) -> tantivy.Document:
 class _Update:
     def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
         self._folder, self._store, self._manifest = folder, store, manifest
-        self._pages = {
-            id_: _Page(
-                url,
-                record.sha256,
-                record.canonical,
-                record.content_type in (media.PDF, *media.OFFICE),
-            )
-            for id_, url, _, _, record in store.pages.saved()
-            if not (record.noindex and store.notes.obeys_noindex)
-            and media.has_text(record.content_type)
-        }
-        self._hidden = (
-            0 if self._pages else sum(page.record.noindex for page in store.pages.saved())
-        )
+        self._pages: dict[int, _Page] = {}
+        hidden = 0
+        for page in store.pages.saved():
+            reading = page.reading
+            if reading.noindex and store.notes.obeys_noindex:
+                hidden += 1
+            elif media.has_text(reading.content_type):
+                is_file = reading.content_type in (media.PDF, *media.OFFICE)
+                self._pages[page.id] = _Page(
+                    page.url, page.fetch.sha256, reading.canonical, is_file
+                )
+        self._hidden = 0 if self._pages else hidden
         self._views = views_among(store, ((p.url, p.canonical) for p in self._pages.values()))
         self._anchors = _anchor_texts(store, set(self._pages))
 
@@ -196,9 +194,7 @@ class _Update:
     def _sources(self, ids: list[int]) -> Iterator[Source]:
         for id_ in ids:
             if page := self._store.pages.get(id_):
-                yield Source(
-                    id_, page.url, self._folder.path, page.record, self._anchors.get(id_, "")
-                )
+                yield Source(page, self._folder.path, self._anchors.get(id_, ""))
 
     def _standings(self) -> dict[int, Standing]:
         """Among pages with the same text, the canonical one or else the shortest URL stands."""

@@ -73,7 +73,7 @@ class _Pool:
                 return self.submit([source]).result(PATIENCE)[0]
             except (RuntimeError, TimeoutError):
                 self._restart()
-        return Entry(source.id, problem=_("reading it crashed or took too long"))
+        return Entry(source.page.id, problem=_("reading it crashed or took too long"))
 
     def _restart(self) -> None:
         self.close()

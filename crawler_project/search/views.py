@@ -22,6 +22,6 @@ def views_among(store: Store, pages: Iterable[tuple[str, str | None]]) -> set[st
 
 
 def _is_doubted(url: str, kinds: Kinds | None) -> bool:
-    if kinds is None:  # a crawl in format 1 has learnt nothing
+    if kinds is None:  # nothing has been learnt of its host
         return len(parts_of(url)[1]) > 1
     return kinds.is_view(kinds.shapes.traits(url))

@@ -1,9 +1,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from crawler_project.config.arguments import Arguments
+from crawler_project.config.arguments import Arguments, arguments_of
 from crawler_project.config.config import Strategy
-from crawler_project.config.parameters import arguments_of
+from crawler_project.config.values import one_of
 from crawler_project.orders import RANKED, load_order
 from crawler_project.spiders.base import DowserSpider
 
@@ -16,5 +16,5 @@ class RankedSpider(DowserSpider):
 
     def strategy(self, given: Arguments, settings: Mapping[str, Any]) -> Strategy:
         names = {name.lower(): name for name in [*RANKED, *settings["ORDERS"]]}
-        by = names[given.choice("by", names, None) or "importance"]
+        by = names[one_of(names)("by", given.by or "importance")]
         return Strategy(load_order(by, settings), identity={"by": by})

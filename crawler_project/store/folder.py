@@ -14,11 +14,13 @@ from filelock import FileLock, Timeout
 
 from crawler_project.errors import DowserError, UsageError, disk_errors
 from crawler_project.messages import _
-from crawler_project.model import Record
+from crawler_project.model import StoredPage
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.files import replace, replacing, without_length_limit
+from crawler_project.store.snapshots import open_for_reading
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
+from crawler_project.store.turns import fetch_again
 from crawler_project.urls.filenames import PAGE_NAME, short_hash
 
 CHECKED_AFTER_CRASH = 5000  # the newest files, which a power cut may have left empty
@@ -61,7 +63,7 @@ class Folder:
     def read(self) -> Store:
         if not self.database.is_file():
             raise UsageError(f"{self.path} is not a crawl's folder: it has no crawl.db.")
-        return Store(SqliteDatabase(self.database, writable=False))
+        return Store(open_for_reading(self.database))
 
     def open(self, wait: float = 0.5) -> Store:
         """Opens it for writing, which one process may do at a time."""
@@ -105,34 +107,44 @@ class Folder:
             with disk_errors(self.path), suppress(FileNotFoundError):
                 self.page_path(file).unlink()
 
-    def keep_until_replaced(self, record: Record) -> None:
+    def keep_until_replaced(self, page: StoredPage) -> None:
         """A revisit's file is in place before its row commits. A kill then must lose nothing."""
         with disk_errors(self.path), suppress(FileNotFoundError):
-            replace(self.page_path(record.file), self._former(record))
+            replace(self.page_path(page.file), self._former(page))
 
-    def let_go_of(self, record: Record) -> None:
-        self._former(record).unlink(missing_ok=True)
+    def let_go_of(self, page: StoredPage) -> None:
+        self._former(page).unlink(missing_ok=True)
 
-    def _former(self, record: Record) -> Path:
-        return self.path / f".was-{short_hash(record.file + record.sha256)}"
+    def _former(self, page: StoredPage) -> Path:
+        return self.path / f".was-{short_hash(page.file + page.fetch.sha256)}"
 
-    def body_of(self, record: Record) -> bytes:
-        with suppress(OSError):
-            return self._former(record).read_bytes()
+    def body_of(self, page: StoredPage) -> bytes:
+        """This reads the file of a saved page."""
+        former = self._former(page)
+        if not former.is_symlink():
+            with suppress(OSError):
+                return former.read_bytes()
         try:
-            body = self.page_path(record.file).read_bytes()
+            body = self.page_path(page.file).read_bytes()
         except OSError as error:
-            raise DamagedFileError(
-                record.file, _("cannot be read ({cause})", cause=error.strerror)
-            ) from None
-        if hashlib.sha256(body).hexdigest() != record.sha256:
-            raise DamagedFileError(record.file, _("is damaged"))
+            problem = _("cannot be read ({cause})", cause=error.strerror)
+            raise DamagedFileError(page.file, problem) from None
+        if hashlib.sha256(body).hexdigest() != page.fetch.sha256:
+            raise DamagedFileError(page.file, _("is damaged"))
         return body
 
-    def whole_body(self, record: Record) -> bytes | None:
+    def whole_body(self, page: StoredPage) -> bytes | None:
         with suppress(DamagedFileError):
-            return self.body_of(record)
+            return self.body_of(page)
         return None
+
+    def body_of_version(self, store: Store, url_id: int, sha256: str) -> bytes | None:
+        """It is in the database, or else it is that of the page's file."""
+        body = store.versions.body(url_id, sha256)
+        if body is not None:
+            return body
+        page = store.pages.latest(url_id)
+        return self.whole_body(page) if page and page.fetch.sha256 == sha256 else None
 
     def page_path(self, file: str) -> Path:
         """A stored name may be a stranger's, and must lead to nothing but a page's file."""
@@ -156,7 +168,8 @@ class Folder:
         with disk_errors(self.listing):
             file = self._appending = self._appending or self.listing.open("ab", buffering=0)
             line = json_line(metadata)
-            if (written := file.write(line)) < len(line):
+            written = file.write(line)
+            if written < len(line):
                 file.truncate(file.tell() - written)
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
@@ -171,7 +184,7 @@ class Folder:
         if store.notes.listing != size or self.listing.is_symlink():
             for page in store.pages.saved() if any(self.path.glob(_FORMER)) else ():
                 with suppress(FileNotFoundError):  # its replacement never committed
-                    self._former(page.record).replace(self.page_path(page.record.file))
+                    self._former(page).replace(self.page_path(page.file))
             for former in self.path.glob(_FORMER):
                 former.unlink()
             self._requeue_lost_files(store)
@@ -197,7 +210,7 @@ class Folder:
         ]
         with store.edit():
             for node in store.urls.by_ids(lost):
-                store.fetch_again(node)
+                fetch_again(store, node)
 
 
 def _is_free_for_an_index(path: Path) -> bool:

@@ -10,7 +10,7 @@ class HostRow(NamedTuple):
     id: int
     name: str
     wait: float  # seconds until it may be asked
-    problem: str | None
+    problem: str | None  # a `Detail.HOST_PROBLEM`
     trusted: bool  # it may be at a private address, because a private page leads to it
 
 
@@ -47,6 +47,11 @@ class Hosts:
     def pace(self, id_: int, wait: float, problem: str | None) -> None:
         sql = "UPDATE hosts SET ready_at = ?, problem = ? WHERE id = ?"
         self._db.run(sql, (self._db.now() + wait, problem, id_))
+
+    def forgive(self, patience: float) -> None:
+        """Those that are down no longer count so, unless they asked for a longer wait than this."""
+        sql = "UPDATE hosts SET problem = NULL WHERE problem IS NOT NULL AND ready_at <= ?"
+        self._db.run(sql, (self._db.now() + patience,))
 
     def trust(self, ids: Collection[int]) -> None:
         if ids:

@@ -25,7 +25,7 @@ class Credit(NamedTuple):
     out_degree: int
     target: int
     anchor: str
-    kind: int
+    role: int
 
 
 class InboxMessage(NamedTuple):
@@ -55,11 +55,11 @@ class Inbox:
 
     def flush(self) -> None:
         rows = [(host, json.dumps(message)) for host, message in self._unsent.items()]
-        self._db.run_many("INSERT INTO inbox (host, letter) VALUES (?, ?)", rows)
+        self._db.run_many("INSERT INTO inbox (host, message) VALUES (?, ?)", rows)
         self.forget()
 
     def all(self) -> dict[int, InboxMessage]:
-        return self.opened(self._db.run("SELECT id, letter FROM inbox ORDER BY id"))
+        return self.opened(self._db.run("SELECT id, message FROM inbox ORDER BY id"))
 
     def opened(self, rows: Iterable[tuple[int, str]]) -> dict[int, InboxMessage]:
         parts = {id_: json.loads(text) for id_, text in rows}

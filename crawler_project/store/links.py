@@ -7,12 +7,14 @@ from typing import NamedTuple
 from crawler_project.model import Link, Node, State
 from crawler_project.store.database import Database
 
+FEW_TARGETS = 50
+
 
 class OutLinks(NamedTuple):
     page: int
     followed: bool
     targets: Sequence[int]
-    kinds: bytes
+    roles: bytes
     anchors: list[str]
 
 
@@ -21,9 +23,9 @@ class Links:
         self._db = db
 
     def put(self, page: int, targets: list[int], links: list[Link], followed: bool) -> None:
-        kinds = bytes([link.kind for link in links])
+        roles = bytes([link.role for link in links])
         anchors = "\n".join([link.anchor for link in links])
-        row = {"targets": pack(targets), "kinds": kinds, "anchors": anchors}
+        row = {"targets": pack(targets), "roles": roles, "anchors": anchors}
         self._db.put("links", id=page, followed=int(followed), **row)
 
     def remove(self, page: int) -> None:
@@ -36,35 +38,29 @@ class Links:
         return self._select("WHERE id IN ?", self._db.among(pages))
 
     def _select(self, clause: str, *parameters: object) -> Iterator[OutLinks]:
-        sql = f"SELECT id, followed, targets, kinds, anchors FROM links {clause}"
-        for page, followed, targets, kinds, anchors in self._db.stream(sql, parameters):
-            yield OutLinks(page, bool(followed), unpack(targets), kinds, anchors.split("\n"))
+        sql = f"SELECT id, followed, targets, roles, anchors FROM links {clause}"
+        for page, followed, targets, roles, anchors in self._db.stream(sql, parameters):
+            yield OutLinks(page, bool(followed), unpack(targets), roles, anchors.split("\n"))
 
     def pages_linking_to(self, ids: Collection[int]) -> list[int]:
-        sql, wanted = "SELECT id, targets FROM links", set(ids)
-        if few := [pack([id_]) for id_ in ids] if len(ids) < 50 and not self._db.shared else []:
-            sql += f" WHERE {' OR '.join(['instr(targets, ?)'] * len(few))}"
-        rows = self._db.stream(sql, few)
+        sql, wanted, needles = "SELECT id, targets FROM links", set(ids), list[bytes]()
+        if 0 < len(ids) < FEW_TARGETS and not self._db.shared:  # SQLite can search a blob quickly
+            needles = [pack([id_]) for id_ in ids]
+            sql += f" WHERE {' OR '.join('instr(targets, ?)' for _ in needles)}"
+        rows = self._db.stream(sql, needles)
         return [page for page, blob in rows if not wanted.isdisjoint(unpack(blob))]
 
     def leading_to(self, node: Node) -> tuple[str | None, Link | None, list[str]]:
-        """Its parent's URL, the link to it there, and the URLs of all links there."""
+        """This gives its parent's URL, the link to it there, and the URLs of all links there."""
         for row in list(self.of([node.parent or 0])):
-            sql = "SELECT id, url FROM urls WHERE id IN ?"
+            sql = "SELECT id, key FROM urls WHERE id IN ?"
             urls = dict(self._db.run(sql, (self._db.among([row.page, *row.targets]),)))
-            links = zip(row.targets, row.anchors, row.kinds, strict=False)
-            link = next(
-                (Link(node.url, text, kind) for id_, text, kind in links if id_ == node.id), None
-            )
+            link = None
+            if node.id in row.targets:
+                place = row.targets.index(node.id)
+                link = Link(node.url, row.anchors[place], row.roles[place])
             return urls.pop(row.page), link, list(urls.values())
         return None, None, []
-
-    def kind_of(self, node: Node) -> int | None:
-        """This tells how the URL's parent links to it."""
-        for row in list(self.of([node.parent or 0])):
-            if node.id in row.targets:
-                return row.kinds[row.targets.index(node.id)]
-        return None
 
     def packed(self) -> tuple[list[int], list[bytes]]:
         """Every page, and its targets as little-endian 32-bit ids."""
@@ -95,13 +91,14 @@ class Links:
             ends[start] = end
         return ends
 
-    def redirects_by_end(self) -> dict[int, list[tuple[str, str, str | None]]]:
-        """Each redirect's URL, target and detail, under the page at which its chain ends."""
-        ends, found = self.redirects(), dict[int, list[tuple[str, str, str | None]]]()
-        sql = "SELECT a.id, a.url, b.url, a.detail FROM urls a JOIN urls b ON b.id = a.target"
-        for id_, url, target, detail in self._db.stream(sql):
-            if "#" not in url + target and id_ in ends:
-                found.setdefault(ends[id_], []).append((url, target, detail))
+    def redirects_by_end(self) -> dict[int, list[tuple[str, str, int]]]:
+        """This gives each redirect's URL, target and status, by the page at which it ends."""
+        ends, found = self.redirects(), dict[int, list[tuple[str, str, int]]]()
+        sql = """SELECT a.id, a.key, b.key, f.status FROM urls a JOIN urls b ON b.id = a.target
+        JOIN fetches f ON f.url_id = a.id AND f.number = a.fetches WHERE a.role = 0"""
+        for id_, url, target, status in self._db.stream(sql):
+            if id_ in ends:
+                found.setdefault(ends[id_], []).append((url, target, status))
         return found
 
     def graph(self) -> Iterator[tuple[int, Sequence[int]]]:
@@ -110,7 +107,8 @@ class Links:
         refused = {id_ for (id_,) in self._db.run(sql)}
         for page, blob in self._db.stream("SELECT id, targets FROM links"):
             targets = set(unpack(blob))
-            if moved := targets & ends.keys():
+            moved = targets & ends.keys()
+            if moved:
                 targets = (targets - moved) | {ends[id_] for id_ in moved}
             targets.discard(page)
             yield page, list(targets - refused)

@@ -26,7 +26,8 @@ class Command(TypedDict):
     spider: str
     arguments: dict[str, str]
     settings: dict[str, str]
-    withheld: list[str]  # the names of those that held a secret
+    withheld: list[str]  # the names of those that are not in it
+    remark: NotRequired[str]  # for `resume` to pass on
 
 
 @dataclass
@@ -34,15 +35,13 @@ class Notes:
     identity: dict[str, Any] = field(default_factory=dict)
     uuid: str | None = None
     copy_of: str | None = None  # the uuid of the shared crawl that this folder copies
-    unsorted_requests: bool = False  # format 1 did not tell forms from other requests
     sample_port: int = 0
-    has_frames: bool = False  # among the URLs that it has queued
 
     fetched: int = 0
     revision: int = 0  # rises with each outcome
     shells: int = 0  # pages with scripts and nothing else
-    lessons: int = 0
-    rated: int = 0  # the observations that there were when all held pages were last rated
+    observations: int = 0
+    rated: int = 0  # the observations that there were when all rejected pages were last rated
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
@@ -50,6 +49,7 @@ class Notes:
     # Of the latest run
     command: Command | None = None
     max_pages: int | None = None
+    keep_versions: int = 0  # 0 is all
     min_relevance: float = 0.5
     stopped: str | None = None
     rules: dict[str, Any] | None = None

@@ -1,100 +1,129 @@
-"""The `pages` and `bodies` tables."""
+"""The `pages` table: each URL's latest version, and the verdict on it."""
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import fields
 from typing import Any
 
-from crawler_project.model import Headers, Record, State, StoredPage
+from crawler_project.model import Result, State, StoredPage, url_in
 from crawler_project.store.database import Database
+from crawler_project.store.fetches import FETCH_COLUMNS, FETCH_WIDTH, fetch_from
+from crawler_project.store.versions import READING_COLUMNS, reading_from
 
-_NAMES = [field.name for field in fields(Record)]
-_SELECT = (
-    f"SELECT u.id, u.url, u.depth, parent.url, {', '.join(f'p.{name}' for name in _NAMES)} "
-    "FROM pages p JOIN urls u ON u.id = p.id LEFT JOIN urls parent ON parent.id = u.parent"
-)
+_PAGES = "pages p JOIN urls u ON u.id = p.id"
+_FETCH = "JOIN fetches f ON f.url_id = p.id AND f.number = p.number"
+_READING = "JOIN readings r ON r.url_id = p.id AND r.number = p.number"
+_SELECT = f"""SELECT u.id, u.key, u.depth, (SELECT key FROM urls WHERE id = u.parent), p.file,
+p.score, p.relevance, p.is_listed, p.is_view, {FETCH_COLUMNS}, {READING_COLUMNS}
+FROM {_PAGES} {_FETCH} {_READING}"""
+_OWN_WIDTH = 9  # the columns before those of the fetch
+_REJECTED = f"is_listed = 0 AND u.result = {Result.PAGE}"  # as against gone
+_AT_REST = f"u.state = {State.DONE}"
 
 
 class Pages:
+    """A page is *saved* while it is listed, and *rejected* while it is there and is not."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def saved(self) -> Iterator[StoredPage]:
-        return map(_stored, self._db.stream(f"{_SELECT} WHERE held = 0 ORDER BY u.turn, u.id"))
+        sql = f"{_SELECT} WHERE is_listed = 1 ORDER BY u.turn, u.id"
+        return map(_stored, self._db.stream(sql))
 
     def count(self) -> int:
-        return int(self._db.run("SELECT count(*) FROM pages WHERE held = 0")[0][0])
-
-    def ids_at(self, urls: Collection[str]) -> dict[str, int]:
-        """The saved pages that these URLs are, or redirect to."""
-        sql = """WITH RECURSIVE hop(url, id, target) AS (
-            SELECT url, id, target FROM urls WHERE url IN ?
-            UNION SELECT hop.url, u.id, u.target FROM hop JOIN urls u ON u.id = hop.target)
-            SELECT hop.url, p.id FROM hop JOIN pages p ON p.id = hop.id WHERE held = 0"""
-        return dict(self._db.run(sql, (self._db.among(urls),)))
-
-    def get(self, id_: int, *, held: bool = False) -> StoredPage | None:
-        rows = self._db.run(f"{_SELECT} WHERE p.id = ? AND held = ?", (id_, int(held)))
-        return _stored(rows[0]) if rows else None
-
-    def put(self, id_: int, record: Record, body: bytes | None, *, held: bool) -> None:
-        row = {name: getattr(record, name) for name in _NAMES} | {
-            "noindex": int(record.noindex),
-            "headers": json.dumps(_public(record.headers)),
-            "fields": json.dumps(record.fields, default=str) if record.fields else "{}",
-        }
-        self._db.put("pages", id=id_, held=int(held), **row)
-        if body is not None:
-            self._db.put("bodies", id=id_, body=body)
-
-    def remove(self, id_: int) -> None:
-        for table in "pages", "bodies":
-            self._db.run(f"DELETE FROM {table} WHERE id = ?", (id_,))
-
-    def held(self) -> list[tuple[int, int, float]]:
-        """Id, size and relevance of each page that waits for a second judgement, best first."""
-        return self._db.run(
-            "SELECT p.id, bytes, relevance FROM pages p JOIN urls u ON u.id = p.id "
-            f"WHERE held = 1 AND state = {State.HELD} ORDER BY relevance DESC"
-        )
-
-    def held_files(self) -> list[str]:
-        return [file for (file,) in self._db.run("SELECT file FROM pages WHERE held = 1")]
-
-    def rate(self, relevance: Mapping[int, float]) -> None:
-        sql = "UPDATE pages SET relevance = ? WHERE id = ? AND held = 1"
-        self._db.run_many(sql, [(value, id_) for id_, value in sorted(relevance.items())])
-
-    def body(self, id_: int) -> bytes:
-        return bytes(self._db.one("SELECT body FROM bodies WHERE id = ?", (id_,)))
+        return int(self._db.one("SELECT count(*) FROM pages WHERE is_listed = 1"))
 
     def size(self) -> int:
-        return int(self._db.one("SELECT sum(bytes) FROM pages WHERE held = 0") or 0)
+        return int(
+            self._db.one(f"SELECT sum(bytes) FROM pages p {_FETCH} WHERE is_listed = 1") or 0
+        )
+
+    def ids_at(self, urls: Collection[str]) -> dict[str, int]:
+        """This finds the saved pages that these URLs are, or redirect to."""
+        sql = """WITH RECURSIVE hop(url, id, target) AS (
+            SELECT key, id, target FROM urls WHERE key IN ?
+            UNION SELECT hop.url, u.id, u.target FROM hop JOIN urls u ON u.id = hop.target)
+            SELECT hop.url, p.id FROM hop JOIN pages p ON p.id = hop.id WHERE is_listed = 1"""
+        return dict(self._db.run(sql, (self._db.among(urls),)))
+
+    def get(self, id_: int) -> StoredPage | None:
+        """This gives a saved page."""
+        page = self.latest(id_)
+        return page if page and page.is_listed else None
+
+    def latest(self, id_: int) -> StoredPage | None:
+        """This gives a page whether it is saved, rejected or gone."""
+        rows = self._db.run(f"{_SELECT} WHERE p.id = ?", (id_,))
+        return _stored(rows[0]) if rows else None
+
+    def put(self, page: StoredPage) -> None:
+        self._db.put(
+            "pages",
+            id=page.id,
+            number=page.fetch.number,
+            file=page.file,
+            score=page.score,
+            relevance=page.relevance,
+            is_listed=int(page.is_listed),
+            is_view=int(page.is_view),
+        )
+
+    def remove(self, id_: int) -> None:
+        self._db.run("DELETE FROM pages WHERE id = ?", (id_,))
+
+    def saved_below(self, relevance: float) -> list[int]:
+        sql = "SELECT id FROM pages WHERE is_listed = 1 AND coalesce(relevance, 0) < ?"
+        return [id_ for (id_,) in self._db.run(sql, (relevance,))]
+
+    def rejected_from(self, relevance: float) -> list[int]:
+        """A page that waits for a revisit is left out."""
+        sql = f"SELECT p.id FROM {_PAGES} WHERE {_REJECTED} AND {_AT_REST} AND relevance >= ?"
+        return [id_ for (id_,) in self._db.run(sql, (relevance,))]
+
+    def best_rejected(self, most: int) -> list[StoredPage]:
+        sql = f"{_SELECT} WHERE {_REJECTED} AND is_view = 0 ORDER BY relevance DESC, p.id LIMIT ?"
+        return [_stored(row) for row in self._db.run(sql, (most,))]
+
+    def rejected_files(self) -> list[str]:
+        return [file for (file,) in self._db.run(f"SELECT file FROM {_PAGES} WHERE {_REJECTED}")]
+
+    def open_to_rating(self, ids: Collection[int]) -> dict[int, float]:
+        """This gives the relevance of those among them that may yet be saved."""
+        sql = (
+            f"SELECT p.id, relevance FROM {_PAGES} WHERE p.id IN ? AND {_REJECTED} AND is_view = 0"
+        )
+        return dict(self._db.run(sql, (self._db.among(ids),))) if ids else {}
+
+    def rate(self, relevance: Mapping[int, float]) -> None:
+        sql = "UPDATE pages SET relevance = ? WHERE id = ? AND is_listed = 0"
+        self._db.run_many(sql, [(value, id_) for id_, value in sorted(relevance.items())])
+
+    def read_in_part(self) -> list[int]:
+        which = f"cut_by IS NOT NULL AND u.result = {Result.PAGE}"
+        return [
+            id_ for (id_,) in self._db.run(f"SELECT p.id FROM {_PAGES} {_READING} WHERE {which}")
+        ]
 
     def samples(self, host: int) -> list[str]:
-        """This gives the URLs of a host's first, middle and last saved page."""
-        saved = "FROM pages p JOIN urls u ON u.id = p.id WHERE held = 0 AND host = ?"
+        """This gives the URLs of a host's last, middle and first saved page."""
+        saved = f"FROM {_PAGES} WHERE is_listed = 1 AND host = ?"
         count = self._db.one(f"SELECT count(*) {saved}", (host,))
         places = sorted({0, count // 2, count - 1}, reverse=True) if count else []
-        sql = f"SELECT url {saved} ORDER BY turn LIMIT 1 OFFSET ?"
+        sql = f"SELECT key {saved} ORDER BY turn LIMIT 1 OFFSET ?"
         return [self._db.one(sql, (host, place)) for place in places]
 
     def newest(self, count: int) -> list[tuple[int, str, int]]:
-        """Id, file and size of the pages that were saved last."""
+        """This gives the id, file and size of the pages that were saved last."""
         return self._db.run(
-            "SELECT p.id, file, bytes FROM pages p JOIN urls u ON u.id = p.id "
-            f"WHERE state = {State.SAVED} ORDER BY turn DESC LIMIT {count}"
+            f"SELECT p.id, file, bytes FROM {_PAGES} {_FETCH} WHERE is_listed = 1 AND {_AT_REST} "
+            f"ORDER BY fetched_at DESC LIMIT {count}"
         )
 
 
-def _public(headers: Headers) -> Headers:
-    """A cookie may be a login. Format 1 stored them, so they are left out in reading too."""
-    return [pair for pair in headers if not pair[0].lower().startswith("set-cookie")]
-
-
 def _stored(row: Sequence[Any]) -> StoredPage:
-    record = Record(*row[4:])
-    record.noindex = bool(record.noindex)
-    record.headers = [(name, value) for name, value in _public(json.loads(row[-2]))]
-    record.fields = json.loads(row[-1])
-    return StoredPage(row[0], row[1], row[2], row[3], record)
+    id_, url, depth, parent, file, score, relevance, is_listed, is_view = row[:_OWN_WIDTH]
+    end = _OWN_WIDTH + FETCH_WIDTH
+    fetch, reading = fetch_from(row[_OWN_WIDTH:end]), reading_from(row[end:])
+    place = id_, url, depth, parent and url_in(parent)
+    return StoredPage(
+        *place, fetch, reading, file, score, relevance, bool(is_listed), bool(is_view)
+    )

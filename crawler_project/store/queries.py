@@ -1,67 +1,120 @@
 """Questions that only reports ask."""
 
 from collections.abc import Collection, Iterator
+from enum import StrEnum
+from typing import NamedTuple
 
-from crawler_project.model import Node, State
-from crawler_project.reasons import REVISIT_FAILED, Reason
+from crawler_project.model import Node, Result, State, url_in
+from crawler_project.reasons import Reason
 from crawler_project.store.database import Database
 
 NEAR_CANDIDATES = 300
-WORKER_SILENCE = 20  # seconds
+
+
+class Standing(StrEnum):
+    """This is how reports count a URL. One that waits for a revisit counts as what it was."""
+
+    SAVED = "saved"
+    QUEUED = "queued"
+    FAILED = "failed"
+    REFUSED = "refused"
+    REDIRECTED = "redirected"
+    IRRELEVANT = "irrelevant"
+    READ = "read"
+
+
+class UrlRow(NamedTuple):
+    id: int
+    url: str
+    standing: str
+    reason: str | None
+    depth: int
+    target: str | None
+
+
+_WITH_ANSWERS = """urls u LEFT JOIN fetches f ON f.url_id = u.id AND f.number = u.fetches
+LEFT JOIN pages p ON p.id = u.id LEFT JOIN readings r ON r.url_id = p.id AND r.number = p.number"""
+_STANDING = f"""CASE u.result
+    WHEN {Result.NONE} THEN CASE u.state WHEN {State.REFUSED} THEN 'refused' ELSE 'queued' END
+    WHEN {Result.PAGE} THEN CASE p.is_listed WHEN 1 THEN 'saved' ELSE 'irrelevant' END
+    WHEN {Result.UNKEPT} THEN 'irrelevant' WHEN {Result.FAILED} THEN 'failed'
+    WHEN {Result.REDIRECTED} THEN 'redirected' ELSE 'read' END"""
+_REASON = f"""CASE WHEN u.result = {Result.PAGE} THEN r.cut_by
+    WHEN u.result = {Result.FAILED} THEN f.reason
+    WHEN u.result = {Result.UNKEPT} OR u.state = {State.REFUSED} THEN u.reason END"""
 
 
 class Queries:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def counts(self, *, revisits: bool) -> list[tuple[int, State, str | None, int]]:
-        """URLs by host, standing and reason. The queue is counted from its index, with no sort."""
-        rest = self._db.run(
-            "SELECT host, coalesce(was, state), reason, count(*) FROM urls "
-            f"{'' if revisits else 'WHERE state > 0'} GROUP BY 1, 2, 3"
+    def counts(self) -> list[tuple[int, str, str | None, int]]:
+        """This counts URLs by host, standing and reason. The queue is counted from its index."""
+        answered = self._db.run(
+            f"SELECT u.host, {_STANDING}, {_REASON}, count(*), sum(CASE u.state WHEN 0 THEN 1 END) "
+            f"FROM {_WITH_ANSWERS} WHERE u.result != {Result.NONE} GROUP BY 1, 2, 3"
         )
-        queue = "SELECT host, 0, NULL, count(*) FROM urls WHERE state = 0 GROUP BY host"
-        return rest if revisits else rest + self._db.run(queue)
+        others = self._db.run(
+            f"SELECT host, CASE state WHEN {State.REFUSED} THEN 'refused' ELSE 'queued' END, "
+            f"CASE state WHEN {State.REFUSED} THEN reason END, count(*) FROM urls "
+            f"WHERE state > 0 AND result = {Result.NONE} GROUP BY 1, 2, 3"
+        )
+        queued = dict(self._db.run("SELECT host, count(*) FROM urls WHERE state = 0 GROUP BY host"))
+        for host, *_, revisits in answered:
+            if revisits:
+                queued[host] -= revisits
+        in_the_queue = [(host, "queued", None, count) for host, count in queued.items()]
+        return [*(row[:4] for row in answered), *others, *in_the_queue]
+
+    def standing(self, node: Node) -> tuple[Standing, str | None]:
+        """This gives a URL's standing, with its reason."""
+        sql = f"SELECT {_STANDING}, {_REASON} FROM {_WITH_ANSWERS} WHERE u.id = ?"
+        ((standing, reason),) = self._db.run(sql, (node.id,))
+        return Standing(standing), reason
 
     def urls(
         self,
-        states: Collection[int],
-        reason: str | None,
-        host: str | None,
-        start: int,
-        most: int | None,
-    ) -> Iterator[tuple[int, str, State, str | None, int, str | None]]:
-        """Each with its id, standing, reason, depth and target."""
-        which, values = self._chosen(states, reason, host)
-        cause = (
-            f"substr(detail, {len(REVISIT_FAILED) + 1})" if reason == Reason.REVISIT else "reason"
-        )
-        return self._db.stream(
-            f"SELECT id, url, coalesce(was, state), {cause}, depth, "
-            f"(SELECT url FROM urls t WHERE t.id = urls.target) FROM urls WHERE {which} "
-            "ORDER BY id LIMIT ? OFFSET ?",
+        standings: Collection[str],
+        reason: str | None = None,
+        host: str | None = None,
+        start: int = 0,
+        most: int | None = None,
+    ) -> Iterator[UrlRow]:
+        which, values = self._chosen(standings, reason, host)
+        cause = "f.reason" if reason == Reason.REVISIT else _REASON
+        rows = self._db.stream(
+            f"SELECT u.id, u.key, {_STANDING}, {cause}, u.depth, "
+            f"(SELECT key FROM urls WHERE id = u.target) FROM {_WITH_ANSWERS} WHERE {which} "
+            "ORDER BY u.id LIMIT ? OFFSET ?",
             (*values, most or 1 << 62, start),
         )
+        for id_, key, standing, cause, depth, target in rows:
+            yield UrlRow(id_, url_in(key), standing, cause, depth, target and url_in(target))
 
-    def count(self, states: Collection[int], reason: str | None, host: str | None) -> int:
-        which, values = self._chosen(states, reason, host)
-        return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}", values))
+    def count(
+        self, standings: Collection[str], reason: str | None = None, host: str | None = None
+    ) -> int:
+        which, values = self._chosen(standings, reason, host)
+        return int(self._db.one(f"SELECT count(*) FROM {_WITH_ANSWERS} WHERE {which}", values))
 
     def _chosen(
-        self, states: Collection[int], reason: str | None, host: str | None
+        self, standings: Collection[str], reason: str | None, host: str | None
     ) -> tuple[str, list[object]]:
-        tests = {
-            "coalesce(was, state) IN ?": self._db.among(states),
-            "reason = ?": None if reason == Reason.REVISIT else reason,
-            "detail LIKE ?": f"{REVISIT_FAILED}%" if reason == Reason.REVISIT else None,
-            "host = (SELECT id FROM hosts WHERE name = ?)": host,
-        }
-        given = {test: value for test, value in tests.items() if value is not None}
-        return " AND ".join(given), list(given.values())
+        tests = [f"{_STANDING} IN ?"]
+        values = [self._db.among([str(standing) for standing in standings])]
+        if reason == Reason.REVISIT:
+            tests.append(f"u.result IN ({Result.PAGE}, {Result.UNKEPT}) AND f.reason IS NOT NULL")
+        elif reason:
+            tests.append(f"{_REASON} = ?")
+            values.append(str(reason))
+        if host:
+            tests.append("u.host = (SELECT id FROM hosts WHERE name = ?)")
+            values.append(host)
+        return " AND ".join(tests), values
 
     def addresses(self, ids: Collection[int]) -> dict[int, str]:
-        rows = self._db.run("SELECT id, url FROM urls WHERE id IN ?", (self._db.among(ids),))
-        return {id_: url.partition("#")[0] for id_, url in rows}
+        rows = self._db.run("SELECT id, key FROM urls WHERE id IN ?", (self._db.among(ids),))
+        return {id_: url_in(key) for id_, key in rows}
 
     def closed_kinds(self) -> list[tuple[str, int]]:
         sql = "SELECT detail, count(*) FROM urls WHERE state = 2 AND reason = ? GROUP BY 1"
@@ -72,37 +125,29 @@ class Queries:
         which = "(state <= 1 AND turn IS NULL) OR reason IN ('depth', 'off-topic')"
         return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
 
-    def let_go(self) -> int:
-        """Pages that were not relevant enough to hold."""
-        which = f"state = {State.PASSED} AND reason IS NULL AND detail IS NULL"
+    def unkept(self) -> int:
+        """This counts the pages whose bodies are not kept, though no pipeline dropped them."""
+        which = f"result = {Result.UNKEPT} AND reason IS NULL"
         return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
 
-    def workers(self) -> list[tuple[str, int, int]]:
-        """The name of each live one, with its pages and its hosts."""
-        return self._db.run(
-            "SELECT name, pages, (SELECT count(*) FROM hosts WHERE worker = w.id) FROM workers w "
-            "WHERE seen_at > ? ORDER BY name",
-            (self._db.now() - WORKER_SILENCE,),
-        )
-
     def path_from(self, node: Node) -> list[str]:
-        """Its URL, its parent's, and so on."""
+        """This gives its URL, its parent's, and so on."""
         path = self._db.run(
-            "WITH RECURSIVE path AS (SELECT id, url, parent, 0 AS step FROM urls WHERE id = ? "
-            "UNION ALL SELECT u.id, u.url, u.parent, step + 1 FROM urls u "
-            "JOIN path p ON u.id = p.parent WHERE step < ?) SELECT url FROM path ORDER BY step",
+            "WITH RECURSIVE path AS (SELECT id, key, parent, 0 AS step FROM urls WHERE id = ? "
+            "UNION ALL SELECT u.id, u.key, u.parent, step + 1 FROM urls u "
+            "JOIN path p ON u.id = p.parent WHERE step < ?) SELECT key FROM path ORDER BY step",
             (node.id, node.depth + 10),
         )
-        return list(dict.fromkeys(url for (url,) in path))
+        return [url_in(key) for key in dict.fromkeys(key for (key,) in path)]
 
     def near(self, url: str, word: str) -> set[str]:
-        """Its neighbours in alphabetical order, URLs with that word, and the first ones found."""
+        """This gives its neighbours in the alphabet, pages with that word, and the first found."""
         searches = [
-            ("url >= ? ORDER BY url", url),
-            ("url < ? ORDER BY url DESC", url),
-            ("url LIKE '%' || ? || '%'", word),
+            ("key >= ? ORDER BY key", url),
+            ("key < ? ORDER BY key DESC", url),
+            ("key LIKE '%' || ? || '%'", word),
             ("id > ?", 0),
         ]
-        sql = f"SELECT url FROM urls WHERE {{}} LIMIT {NEAR_CANDIDATES}"
+        sql = f"SELECT key FROM urls WHERE role = 0 AND {{}} LIMIT {NEAR_CANDIDATES}"
         rows = (row for how, value in searches for row in self._db.run(sql.format(how), (value,)))
         return {found for (found,) in rows}

@@ -4,14 +4,15 @@ import re
 import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from crawler_project.errors import DowserError
 from crawler_project.store.database import Database
-from crawler_project.store.schema import FORMAT, check_format, statements_after
+from crawler_project.store.formats.schema import FORMAT, check_format
+from crawler_project.store.formats.upgrade import upgrade
 
 PATIENCE = 30  # seconds
 _DISK_TROUBLE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
@@ -30,19 +31,14 @@ class SqliteDatabase(Database):
         self._path = path
         try:
             self._connection = self._connect(writable)
-            version = self.one("PRAGMA user_version")
+            self.format: int = self.one("PRAGMA user_version")
         except sqlite3.Error as error:
             raise self._explained(error) from None
-        check_format(version, path)
+        check_format(self.format, path)
         if writable:
-            self._prepare(version)
-        elif not version:
+            self._prepare()
+        elif not self.format:
             raise DowserError(f"{path} holds no crawl yet.")
-        else:  # a reader changes nothing, so it makes do with empty stand-ins
-            self.run("PRAGMA temp_store = MEMORY")
-            for statement in statements_after(version):
-                if statement.startswith("CREATE TABLE"):
-                    self.run(statement.replace("TABLE", "TEMP TABLE", 1))
 
     def _connect(self, writable: bool) -> sqlite3.Connection:
         def connect(mode: str) -> sqlite3.Connection:
@@ -61,20 +57,33 @@ class SqliteDatabase(Database):
                 raise
             return connect("immutable=1")
 
-    def _prepare(self, version: int) -> None:
-        if not version and self.one("SELECT count(*) FROM sqlite_master"):
+    def _prepare(self) -> None:
+        if not self.format and self.one("SELECT count(*) FROM sqlite_master"):
             raise DowserError(f"{self._path} is not Dowser's. Choose another folder with -a out=.")
         self.run("PRAGMA synchronous = NORMAL")  # a commit survives a kill, without an fsync
         self.run("PRAGMA journal_mode = WAL")
         self.run("PRAGMA secure_delete = ON")
         self.run("PRAGMA wal_autocheckpoint = 4000")
         self.run("PRAGMA cache_size = -16000")
-        if version < FORMAT:
-            with self.transaction():
-                for statement in statements_after(version):
-                    self.run(statement)
-                self.run("CREATE UNIQUE INDEX IF NOT EXISTS by_url ON urls (url)")
-                self.run(f"PRAGMA user_version = {FORMAT}")
+        if self.format < FORMAT:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        with self.transaction():
+            upgrade(self, self.format)
+            self.run(f"PRAGMA user_version = {FORMAT}")
+        if self.format:
+            with suppress(DowserError):  # it only gives back the room of the older tables
+                self.run("VACUUM")
+            self.wipe_journal()
+        self.format = FORMAT
+
+    def copy_to(self, path: Path) -> None:
+        try:
+            with closing(sqlite3.connect(path)) as copy:
+                self._connection.backup(copy)
+        except sqlite3.Error as error:
+            raise self._explained(error) from None
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         try:

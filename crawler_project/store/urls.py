@@ -1,18 +1,19 @@
 """The `urls` table, which is also the queue, behind a bounded cache."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from crawler_project.model import FETCHED, Boost, Node, State
+from crawler_project.model import Node, PriorityClass, Result, Role, State, StoredRequest, url_in
 from crawler_project.store.database import Database
 from crawler_project.urls.address import host_of
 
 CACHE_SIZE = 60_000
 
 COLUMNS = [field.name for field in fields(Node)]
+BEST_FIRST = "priority_class DESC, priority DESC, score DESC, id"
 _SELECT = f"SELECT {', '.join(COLUMNS)} FROM urls"
 _QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
 
@@ -22,10 +23,15 @@ def _update(*names: str) -> tuple[str, "attrgetter[Any]"]:
     return sql, attrgetter(*names, "id")
 
 
+def _insert(*names: str) -> tuple[str, "attrgetter[Any]"]:
+    sql = f"INSERT INTO urls ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+    return sql, attrgetter(*names)
+
+
 # Most writes are new URLs and new scores, and those name only the columns that they need.
-_NEW = "id url host state depth parent via score weight memo reason".split()
-_INSERT = f"INSERT INTO urls ({', '.join(_NEW)}) VALUES (?{', ?' * 10})", attrgetter(*_NEW)
-_RESCORE, _UPDATE = _update("score", "weight", "memo"), _update(*COLUMNS[3:])
+_INSERT = _insert(*"id key host state depth parent via role score weight memo reason".split())
+_RESCORE = _update("score", "weight", "memo")
+_UPDATE = _update(*COLUMNS[3:])
 
 
 class Urls:
@@ -51,15 +57,21 @@ class Urls:
         if len(self._cache) > CACHE_SIZE:
             self._cache.clear()
 
-    def load(self, urls: Collection[str]) -> dict[str, Node]:
-        """A mapping that has every known one of `urls`, and whatever is added later."""
-        if missing := [url for url in urls if url not in self._cache]:
-            self._select("WHERE url IN ?", self._db.among(missing))
+    def among(self, values: Collection[str]) -> Any:
+        """This is the parameter for an `IN ?` in `update_all`."""
+        return self._db.among([str(value) for value in values])
+
+    def load(self, keys: Collection[str]) -> dict[str, Node]:
+        """The mapping has every known one of `keys`, and whatever is added later."""
+        missing = [key for key in keys if key not in self._cache]
+        if missing:
+            self._select("WHERE key IN ?", self._db.among(missing))
         return self._cache
 
-    def reserve(self, urls: Collection[str]) -> dict[str, Node]:
-        """As `load`, when those that are unknown are about to be added."""
-        if missing := [url for url in urls if url not in self._cache and url not in self._unknown]:
+    def reserve(self, keys: Collection[str]) -> dict[str, Node]:
+        """This is `load`, for when those that are unknown are about to be added."""
+        missing = [key for key in keys if key not in self._cache and key not in self._unknown]
+        if missing:
             self.load(missing)
             self._unknown.update(missing)
         return self._cache
@@ -71,11 +83,19 @@ class Urls:
     def look_ahead(self, hosts: Collection[int]) -> None:
         """`next_for` is about to be called for each of these."""
 
-    def find(self, url: str) -> Node | None:
-        return self._cache.get(url) or self.load([url]).get(url)
+    def find(self, key: str) -> Node | None:
+        return self._cache.get(key) or self.load([key]).get(key)
 
     def by_ids(self, ids: Collection[int]) -> list[Node]:
-        return self._select("WHERE id IN ?", self._db.among(ids))
+        return self._select("WHERE id IN ?", self._db.among(ids)) if ids else []
+
+    def end_of(self, node: Node) -> Node:
+        """This follows a URL's redirects."""
+        seen = set[int]()
+        while node.target and node.id not in seen:
+            seen.add(node.id)
+            (node,) = self.by_ids([node.target])
+        return node
 
     def seeds(self) -> list[Node]:
         self.flush()
@@ -85,42 +105,51 @@ class Urls:
         return next(iter(self.best_of(host, 1)), None)
 
     def best_of(self, host: int, most: int) -> list[Node]:
-        best = "WHERE host = ? AND state = 0 ORDER BY boost DESC, score DESC, id LIMIT ?"
-        return self._select(best, host, most)
+        return self._select(
+            f"WHERE host = ? AND state = 0 ORDER BY {BEST_FIRST} LIMIT ?", host, most
+        )
 
     def fetched_at(self, host: int) -> list[str]:
-        sql = "SELECT url FROM urls WHERE host = ? AND turn IS NOT NULL"
+        sql = "SELECT key FROM urls WHERE host = ? AND turn IS NOT NULL AND role = 0"
         return [url for (url,) in self._db.run(sql, (host,))]
 
-    def reopen(self, host: int | None, reason: str, detail: str | None, boost: float = 0) -> None:
-        """Queues what was refused for a reason: all of it, or one host's with this detail."""
+    def reopen(
+        self, host: int | None, reason: str, detail: str | None, priority_class: int = 0
+    ) -> None:
+        """This queues what was refused for a reason: all of it, or one host's with this detail."""
         which, values = ("AND host = ? AND detail = ?", [host, detail]) if host else ("", [])
         self.flush()
         for node in self._select(f"WHERE state = 2 AND reason = ? {which}", str(reason), *values):
-            node.boost = boost
+            node.priority_class, node.priority = int(priority_class), 0.0
             self.move(node, State.QUEUED)
 
     def lift(self, host: int, above: float, most: int) -> list[int]:
-        """Takes the best of what has been put behind others, but not this far, to the front."""
+        """This takes the best of what has been put off, but not this far, to the front."""
         self.flush()
-        which = "WHERE host = ? AND state = 0 AND boost < 0 AND boost > ?"
-        nodes = self._select(f"{which} ORDER BY boost DESC, score DESC LIMIT ?", host, above, most)
+        which = "host = ? AND state = 0 AND priority_class = 0 AND priority < 0 AND priority > ?"
+        nodes = self._select(f"WHERE {which} ORDER BY {BEST_FIRST} LIMIT ?", host, above, most)
         for node in nodes:
-            node.boost = 0.0
+            node.priority = 0.0
             self.changed(node)
         return [node.id for node in nodes]
 
+    def rank_revisits(self, ranks: Mapping[int, float]) -> None:
+        is_a_revisit = f"priority_class = {PriorityClass.REVISIT}"
+        sql = f"UPDATE urls SET priority = ? WHERE id = ? AND {is_a_revisit}"
+        self._db.run_many(sql, ((rank, id_) for id_, rank in ranks.items()))
+        self.forget()
+
     def unfetched(self, after: int, most: int, reason: str | None = None) -> list[Node]:
-        """Queued and refused URLs by id, or only those refused for one reason."""
-        which, values = (
-            ("state = 2 AND reason = ?", [reason]) if reason else ("state IN (0, 2)", [])
-        )
+        """This gives queued and refused URLs by id, or only those refused for one reason."""
+        which, values = "state IN (0, 2)", list[str]()
+        if reason:
+            which, values = "state = 2 AND reason = ?", [reason]
         return self._select(f"WHERE id > ? AND {which} ORDER BY id LIMIT ?", after, *values, most)
 
     def fetched(self) -> Iterator[Node]:
-        """The pages whose links are known, in the order in which they were fetched."""
-        sql = f"{_SELECT} WHERE coalesce(was, state) IN ? ORDER BY turn"
-        return (Node(*row) for row in self._db.stream(sql, (self._db.among(FETCHED),)))
+        """This gives the pages whose links are known, in the order in which they were fetched."""
+        sql = f"{_SELECT} WHERE result IN ({Result.PAGE}, {Result.UNKEPT}) ORDER BY turn"
+        return (Node(*row) for row in self._db.stream(sql))
 
     def _select(self, clause: str, *parameters: object) -> list[Node]:
         return self._nodes(self._db.run(f"{_SELECT} {clause}", parameters))
@@ -133,7 +162,8 @@ class Urls:
         return self.url_of(node.parent)
 
     def url_of(self, id_: int | None) -> str | None:
-        return (id_ and self._db.one("SELECT url FROM urls WHERE id = ?", (id_,))) or None
+        key = self._db.one("SELECT key FROM urls WHERE id = ?", (id_,)) if id_ else None
+        return url_in(key) if key else None
 
     def queued(self) -> list[int]:
         return [id_ for (id_,) in self._db.run("SELECT id FROM urls WHERE state = 0")]
@@ -145,33 +175,33 @@ class Urls:
         return bytes(self._db.one("SELECT request FROM requests WHERE id = ?", (node.id,)))
 
     def attach(self, node: Node, request: bytes, secret: bool) -> None:
-        node.custom = Node.SECRET if secret else Node.KEPT
+        node.request = StoredRequest.SECRET if secret else StoredRequest.KEPT
         self.changed(node)
         self._db.put("requests", id=node.id, request=request)
 
     def erase_request(self, node: Node) -> None:
-        node.custom, self.has_erased = 0 if node.is_page else Node.SENT, True
+        node.request = StoredRequest.NONE if node.is_page else StoredRequest.SENT
+        self.has_erased = True
         self.changed(node)
         self._db.run("DELETE FROM requests WHERE id = ?", (node.id,))
 
-    def with_requests(self) -> list[Node]:
-        return self._select("WHERE id IN (SELECT id FROM requests)")
-
     def with_reasons(self, reasons: Collection[str]) -> list[Node]:
-        return self._select("WHERE reason IN ?", self._db.among([str(r) for r in reasons]))
+        return self._select("WHERE reason IN ?", self.among(reasons))
 
     def remove(self, ids: Collection[int]) -> None:
         self.flush()
         self._db.run("DELETE FROM urls WHERE id IN ?", (self._db.among(ids),))
         self.forget()
 
-    def add(self, url: str, depth: int, parent: int | None, via: int) -> Node:
+    def add(
+        self, key: str, depth: int, parent: int | None, via: int, role: int = Role.PAGE.value
+    ) -> Node:
         """The new node counts as refused until it is moved into the queue."""
         if self._last_id is None:
             self._last_id = self._db.one("SELECT max(id) FROM urls") or 0
         self._last_id += 1
-        host = self._host_id(host_of(url))
-        node = self._cache[url] = Node(self._last_id, url, host, _REFUSED, depth, parent, via)
+        host = self._host_id(host_of(key))
+        node = self._cache[key] = Node(self._last_id, key, host, _REFUSED, depth, parent, via, role)
         self._added.append(node)
         return node
 
@@ -192,8 +222,10 @@ class Urls:
         self, node: Node, state: int, reason: str | None = None, detail: str | None = None
     ) -> None:
         """Sets a state, and marks the node as changed unless it is new."""
-        if _QUEUED in (state, node.state):
-            self.queue_changes[node.host] += (state == _QUEUED) - (node.state == _QUEUED)
+        if state == _QUEUED:
+            self.queue_changes[node.host] += 1
+        if node.state == _QUEUED:
+            self.queue_changes[node.host] -= 1
         node.state, node.reason, node.detail = int(state), reason and str(reason), detail
         if detail or not self._is_new(node):
             self._changed.add(node)
@@ -227,16 +259,17 @@ class Urls:
     def put_back(self, hosts: Collection[int]) -> None:
         """What was in flight at these hosts when their owner stopped goes first."""
         if hosts:
-            again = f"SET state = 0, boost = {Boost.INTERRUPTED} WHERE state = 1 AND host IN ?"
-            self.update_all(again, self._db.among(hosts))
+            again = f"SET state = 0, priority_class = {PriorityClass.INTERRUPTED}"
+            self.update_all(f"{again} WHERE state = 1 AND host IN ?", self._db.among(hosts))
 
     def rename_host(self, old: str, new: str) -> None:
-        self.update_all("SET url = replace(url, ?, ?)", f"//{old}/", f"//{new}/")
+        self.update_all("SET key = replace(key, ?, ?)", f"//{old}/", f"//{new}/")
         self._db.run("UPDATE hosts SET name = ? WHERE name = ?", (new, old))
 
     def update_all(self, clause: str, *parameters: object) -> int:
         """For the store's own verbs: goes past the cache, and says how many rows changed."""
         self.flush()
-        if changed := len(self._db.run(f"UPDATE urls {clause} RETURNING 1", parameters)):
+        changed = len(self._db.run(f"UPDATE urls {clause} RETURNING 1", parameters))
+        if changed:
             self.forget()
         return changed

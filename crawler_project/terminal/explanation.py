@@ -42,5 +42,6 @@ def facts(found: dict[str, Any]) -> list[tuple[str, Any]]:
         ("title", found["title"] or None),
         ("file", found["file"]),
         ("relevance", found["relevance"]),
+        ("versions", found["versions"] or None),
         ("depth", found["depth"]),
     ]

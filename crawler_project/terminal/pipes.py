@@ -8,7 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 reader_has_left = threading.Event()
 
@@ -53,6 +53,14 @@ def _forgiving(stream: TextIO) -> TextIO:
     stream.flush()
     pipe = io.BufferedWriter(_ForgivingPipe(descriptor, "w", closefd=False))
     return io.TextIOWrapper(pipe, stream.encoding, stream.errors, line_buffering=True)
+
+
+def forgiving_file(file: IO[bytes]) -> IO[bytes]:
+    """A path such as /dev/stdout may lead to a pipe too."""
+    if not stat.S_ISFIFO(os.fstat(file.fileno()).st_mode):
+        return file
+    with file:
+        return io.BufferedWriter(_ForgivingPipe(os.dup(file.fileno()), "w"))
 
 
 class _ForgivingPipe(io.FileIO):

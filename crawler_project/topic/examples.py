@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable
 
 from crawler_project.errors import DowserError
-from crawler_project.model import KEPT, BodyReader, Node, State
+from crawler_project.model import BodyReader, Node, Result, State
 from crawler_project.page.document import Document
 from crawler_project.store.store import Store
 
@@ -19,31 +19,29 @@ class Examples:
     def new(self) -> dict[int, Document]:
         arrived = {}
         for url in sorted(self._awaited):
-            if (node := self._end_of(url)) is None or node.standing <= State.ACTIVE:
+            node = self._store.urls.find(url)
+            node = node and self._store.urls.end_of(node)
+            if node is None or (node.state <= State.ACTIVE and not node.is_revisit):
                 continue
             self._awaited.remove(url)
-            if document := self._document(node):
+            document = self._document(url, node)
+            if document:
                 arrived[node.id] = document
-                if node.standing == State.HELD:  # it was rated before it was an example
-                    self._store.note(rated=0)
-            else:
-                cause = node.reason or node.detail or "it is no longer held; refresh the crawl"
-                logger.warning("The example %s cannot be used: %s.", url, cause)
-            self._found += bool(document)
-            if not (self._awaited or self._found or self._store.notes.identity["topic"]):
-                raise DowserError("No example can be used, and there is no topic to go by.")
+                self._found += 1
+            self._check_that_one_is_left()
         return arrived
 
-    def _end_of(self, url: str) -> Node | None:
-        node, seen = self._store.urls.find(url), set[int]()
-        while node and node.target and node.id not in seen:
-            seen.add(node.id)
-            (node,) = self._store.urls.by_ids([node.target])
-        return node
+    def _check_that_one_is_left(self) -> None:
+        if not (self._awaited or self._found or self._store.notes.identity["topic"]):
+            raise DowserError("No example can be used, and there is no topic to go by.")
 
-    def _document(self, node: Node) -> Document | None:
-        pages, is_held = self._store.pages, node.standing == State.HELD
-        if node.standing not in KEPT or not (page := pages.get(node.id, held=is_held)):
+    def _document(self, url: str, node: Node) -> Document | None:
+        page = self._store.pages.latest(node.id) if node.result == Result.PAGE else None
+        body = self._body_of(page) if page else None
+        if page is None or body is None:
+            cause = self._store.queries.standing(node)[1] or "it is not kept; refresh the crawl"
+            logger.warning("The example %s cannot be used: %s.", url, cause)
             return None
-        body = pages.body(node.id) if is_held else self._body_of(node.id, page.record)
-        return None if body is None else Document(node.url, page.record.headers, body)
+        if not page.is_listed:  # it was rated before it was an example
+            self._store.note(rated=0)
+        return Document(node.url, page.fetch.headers, body)

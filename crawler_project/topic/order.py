@@ -1,13 +1,13 @@
 """Highest predicted relevance first, learnt during the crawl. It is the crawl's judge too."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from crawler_project.errors import UsageError
-from crawler_project.model import Edge, Node, State
+from crawler_project.model import Edge, Node
 from crawler_project.orders.base import ExplainedScores, Graph
 from crawler_project.orders.judges import Judge, Verdict, is_wanted_image
 from crawler_project.page.document import Document
@@ -17,7 +17,7 @@ from crawler_project.topic.memory import MAX_PAGES, Encoder, Memory
 from crawler_project.topic.observation import Observation, read_observation
 
 MAX_TOPIC = 500  # characters
-SURE = 0.9  # a page below this is held, since later pages may change its rating
+SURE = 0.9  # a page below this waits, since later pages may change its rating
 STILL_ITSELF = 0.5  # the share of its words with which a changed page keeps its rating
 MAX_UNWEIGHED = 8
 SHORTLIST = 24  # the best links, whose scores in the queue are always fresh
@@ -53,20 +53,20 @@ class Topic(ExplainedScores, Judge):
         observation = self._unsaved[node.id] = self._read(node.id, document)
         if is_wanted_image(node, document):
             relevance = self._relevance().get(node.parent or 0, 0.0)
-            is_wanted = relevance >= self.min_relevance
-            return Verdict(State.SAVED if is_wanted else State.PASSED, relevance)
+            return Verdict(relevance >= self.min_relevance, relevance)
         relevance = round(pages.first_look(self._memory, self._memory.digest(observation)), 3)
-        bar = max(self.min_relevance, 0 if node.was == State.SAVED else SURE)
-        return Verdict(State.SAVED if relevance >= bar else State.HELD, relevance)
+        return Verdict(relevance >= max(self.min_relevance, SURE), relevance)
 
-    def judge_again(self, node: Node, document: Document, before: Document, was: float) -> Verdict:
-        verdict = self.judge(node, document)
-        now, then = (
-            set(self._unsaved[node.id].tokens),
-            set(read_observation(node.id, before).tokens),
-        )
-        is_itself = len(now & then) >= STILL_ITSELF * len(then)
-        return Verdict(State.SAVED, was) if is_itself else verdict
+    def judge_again(
+        self, node: Node, document: Document, before: Document | None, was: float
+    ) -> Verdict:
+        relevance = self.judge(node, document).relevance or 0.0
+        if before:
+            now = set(self._unsaved[node.id].tokens)
+            then = set(read_observation(node.id, before).tokens)
+            if len(now & then) >= STILL_ITSELF * len(then):
+                return Verdict(True, was)
+        return Verdict(relevance >= self.min_relevance, relevance)
 
     def _read(self, id_: int, document: Document) -> Observation:
         observation = read_observation(id_, document)
@@ -77,12 +77,12 @@ class Topic(ExplainedScores, Judge):
     def _relevance(self) -> dict[int, float]:
         return {page.target.id: round(page.relevance, 3) for page in self._memory.pages}
 
-    def reconsider(self, held: Collection[int], final: bool) -> dict[int, float]:
+    def reconsider(self, final: bool) -> dict[int, float]:
         if final and self._unweighed:
             pages.rate(self._memory)
         known = {id_: value for id_, value in self._relevance().items() if final or value >= SURE}
         settled, self._forgotten = self._forgotten | known, {}
-        return {id_: settled[id_] for id_ in held if id_ in settled}
+        return settled
 
     def visit(self, page: Node, edges: Sequence[Edge], out_degree: int) -> bytes:
         for _, target in edges:

@@ -21,7 +21,7 @@ class Seed(NamedTuple):
     url: str
     guessed: bool = False  # typed with no scheme: https is tried first, then http
     login: tuple[str, str] | None = None
-    mark: str = ""  # of a form that a spider starts with
+    tag: str = ""  # of a form that a spider starts with
 
 
 class Seeds:

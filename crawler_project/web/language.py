@@ -51,12 +51,11 @@ def translate(language: str, text: str, **values: object) -> str:
 
 
 def translate_stored(language: str, text: str) -> str:
-    """A sentence that was written down in English, with its values already in it."""
+    """The index writes its sentences down in English, with their values already in them."""
+    if isinstance(text, Message):
+        return translate(language, text)
     for pattern, template in _patterns().items() if language != "en" else ():
         if match := pattern.fullmatch(text):
             values = {k: translate_stored(language, v) for k, v in match.groupdict().items()}
             return translate(language, template, **values)
-    reason, colon, cause = text.partition(": ")  # a host's problem
-    if colon and " " not in reason:
-        return f"{reason}: {translate_stored(language, cause)}"
     return translate(language, text)

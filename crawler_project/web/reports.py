@@ -2,14 +2,17 @@
 
 import heapq
 from contextlib import closing
+from itertools import islice
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from crawler_project.errors import UsageError
+from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import _
+from crawler_project.model import Result
 from crawler_project.reports.changes import change_of, remark_on
 from crawler_project.reports.explain import BACKLINKS_SHOWN, explain_url
+from crawler_project.reports.history import page_with_history, read_history
 from crawler_project.reports.status import read_status
 from crawler_project.reports.urls import Selection, read_urls
 from crawler_project.web.request import Paging, chosen_crawl
@@ -54,7 +57,8 @@ def unindexed() -> str:
 def urls() -> str:
     which = Selection(*(request.args.get(name) or None for name in ("state", "reason", "host")))
     with closing(chosen_crawl().folder.read()) as store:
-        paging = Paging(ROWS).over(total := store.queries.count(*which.terms))
+        total = store.queries.count(*which.terms)
+        paging = Paging(ROWS).over(total)
         rows = list(read_urls(store, which, paging.start, paging.size))
     return render_template("urls.html", which=which, rows=rows, total=total, paging=paging)
 
@@ -69,9 +73,31 @@ def changes() -> str:
         return render_template("changes.html", rows=rows, remark=remark_on(store), paging=paging)
 
 
+@routes.get("/history")
+def history() -> str:
+    url, folder = request.args.get("url", "").strip(), chosen_crawl().folder
+    if not url:
+        raise UsageError(_("Give the URL to explain."))
+    with closing(folder.read()) as store:
+        try:
+            node = page_with_history(store, url)
+        except DowserError as error:
+            abort(404, error.args[0])
+        total = store.versions.count(node.id)
+        paging = Paging(CHANGES).over(total)
+        newest_first = slice(total - paging.start - 1, None, -1)
+        versions = read_history(folder, store, node.url, diff=True, part=newest_first)
+        rows = list(islice(versions, paging.size))
+        is_gone = node.result != Result.PAGE
+    return render_template(
+        "history.html", url=node.url, rows=rows, total=total, is_gone=is_gone, paging=paging
+    )
+
+
 @routes.get("/why")
 def why() -> ResponseReturnValue:
-    if not (url := request.args.get("url", "").strip()):
+    url = request.args.get("url", "").strip()
+    if not url:
         raise UsageError(_("Give the URL to explain."))
     paging = Paging(BACKLINKS_SHOWN)
     with closing(chosen_crawl().folder.read()) as store:

@@ -41,9 +41,9 @@ def saved(id_: int) -> Response:
     with closing(folder.read()) as store:
         if (page := store.pages.get(id_)) is None:
             abort(404, _("This crawl has no such page."))
-        if (body := folder.whole_body(page.record)) is None:
+        if (body := folder.whole_body(page)) is None:
             abort(404, _("The page's file is missing or damaged. A refresh fetches it again."))
-        document = Document(page.url, page.record.headers, body)
+        document = Document(page.url, page.fetch.headers, body)
         view = (
             _for_reading(store, page, document) if document.is_html or "q" in request.args else None
         )
@@ -60,7 +60,7 @@ def _as_it_is(page: StoredPage, document: Document) -> Response:
         return Response(document.body, mimetype=document.media_type)
     is_pdf = document.media_type == media.PDF
     response = Response(document.body, mimetype=media.PDF if is_pdf else media.BINARY)
-    name = f"page-{page.id}.{page.record.file.rpartition('.')[2]}"
+    name = f"page-{page.id}.{page.file.rpartition('.')[2]}"
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
 
@@ -90,7 +90,7 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
     return render_template(
         "saved.html",
         page=page,
-        title=file[0] if file else page.record.title,
+        title=file[0] if file else page.reading.title,
         is_file=bool(file),
         content=root.inner_html if root.text().strip() or root.css_first("img") else "",
         aside=aside.splitlines(),

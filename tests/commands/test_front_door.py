@@ -10,7 +10,7 @@ import pytest
 
 import crawler_project
 from crawler_project.commands import main
-from crawler_project.config.parameters import PARAMETERS, flag_of
+from crawler_project.config.arguments import DECLARATIONS, flag_of
 from tests.support.product import Crawl, run
 from tests.support.site import Reply, html
 
@@ -27,7 +27,9 @@ def test_it_introduces_itself(tmp_path):
     assert "Did you mean status?" in dowser("staus", status=2)
     usage = dowser("crawl", "--help")
     assert usage.count("scrapy crawl") == 0
-    assert all(flag in usage for flag in [*map(flag_of, PARAMETERS), "--delay", "--logfile", "-O"])
+    assert all(
+        flag in usage for flag in [*map(flag_of, DECLARATIONS), "--delay", "--logfile", "-O"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_flags_choose_the_spider(site, crawl, flags, expected):
 def test_out_with_a_feeds_extension_is_still_a_feed(site, tmp_path):
     site.add_page("/")
     feed = tmp_path / "x.jsonl"
-    said = run("crawl", "bfs", site.url, "--out", feed, "--se", f"OUTPUT_DIR={tmp_path}")
+    said = run("crawl", "bfs", site.url, "--out", feed, "--set", f"OUTPUT_DIR={tmp_path}")
     assert json.loads(feed.read_text())["url"] == site.url
     assert "1,000 pages of one site take about 17 minutes" in said
 

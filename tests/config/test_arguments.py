@@ -1,19 +1,20 @@
 import pytest
 
-from crawler_project.config.arguments import Arguments
+from crawler_project.config.arguments import parse_arguments
+from crawler_project.config.values import UNLIMITED
 from crawler_project.errors import UsageError
 
 
 def test_flags_and_numbers_as_people_type_them():
-    def given(value):
-        return Arguments({"x": value}, ["x"], "bfs")
+    def budget(text):
+        return parse_arguments({"max_pages": text}).max_pages
 
-    assert all(given(word).flag("x") for word in ("true", "True", "yes", "1"))
-    assert {given(text).limit("x", 5, least=1) for text in ("1,000", "1000", "1 000")} == {1000}
-    assert given("None").limit("x", 5, least=1) is None
+    assert all(parse_arguments({"images": word}).images for word in ("true", "True", "yes", "1"))
+    assert {budget(text) for text in ("1,000", "1000", "1 000")} == {1000}
+    assert budget("None") == UNLIMITED
     for text in "1.5", "1,00", "1.000", "-1", "0":
         with pytest.raises(UsageError, match="whole number"):
-            given(text).limit("x", 5, least=1)
+            budget(text)
 
 
 @pytest.mark.parametrize(

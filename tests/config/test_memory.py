@@ -92,7 +92,7 @@ def test_settings_in_a_strangers_folder_name_no_code(site, crawl, tmp_path, sett
 
 def plant_request(crawl, data):
     execute(crawl, "DELETE FROM requests")
-    execute(crawl, "UPDATE urls SET custom = 1 WHERE state = 0")
+    execute(crawl, "UPDATE urls SET request = 1 WHERE state = 0")
     execute(crawl, "INSERT INTO requests SELECT id, ? FROM urls WHERE state = 0", data)
 
 

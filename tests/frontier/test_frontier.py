@@ -14,7 +14,7 @@ from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.guards.guard import Guard
-from crawler_project.model import Link, LinkKind, Record, State, StoredPage
+from crawler_project.model import Fetch, Link, LinkRole, Reading, StoredPage
 from crawler_project.orders import load_order
 from crawler_project.page.document import Document
 from crawler_project.reports.status import read_status
@@ -23,6 +23,7 @@ from crawler_project.run.outcomes import Fetched, PutBack
 from crawler_project.run.recorder import Recorder
 from crawler_project.urls.address import TrackingFilter
 from crawler_project.urls.scope import Scope
+from crawler_project.urls.seeds import Seed
 
 ORDERS = ["bfs", "dfs", "importance", "backlinks", "pagerank", "opic", "big-sites"]
 
@@ -37,7 +38,7 @@ class Run:
         self.now, self.store = 0.0, (store := open_store())
         scorer = Scorer(store, load_order(order, vars(settings)), order == "bfs")
         linker = Linker(store, scorer, Admission(Scope("any")), TrackingFilter([]))
-        (intake := Intake(store, linker)).add_seeds([url(name) for name in seeds.split()])
+        (intake := Intake(store, linker)).add_seeds([Seed(url(name)) for name in seeds.split()])
         limits = Limits(max_pages, 16, lambda host: Pace(delay, 4))
         self.frontier = Frontier(
             store,
@@ -46,7 +47,7 @@ class Run:
             Guard(store, 0, tolerance=1, is_logged_in=lambda url: False),
             lambda: self.now,
         )
-        self.record = Recorder(store, self.frontier, linker, intake, None, Health()).record
+        self.record = Recorder(store, self.frontier, linker, intake, None, None, Health()).record
         self.frontier.adopt_all()
 
     def lease(self):
@@ -55,13 +56,10 @@ class Run:
         return self.frontier.lease()
 
     def complete(self, lease, *links):
-        node, record = lease.node, Record(200, "", "text/html", None, 0, "", lease.node.url, "", 0)
+        node = lease.node
         links = [Link(url(link)) if isinstance(link, str) else link for link in links]
-        page, document = (
-            StoredPage(node.id, node.url, node.depth, None, record),
-            Document(node.url, [], b""),
-        )
-        assert self.record(lease, Fetched(State.SAVED, page, b"", links, document=document))
+        page = StoredPage(node.id, node.url, node.depth, None, Fetch(), Reading(), node.url)
+        assert self.record(lease, Fetched(page, b"", links, document=Document(node.url, [], b"")))
 
     def step(self, *links):
         self.complete(lease := self.lease(), *links)
@@ -136,7 +134,7 @@ def test_backlinks_counts_only_reliable_votes(start):
     run = start("backlinks", seeds="a0 a1 a2 a3 a4")
     leases = [run.lease() for _ in range(4)]
     for lease in leases:
-        run.complete(lease, "b0", "a9", Link(url("a8"), kind=LinkKind.UNENDORSED))
+        run.complete(lease, "b0", "a9", Link(url("a8"), role=LinkRole.UNENDORSED))
     scores = [run.store.urls.find(url(name)).score for name in ("a9", "b0", "a8")]
     assert scores == [4, settings.BACKLINKS_PER_HOST, 0]
 

@@ -19,6 +19,9 @@ def judged(title, body, status):
     ("title", "body", "status"),
     [
         ("", "", 401),
+        ("", "<script>alert('请先登录');location.href='/login.php';</script>", 200),
+        ("", '<meta http-equiv=refresh content="0;url=/login">', 200),
+        ("Notice", "Your session has expired. Please <a href=/login>log in</a> again.", 200),
         ("Intranet", f"<img src=logo.png>{FORM}<a href=/lost>Lost your password?</a>", 200),
         ("Log in ‹ Example", f"<nav>{LINKS}</nav>{FORM}{TEXT}", 200),
         ("Example", f"<h1>Sign in to Example</h1>{FORM}{TEXT}", 200),
@@ -42,6 +45,8 @@ def test_walls(title, body, status):
         ("Page not found", FORM + "Sorry", 404),
         ("Gone", f"<header>{FORM}</header>", 410),
         ("Error", FORM, 500),
+        ("App", "<script>if (!a) location='/login'</script><script src=app.js></script>", 200),
+        ("A post", f"<p>{prose(1, 30)}</p>Please <a href=/login>log in</a> to comment.", 200),
         ("Photos", FORM + LINKS, 200),
         ("Photo 3", FORM + "<img src=3.jpg>", 200),
         ("A short note", f"<aside>{FORM}</aside>Back at five.", 200),

@@ -137,3 +137,9 @@ def test_text_stays_text_wherever_it_is_cut(around, inline):
     pages = [rendered(part) for part in parts_of(markdown, 100)]
     assert not any(page.css("u") for page in pages)
     assert sum(page.text().count("u") for page in pages) == rendered(markdown).text().count("u")
+
+
+@pytest.mark.parametrize("mark", ["#", "-", "+", "2)", "&gt;", "~~~"])
+def test_a_part_that_starts_in_the_middle_of_a_line_is_still_a_paragraph(mark):
+    parts = parts_of(read(f"<p>{f'Wordy thing. {mark} x ' * 30}</p>").markdown, 100)
+    assert {node.tag for part in parts for node in rendered(part).css("body *")} == {"p"}

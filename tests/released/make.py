@@ -1,6 +1,6 @@
 """python -m tests.released.make CHECKOUT FOLDER
 
-Runs the release that is checked out at CHECKOUT, kills each crawl midway, and keeps what it left.
+Runs the release that is checked out at CHECKOUT, kills most crawls midway, and keeps what it left.
 """
 
 import shutil
@@ -9,7 +9,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.released.web import CRAWLS, ORIGIN, add_pages
+from tests.released.web import CRAWLS, ORIGIN, add_pages, change_pages
 from tests.support.postgres import Postgres
 from tests.support.product import Crawl, finish, start, wait_for
 from tests.support.site import Reply, Site
@@ -37,6 +37,15 @@ def interrupt(checkout, crawl, given, answers):
             finish(start("search", crawl.out, "lava", **where))
 
 
+def refresh_after_a_change(checkout, crawl, **given):
+    with closing(Site()) as site:
+        given |= add_pages(site)
+        where = {"cwd": checkout, "env": given.pop("env") | {"PYTHONPATH": str(checkout)}}
+        finish(start(*crawl.words(ORIGIN, **given), **where))
+        change_pages(site)
+        finish(start(*crawl.words(ORIGIN, **given, refresh=True), **where))
+
+
 def main(checkout, folder):
     folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch, closing(Postgres()) as postgres:
@@ -49,6 +58,11 @@ def main(checkout, folder):
             else:
                 interrupt(checkout, crawl, given, 2 if name == "own" else 11)
                 shutil.make_archive(folder / name, "xztar", crawl.out)
+        refresh_after_a_change(checkout, crawl := Crawl(Path(scratch, "changed")))
+        shutil.make_archive(folder / "changed", "xztar", crawl.out)
+        store = postgres.new_database()
+        refresh_after_a_change(checkout, Crawl(Path(scratch, "copy")), store=store, name="released")
+        postgres.client("pg_dump", "--no-owner", "-f", folder / "changed.sql", store)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,12 @@ CRAWLS = {
 }
 
 
+def change_pages(site):
+    site.add_page(f"{ORIGIN}/19", "/20", text="Now it tells of basalt")
+    site.add_page(f"{ORIGIN}/20")
+    del site.routes[f"{ORIGIN}/18"]
+
+
 def add_pages(site):
     """Returns what a crawl needs in order to reach them."""
     site.add_file(f"{ORIGIN}/robots.txt", "User-agent: *\nDisallow: /closed", "text/plain")

@@ -4,7 +4,7 @@ import pytest
 
 from crawler_project.config.cookies import read_cookies
 from crawler_project.errors import UsageError
-from tests.support.site import Reply, html
+from tests.support.site import Reply, html, prose
 
 FORM = html("Sign in", "/register", text='<form><input type="password"></form>')
 LINE = "127.0.0.1\tFALSE\t/\tFALSE\t0\tid\ts3ssion"
@@ -102,11 +102,11 @@ def test_in_a_template_with_a_login_box_a_404_is_gone(site, crawl):
 def test_an_area_that_is_closed_to_a_live_session_is_no_expiry(site, crawl, cookies, denial):
     paths = site.add_tree(5)
     closed = [f"/admin/{n}" for n in range(15)]
-    site.add_page("/", *paths, *closed, ("/out", "Log out"))
+    site.add_page("/", *paths, *closed)
     site.routes |= dict.fromkeys(closed, denial)
     for _ in range(2):
         assert set(crawl(site, cookies_file=cookies).pages) == set(paths)
-    assert set(closed) <= set(site.asked) and "/out" not in site.asked
+    assert set(closed) <= set(site.asked)
 
 
 def test_a_session_that_was_dead_from_the_start_is_named(site, crawl, cookies):
@@ -124,9 +124,30 @@ def test_a_session_that_ends_in_bare_403s_is_noticed_and_made_good(site, crawl, 
     assert set(crawl(site, cookies_file=cookies, max_pages=20).pages) == set(paths)
 
 
+def test_a_session_that_ends_in_redirects_to_the_front_page_is_noticed(site, crawl, cookies):
+    paths = site.add_tree(13, fan_out=12)
+    pages, site.routes = site.routes, {}
+
+    def answer(visit):
+        if len(site.asked) < 5:
+            return pages[visit.path]
+        return FORM if visit.path == "/" else Reply(status=302, headers={"Location": "/"})
+
+    site.fallback = answer
+    assert "expired" in crawl(site, cookies_file=cookies, status=1).output
+    site.routes = pages
+    assert set(crawl(site, cookies_file=cookies).pages) == set(paths)
+
+
+def test_a_front_page_that_only_asks_for_a_password_is_a_wall(site, crawl):
+    site.add_page("/", text=f"<form><input type=password></form>{prose(1, 100)}")
+    assert "login form" in crawl(site, status=1).output
+
+
 def test_markup_gives_a_link_that_acts_away(site, crawl, cookies):
     acting = [
         '<a href=/a/1><i title="Delete"></i></a><a href=/a/2 aria-label="Sign out"></a>',
+        '<a href=/a/6><i class="fa fa-trash"></i></a><a href=/a/7><img src=i/delete.png></a>',
         '<a href=/a/3 onclick="return confirm(1)">Go</a><a href=/a/4 data-method=post>Go</a>',
     ]
     site.add_page("/", text="".join(acting) + "<a href=/a/5 data-method=get>confirm</a>")

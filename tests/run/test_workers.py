@@ -94,7 +94,7 @@ def test_workers_wait_out_a_restart_of_the_database(postgres, store, web, tmp_pa
 
 
 def test_kills_cuts_and_restarts_at_random_lose_nothing(postgres, store, new_site, tmp_path):
-    """Most pages are known only from another host's, so a lost letter would lose one."""
+    """Most pages are known only from another host's, so a lost message would lose one."""
     rng, sites = random.Random(7), [new_site() for _ in range(5)]
     for number, site in enumerate(sites):
         site.add_file("/robots.txt", "User-agent: *\nCrawl-delay: 0.4", "text/plain")
@@ -210,7 +210,7 @@ def test_a_copy_that_goes_on_alone_takes_in_the_inbox(store, new_site, crawl):
     first, second = new_site(), new_site()
     first.add_page("/", f"{second.origin}/", "/slow")
     second.add_page("/")
-    with closing(SharedStore(store, "x", create=True)) as other:
+    with closing(SharedStore(store, "x")) as other:
         with other.edit():
             other.urls.add(f"{second.origin}/owned", 0, None, 1)
         other.join("stalled")

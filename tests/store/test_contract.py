@@ -9,18 +9,32 @@ from threading import Barrier
 import pytest
 
 from crawler_project.errors import StoreLostError
-from crawler_project.model import Boost, Link, Record, Revisit, State, Via
+from crawler_project.model import (
+    Fetch,
+    Link,
+    PriorityClass,
+    Reading,
+    Result,
+    Role,
+    State,
+    StoredPage,
+    Via,
+)
+from crawler_project.store import requeueing, turns
 from crawler_project.store.changes import Changes
+from crawler_project.store.fetches import Fetches
 from crawler_project.store.hosts import Hosts
 from crawler_project.store.inbox import Amendment, Credit, Inbox
 from crawler_project.store.learning import Learning
 from crawler_project.store.links import Links
+from crawler_project.store.observations import Observations
 from crawler_project.store.pages import Pages
 from crawler_project.store.postgres import connection
 from crawler_project.store.postgres.store import Report, SharedStore
-from crawler_project.store.queries import Queries
+from crawler_project.store.queries import Queries, Standing
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Urls
+from crawler_project.store.versions import Versions
 from tests.support.product import wait_for
 
 shared_only = pytest.mark.parametrize("open_store", ["postgres"], indirect=True)
@@ -56,26 +70,61 @@ def work(store, budget=None, spare=9):
     return store
 
 
-def record(
-    store, name, state=State.SAVED, reason=None, detail=None, body=b"body", links=(), revisit=None
-):
-    page = Record(200, "山", "text/html", "utf-8", len(body or ""), "", name, "", 0.5, 0.25)
+def record(store, name, body=b"body", links=(), *, is_listed=True, was=None, **likeness):
+    """It gives a page. `was` is the body of the one before."""
     with store.edit():
         node = store.urls.find(url(name))
         if links:
             ids = [store.urls.find(url(link)).id for link in links]
             store.links.put(node.id, ids, [Link(url(link), link) for link in links], True)
-        store.record(
-            node, state, reason, detail, counted=True, page=body and (page, body), revisit=revisit
+        fetch = Fetch(status=200, sha256=body.decode(), bytes=len(body))
+        page = StoredPage(node.id, node.url, 0, None, fetch, Reading("山"), name, 0.5, 0.25)
+        page.is_listed = is_listed
+        turns.record_page(
+            store, node, page, body, before(store, node, was), turns.Likeness(**likeness)
         )
     return node
 
 
+def before(store, node, body):
+    previous = store.previous(node)
+    if previous:
+        previous.body = body
+    return previous
+
+
+def fail(store, name, reason, was=None):
+    with store.edit():
+        node = store.urls.find(url(name))
+        previous = before(store, node, was)
+        turns.record_no_page(
+            store, node, Result.FAILED, Fetch(reason=reason), previous, counted=True
+        )
+    return node
+
+
+def refuse(store, name, reason, detail=None):
+    with store.edit():
+        turns.refuse(store, node := store.urls.find(url(name)), reason, detail, counted=True)
+    return node
+
+
+def stay(store, name, reason=None):
+    with store.edit():
+        node = store.urls.find(url(name))
+        turns.record_page_stays(
+            store, node, Fetch(reason=reason), store.previous(node), counted=True
+        )
+
+
 def test_this_suite_calls_all_that_the_store_offers():
-    kinds = Store, Urls, Hosts, Pages, Links, Queries, Changes, Learning, Inbox, SharedStore
-    offered = {n for kind in kinds for n, f in vars(kind).items() if inspect.isfunction(f)}
+    parts = Store, Urls, Hosts, Fetches, Versions, Pages, Links, Queries, Changes, Observations
+    parts += Learning, Inbox, SharedStore, turns, requeueing
+    offered = {n for part in parts for n, f in vars(part).items() if inspect.isfunction(f)}
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
-    within |= {"parent_of", "opened"}
+    within |= {"parent_of", "opened", "insert", "add_failures", "rank_revisits", "forgive", "tally"}
+    within |= {"keep_body", "keep_newest", "drop_unused_bodies", "replace", "clear", "among"}
+    within |= {"dataclass", "timestamp"}
     called = set(re.findall(r"\.(\w+)\(", Path(__file__).read_text()))
     assert {name for name in offered - within - called if name[0] != "_"} == set()
 
@@ -97,11 +146,11 @@ def test_add_and_find(open_store):
     assert store.queries.unexplored() == 3
 
 
-def test_the_next_url_goes_by_boost_then_score_then_age(open_store):
+def test_the_next_url_goes_by_priority_then_score_then_age(open_store):
     host = queue(store := open_store(), "a0", "a1", "a2", "a3", "b0")[0].host
     with store.edit():
         scored, boosted = store.urls.find(url("a2")), store.urls.find(url("a3"))
-        scored.score, boosted.boost = 5, 1
+        scored.score, boosted.priority = 5, 1
         store.urls.rescored(scored)
         store.urls.changed(boosted)
     order = []
@@ -119,105 +168,149 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
         store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
     work(store, budget=2)
-    assert take(store, "a1", 2) == (1, url("a0"), Revisit(), b"request", None)
+    assert take(store, "a1", 2) == (1, url("a0"), None, b"request")
     assert take(store, "a2", 2, in_flight=1) is None
     with store.edit():
         store.urls.put_back([seed.host])
-    assert store.urls.next_for(seed.host).boost == Boost.INTERRUPTED
+    assert store.urls.next_for(seed.host).priority_class == PriorityClass.INTERRUPTED
     assert take(store, "a2", 2)
 
 
-def test_record_keeps_a_page_and_its_links_only_in_a_state_that_has_them(open_store):
+def test_pages_links_and_standings(open_store):
     queue(store := open_store(), "a0", "a1", "a2", "a3", "a4")
     first = record(store, "a0", links=["a1", "a2", "a3"])
-    held = record(store, "a1", State.HELD, body=b"held")
-    refused = record(store, "a2", State.REFUSED, "robots", "x\0" * 400, body=None)
+    rejected = record(store, "a1", b"kept", is_listed=False)
+    refused = refuse(store, "a2", "robots")
     with store.edit():
         moved, end = store.urls.find(url("a3")), store.urls.find(url("a4"))
-        store.record(moved, State.REDIRECTED)
+        turns.record_no_page(
+            store, moved, Result.REDIRECTED, Fetch(status=301), None, counted=False
+        )
         moved.target = end.id
     store = open_store()
-    assert [page.record.title for page in store.pages.saved()] == ["山"]
-    assert store.pages.count() == len(list(store.pages.saved()))
-    assert (store.pages.size(), store.pages.newest(5)) == (4, [(first.id, "a0", 4)])
-    assert (store.pages.held(), store.pages.body(held.id)) == ([(held.id, 4, 0.25)], b"held")
-    with store.edit():
-        store.pages.rate({held.id: 0.75, first.id: 0.75})
-    assert (store.pages.held()[0][2], store.pages.get(first.id).record.relevance) == (0.75, 0.25)
-    assert (store.pages.held_files(), store.queries.let_go()) == (["a1"], 0)
+    assert [page.reading.title for page in store.pages.saved()] == ["山"]
+    assert (store.pages.count(), store.pages.size()) == (1, 4)
+    assert store.pages.newest(5) == [(first.id, "a0", 4)]
+    assert (store.pages.rejected_files(), store.queries.unkept()) == (["a1"], 0)
     assert [name(node) for node in store.urls.fetched()] == ["a0", "a1"]
     assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
-    assert [node.detail for node in store.urls.unfetched(0, 9, "robots")] == ["x" * 150]
+    assert [name(node) for node in store.urls.unfetched(0, 9, "robots")] == ["a2"]
     assert [row.anchors for row in store.links.of([first.id])] == [["a1", "a2", "a3"]]
-    assert store.pages.ids_at([moved.url, "http://none/"]).keys() <= {moved.url}
+    assert store.pages.ids_at([first.url, moved.url, "http://none/"]) == {first.url: first.id}
+    assert (store.urls.end_of(moved).id, store.fetches.latest(moved).status) == (end.id, 301)
     assert store.links.leading_here() == {end.id: [moved.id]}
     assert store.links.packed()[0] == [row.page for row in store.links.all()]
     assert store.queries.addresses([end.id]) == {end.id: end.url}
-    listed = [*store.queries.urls(list(State), None, None, 0, None)]
-    assert (moved.url, end.url) in [(row[1], row[5]) for row in listed]
-    assert store.queries.count(list(State), None, None) == len(listed)
+    rows = list(store.queries.urls(list(Standing)))
+    assert [row.standing for row in rows] == "saved irrelevant refused redirected queued".split()
+    assert (rows[3].target, store.queries.count(list(Standing), host="a")) == (end.url, 5)
+    assert store.queries.standing(refused) == ("refused", "robots")
+    assert {row[1:] for row in store.queries.counts()} == {(r.standing, r.reason, 1) for r in rows}
     assert store.links.redirects() == {moved.id: end.id}
-    assert [hop[:2] for hop in store.links.redirects_by_end()[end.id]] == [(moved.url, end.url)]
-    assert [(page, sorted(ids)) for page, ids in store.links.graph()] == [
-        (first.id, [held.id, end.id])
-    ]
+    assert store.links.redirects_by_end() == {end.id: [(moved.url, end.url, 301)]}
+    graph = [(page, sorted(ids)) for page, ids in store.links.graph()]
+    assert graph == [(first.id, [rejected.id, end.id])]
     assert store.links.pages_linking_to([refused.id]) == [first.id]
-    assert (first.host, State.REFUSED, "robots", 1) in store.queries.counts(revisits=False)
-    record(store, "a0", State.FAILED, "http-404", body=None)
-    assert (store.pages.get(first.id), list(store.links.all()), store.notes.fetched) == (
-        None,
-        [],
-        3,
-    )
+    assert store.pages.read_in_part() == []
+
+
+def test_a_rejected_page_is_kept_rated_saved_and_withdrawn(open_store):
+    queue(store := open_store(), "a0", "a1")
+    saved, rejected = record(store, "a0"), record(store, "a1", b"kept", is_listed=False)
+    assert store.pages.open_to_rating([saved.id, rejected.id]) == {rejected.id: 0.25}
     with store.edit():
-        store.pages.remove(held.id)
-    assert store.pages.get(held.id, held=True) is None
+        store.pages.rate({rejected.id: 0.75, saved.id: 0.75})
+    assert store.pages.rejected_from(0.5) == [rejected.id]
+    assert store.pages.saved_below(0.5) == [saved.id]
+    (page,) = store.pages.best_rejected(9)
+    assert store.versions.body(page.id, "kept") == b"kept"
+    page.is_listed = True
+    with store.edit():
+        turns.list_page(store, page)
+        turns.withdraw_page(store, store.pages.get(saved.id), b"body")
+    assert [page.id for page in store.pages.saved()] == [rejected.id]
+    assert store.versions.body(saved.id, "body") == b"body"
+    assert (store.versions.body(rejected.id, "kept") is not None) == store.shared
+
+
+def test_a_page_that_a_pipeline_drops_leaves_no_body(open_store):
+    _, new = queue(store := open_store(), "a0", "a1")
+    rejected = record(store, "a0", is_listed=False)
+    with store.edit():
+        turns.drop_rejected_page(store, store.urls.find(rejected.url))
+        turns.record_dropped_page(store, store.urls.find(new.url), Fetch(status=200))
+    assert (store.pages.latest(rejected.id), store.versions.body(rejected.id, "body")) == (
+        None,
+        None,
+    )
+    assert {store.queries.standing(node) for node in (new, rejected)} == {("irrelevant", "dropped")}
+
+
+def test_every_version_is_kept_until_a_limit_is_set(open_store):
+    (node,) = queue(store := open_store(), "a0")
+
+    def kept():
+        hashes = [version.fetch.sha256 for version in store.versions.of(node.id)]
+        return hashes, [h for h in ("1", "2", "2b", "3") if store.versions.body(node.id, h)]
+
+    record(store, "a0", b"1")
+    record(store, "a0", b"2", was=b"1")
+    record(store, "a0", b"2b", was=b"2", is_same_version=True)
+    record(store, "a0", b"3", was=b"2b")
+    fail(store, "a0", "http-404", was=b"3")
+    assert kept() == (["1", "2b", "3"], ["1", "2b", "3"])
+    assert (store.pages.get(node.id), store.urls.find(node.url).fetches) == (None, 5)
+    assert store.versions.pages_with_more_than(2) == [node.id]
+    with store.edit():
+        store.note(keep_versions=2)
+        turns.trim_versions(store, store.pages.latest(node.id))
+    assert (kept(), store.versions.count(node.id)) == ((["2b", "3"], ["2b", "3"]), 2)
 
 
 def test_readmit_gives_back_the_place_in_the_budget(open_store):
     queue(store := open_store(), "a0", "a1")
-    record(store, "a0", State.FAILED, "timeout", body=None)
-    node = record(store, "a1", State.FAILED, "http-404", body=None)
+    fail(store, "a0", "timeout")
+    node = fail(store, "a1", "http-404")
     with store.edit():
         store.hosts.pace(node.host, 60, "down")
         store.hosts.trust([node.host])
     assert store.hosts.all()[0][2:] == (pytest.approx(60, abs=10), "down", True)
     assert (store.hosts.is_trusted("a"), store.hosts.is_trusted("b")) == (True, False)
     with store.edit():
-        store.readmit(["timeout"], 600)
+        requeueing.readmit(store, ["timeout"], 600)
     assert (store.notes.fetched, name(store.urls.next_for(node.host))) == (1, "a0")
     assert [host.problem for host in store.hosts.by_ids([node.host])] == [None]
 
 
 def test_a_secret_request_is_erased_by_its_outcome_and_is_not_repeated(open_store):
-    queue(store := open_store(), "a0#form", "a1", "a2")
+    queue(store := open_store(), "a1", "a2")
     with store.edit():
-        store.urls.attach(store.urls.find(url("a0#form")), b"password", True)
+        store.urls.reserve([url("a1 form")])
+        form = store.urls.add(url("a1 form"), 0, None, Via.LINK, Role.REQUEST)
+        store.urls.attach(form, b"password", True)
         store.urls.attach(plain := store.urls.find(url("a1")), b"request", False)
-    record(store, "a0#form", State.FAILED, "timeout", body=None)
-    assert [name(node) for node in store.urls.with_requests()] == ["a1"]
+    assert fail(store, "a1 form", "timeout").url == plain.url
     with store.edit():
-        store.readmit(["timeout"], 0)
-        store.begin_round({})
+        requeueing.readmit(store, ["timeout"], 0)
+        requeueing.begin_round(store, {})
         store.urls.erase_request(store.urls.find(plain.url))
-    assert [name(node) for node in store.urls.with_reasons(["timeout"])] == ["a0#form"]
-    assert (store.urls.with_requests(), len(store.urls.queued())) == ([], 2)
+    assert (store.queries.standing(form), len(store.urls.queued())) == (("failed", "timeout"), 2)
+    assert take(work(store), "a1").request is None
 
 
 def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
     (seed,) = queue(store := open_store(), "a0")
     queue(store, "a1", "a2", "a3", parent=seed.id)
     record(store, "a0", links=["a1", "a2"])
-    record(store, "a1", State.REFUSED, "kind", "a/*", body=None)
-    assert store.links.leading_to(store.urls.find(url("a2")))[:2] == (
-        url("a0"),
-        (url("a2"), "a2", 0),
-    )
-    assert store.links.kind_of(store.urls.find(url("a2"))) == 0
+    refuse(store, "a1", "kind", "a/*")
+    link = (url("a2"), "a2", 0)
+    assert store.links.leading_to(store.urls.find(url("a2")))[:2] == (url("a0"), link)
     assert store.queries.closed_kinds() == [("a/*", 1)]
+    assert [name(node) for node in store.urls.with_reasons(["kind"])] == ["a1"]
     assert sorted(store.urls.fetched_at(seed.host)) == [url("a0"), url("a1")]
     with store.edit():
-        store.urls.reopen(seed.host, "kind", "a/*", -0.5)
+        store.urls.reopen(seed.host, "kind", "a/*")
+        store.urls.find(url("a1")).priority = -0.5
     assert [name(node) for node in store.urls.best_of(seed.host, 9)] == ["a2", "a3", "a1"]
     with store.edit():
         assert len(store.urls.lift(seed.host, -1, 9)) == 1
@@ -243,7 +336,7 @@ def test_asking_again_keeps_each_page_and_frees_the_budget(open_store):
         record(store, page)
     assert store.pages.samples(nodes[0].host) == [url("a4"), url("a2"), url("a0")]
     with store.edit():
-        store.ask_again()
+        requeueing.ask_again(store)
     assert (store.pages.count(), len(store.urls.queued()), store.notes.fetched) == (5, 5, 0)
 
 
@@ -251,7 +344,7 @@ def test_fetch_again(open_store):
     queue(store := open_store(), "a0")
     record(store, "a0")
     with store.edit():
-        store.fetch_again(node := store.urls.find(url("a0")))
+        turns.fetch_again(store, node := store.urls.find(url("a0")))
     assert (store.pages.get(node.id), store.notes.fetched, store.urls.queued()) == (
         None,
         0,
@@ -264,21 +357,22 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
     for page in names:
         record(store, page)
     with store.edit():
-        store.begin_round({nodes[3].id: 0.5})
+        requeueing.begin_round(store, {nodes[3].id: 0.5})
     assert name(store.urls.next_for(nodes[0].host)) == "a3"
-    saved = take(work(store, budget=1), "a3", 1).saved
-    record(store, "a3", body=b"new text", revisit=Revisit(saved.record, b"old text"))
-    record(store, "a0", body=None)
-    record(store, "a1", detail="no answer", body=None)
-    record(store, "a2", State.FAILED, "http-404", body=None)
+    assert take(work(store, budget=1), "a3", 1).previous.page.fetch.sha256 == "body"
+    record(store, "a3", b"new text", was=b"body")
+    stay(store, "a0")
+    stay(store, "a1", "timeout")
+    fail(store, "a2", "http-404", was=b"body")
     record(store, "a5")
     with store.edit():
-        store.end_round()
+        requeueing.end_round(store)
     store, once = open_store(), dict.fromkeys(["new", "changed", "unchanged", "gone", "failed"], 1)
     assert store.notes.refresh == {"running": False, "fetched": 5, "skipped": 1} | once
-    assert [row.change for row in store.changes.all()] == ["gone", "changed", "new"]
-    assert store.changes.before(nodes[3].id) == ([], b"old text")
-    assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.SAVED, 6)
+    changes = [(row.change, row.earlier) for row in store.changes.all()]
+    assert changes == [("gone", 1), ("changed", 1), ("new", None)]
+    assert [row.reason for row in store.queries.urls(["saved"], "revisit")] == ["timeout"]
+    assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.DONE, 6)
 
 
 def test_notes_lessons_and_a_renamed_host(open_store):
@@ -291,7 +385,9 @@ def test_notes_lessons_and_a_renamed_host(open_store):
             store.add_observation(observation)
     notes = (store := open_store()).notes
     assert (notes.stopped, notes.order, notes.shells) == ("budget", {"pages": 2}, 3)
-    assert store.observations(0, 2) == store.observations(1, 9) == [(2, b"2"), (3, b"3")]
+    assert (
+        store.observations.after(0, 2) == store.observations.after(1, 9) == [(2, b"2"), (3, b"3")]
+    )
     assert ([host.name for host in store.hosts.all()], name(store.urls.find(url("b0")))) == (
         ["b"],
         "b0",
@@ -389,11 +485,11 @@ def test_two_writers_begin_one_round(open_store):
 
     def begin(store, _):
         with store.edit():
-            store.begin_round({1: 0.5})
+            requeueing.begin_round(store, {1: 0.5})
 
     at_once([open_store(), open_store()], begin)
     node = open_store().urls.find(url("a0"))
-    assert (node.was, node.boost) == (State.SAVED, pytest.approx(Boost.REVISIT + 0.495))
+    assert (node.is_revisit, node.priority) == (True, 0.5)
 
 
 @shared_only
@@ -413,7 +509,7 @@ def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, mo
     (host,) = first.urls.own_hosts
     take(first, "a0")
     first.beat(Report(pages=7, hosts=1))
-    assert second.queries.workers() == [("a", 7, 1), ("b", 0, 1)] and first.has_lease()
+    assert second.workers() == [("a", 7, 1), ("b", 0, 1)] and first.has_lease()
     with pytest.raises(StoreLostError), first.edit():
         record(first, "a0")
         first.urls.queued()  # a read after a write, which leaves the transaction open
@@ -427,4 +523,4 @@ def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, mo
     first.join("again")
     second.hurry()
     second.leave()
-    assert [worker[0] for worker in first.queries.workers()] == ["again"]
+    assert [worker[0] for worker in first.workers()] == ["again"]

@@ -1,13 +1,17 @@
 """What a release wrote opens whole, is searched, and goes on."""
 
+import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import psycopg
 import pytest
 
 from crawler_project import open_crawl
-from tests.released.web import CRAWLS, ORIGIN, PATHS, VOLCANIC, add_pages
-from tests.support.product import ROOT, Crawl, run
+from tests.released.web import CRAWLS, ORIGIN, PATHS, VOLCANIC, add_pages, change_pages
+from tests.support.product import ENV, ROOT, Crawl, run
 
 FORMATS = sorted((ROOT / "tests/released").glob("format*"))
 pytestmark = pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
@@ -56,8 +60,10 @@ def test_a_killed_crawl_in_postgresql(released, postgres, site, crawl, tmp_path)
             "SELECT schemaname FROM pg_tables WHERE tablename = 'urls'"
         ).fetchone()
         old.execute(f'SET search_path = "{schema}"')
-        join = "INSERT INTO workers VALUES ('1', 'elder', extract(epoch FROM now()), 0)"
+        counts = "0" if released.name == "format1" else "0, 0, 0"
+        join = f"INSERT INTO workers VALUES ('1', 'elder', extract(epoch FROM now()), {counts})"
         old.execute(join)
+        assert "Worker elder" in run("status", store)
         assert "older Dowser are running: elder" in crawl(ORIGIN, **given, status=1).output
         old.execute("UPDATE workers SET seen_at = 0")
         finishes(crawl, site, copy.pages, given)
@@ -95,5 +101,57 @@ def test_resume_needs_only_the_folder(released, site, crawl, name):
     way = add_pages(site)
     resolver = f"HOST_RESOLVER={way['HOST_RESOLVER']}"
     output = run("resume", crawl.out, "--delay", 0, "-s", resolver, env=way["env"])
-    assert "older Dowser" in output
+    assert ("older Dowser" in output) == (released.name == "format1")
     assert set(crawl.pages) == (VOLCANIC if name == "topic" else PATHS)
+
+
+KILLED_MIDWAY = """import os, signal, sys
+from pathlib import Path
+from crawler_project.store.folder import Folder
+from crawler_project.store.formats import to_3
+to_3._copy_inbox = lambda db: os.kill(os.getpid(), signal.SIGKILL)
+Folder(Path(sys.argv[1])).open()
+"""
+
+
+def test_a_migration_that_is_killed_loses_nothing(released, site, crawl):
+    before = unpack(released, "ranked", crawl)
+    killed = subprocess.run([sys.executable, "-c", KILLED_MIDWAY, crawl.out], env=ENV)
+    assert killed.returncode == -signal.SIGKILL
+    assert crawl.status["saved"] == len(before)
+    finishes(crawl, site, before, CRAWLS["ranked"])
+
+
+def test_a_read_only_folder_is_searched_and_stays_as_it_is(released, crawl, tmp_path, monkeypatch):
+    unpack(released, "refresh", crawl)
+    shutil.rmtree(crawl.out / "index")
+    database = (crawl.out / "crawl.db").read_bytes()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # root may write anywhere
+    assert found(crawl, "word19") == ["/19"]
+    assert (crawl.out / "crawl.db").read_bytes() == database and not (crawl.out / "index").exists()
+
+
+@pytest.mark.parametrize("place", ["folder", "postgres"])
+def test_a_finished_refresh_keeps_its_changes_as_history(released, site, crawl, place, request):
+    given = add_pages(site)
+    change_pages(site)
+    if place == "folder":
+        unpack(released, "changed", crawl)
+    else:
+        postgres = request.getfixturevalue("postgres")
+        given |= {"store": postgres.new_database(), "name": "released"}
+        postgres.client("psql", "-f", released / "changed.sql", given["store"])
+        run("pull", given["store"], crawl.out)
+    opened, has_a_list = open_crawl(crawl.out), released.name != "format1"
+    for _ in "as it is", "migrated":
+        changes = {c.url.removeprefix(ORIGIN): c for c in opened.changes(diff=True)}
+        assert set(crawl.pages) == PATHS - {"/18"} | {"/20"}
+        assert len(changes) == (3 if has_a_list else 0)
+        assert not has_a_list or "word18" in changes["/18"].diff
+        assert len(opened.history("/19")) == (2 if has_a_list else 1)
+        crawl(ORIGIN, **given)
+    assert fetched(site) == []
+    site.add_page(f"{ORIGIN}/19", text="And now of granite")
+    crawl(ORIGIN, **given, refresh=True)
+    assert ["basalt" in each.text for each in opened.history("/19")[-2:]] == [True, False]

@@ -19,6 +19,7 @@ def test_each_command_ends_quietly(site, crawl):
     site.add_page("/", "/gone", text="lava")
     out = crawl.out
     assert into_a_closed_pipe(*crawl.words(site)) == 0
+    assert into_a_closed_pipe("resume", out, "-O", "/dev/fd/1:csv") == 0
     for words in ["--help"], ["resume", out], ["search", out, "lava", "--json"], ["status", out]:
         assert into_a_closed_pipe(*words) == 0
     assert into_a_closed_pipe("export", out, "--format", "csv", "--to", "/dev/fd/1") == 0

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crawler_project.model import State
+from crawler_project.store import turns
 from crawler_project.store.folder import Folder
 from crawler_project.topic import memory
 from crawler_project.topic.observation import Observation, terms
@@ -177,13 +177,22 @@ def test_min_relevance_saves_and_withdraws_pages_with_no_new_fetch(site, crawl):
     assert (crawl.pages, len(site.asked)) == (before, 45)
 
 
-def test_a_lower_min_relevance_tells_of_pages_that_were_not_held(site, crawl):
+def test_every_page_is_kept_however_many_are_rejected(site, crawl):
+    paths = site.add_tree(1100, fan_out=30)
+    assert not crawl(site, "focused", topic="volcanoes", max_pages=1100).pages
+    asked = len(site.visits)
+    run("resume", crawl.out, "--min-relevance", 0)
+    assert (set(crawl.pages), len(site.visits)) == (set(paths), asked)
+
+
+def test_a_lower_min_relevance_tells_of_pages_that_were_not_kept(site, crawl):
     site.add_page("/", "/a")
     site.add_page("/a", text=prose(1))
     crawl(site, "focused", topic="volcanoes")
     with closing(folder := Folder(crawl.out)), closing(folder.open()) as store, store.edit():
-        store.record(store.urls.find(f"{site.origin}/a"), State.PASSED)
-    assert "were not held: 1." in run("resume", crawl.out, "--min-relevance", 0)
+        turns.drop_rejected_page(store, node := store.urls.find(f"{site.origin}/a"))
+        node.reason = None  # as an earlier release left it
+    assert "were not kept: 1." in run("resume", crawl.out, "--min-relevance", 0)
     run("refresh", crawl.out)
     assert set(crawl.pages) == {"/", "/a"}
 

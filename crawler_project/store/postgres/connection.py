@@ -105,7 +105,8 @@ class PostgresDatabase(Database):
         if not self._is_reading:
             yield from self.run(sql, parameters)
             return
-        self.ask(f"DECLARE {(name := f'c{next(self._cursors)}')} CURSOR FOR {sql}", parameters)
+        name = f"c{next(self._cursors)}"
+        self.ask(f"DECLARE {name} CURSOR FOR {sql}", parameters)
         while rows := self.run(f"FETCH 1000 FROM {name}"):
             yield from rows
         self.ask(f"CLOSE {name}")
@@ -146,28 +147,39 @@ class PostgresDatabase(Database):
         message, self._waiting = self._waiting, []
         if not (message or self._is_open):
             return
-        is_fenced = self.worker and self._has_written and not self._is_open
+        is_fenced = bool(self.worker) and self._has_written and not self._is_open
         if not self._is_open:
-            if is_fenced:  # after the crawl's lock, so that its row is not held during that wait
-                message.insert(int(self.is_alone), self._bound(_FENCE, (self.worker,)))
-            message.insert(0, self._bound(self._preamble()))
-            # The database's default may be another. A writer must see what it has waited for.
-            level = "REPEATABLE READ" if self._is_reading else "READ COMMITTED"
-            message.insert(0, self._bound(f"SET TRANSACTION ISOLATION LEVEL {level}"))
-            if self._has_written and not is_last:
-                message.insert(0, self._bound("BEGIN"))
-                self._is_open = True
+            message = self._begun(message, is_fenced=is_fenced, is_last=is_last)
         elif is_last:
             message.append(self._bound("COMMIT"))
         began = time.monotonic(), time.time()
         try:
-            waits_its_turn = self.is_alone and not self.in_a_hurry
-            self._exchange(message, LEASE if is_fenced and not waits_its_turn else None)
+            self._exchange(message, self._patience() if is_fenced else None)
         finally:
-            self._has_written &= not is_last
+            if is_last:
+                self._has_written = False
         if is_last:
             self._is_open = False
-            self._renewed_at = began if is_fenced else self._renewed_at
+            if is_fenced:
+                self._renewed_at = began
+
+    def _patience(self) -> float | None:
+        waits_its_turn = self.is_alone and not self.in_a_hurry
+        return None if waits_its_turn else LEASE
+
+    def _begun(
+        self, message: list[_Statement], *, is_fenced: bool, is_last: bool
+    ) -> list[_Statement]:
+        """This makes a message the first of its transaction."""
+        if is_fenced:  # after the crawl's lock, so that its row is not held during that wait
+            message.insert(1 if self.is_alone else 0, self._bound(_FENCE, (self.worker,)))
+        # The database's default may be another. A writer must see what it has waited for.
+        level = "REPEATABLE READ" if self._is_reading else "READ COMMITTED"
+        opening = [f"SET TRANSACTION ISOLATION LEVEL {level}", self._preamble()]
+        if self._has_written and not is_last:
+            opening.insert(0, "BEGIN")
+            self._is_open = True
+        return [*map(self._bound, opening), *message]
 
     def _preamble(self) -> str:
         """Settings last for one transaction, since a pooler may pass the connection on."""
@@ -201,7 +213,8 @@ class PostgresDatabase(Database):
             ) from None
         except psycopg.Error as error:
             text = " ".join(str(error).split())
-            if password := self._options.get("password"):
+            password = self._options.get("password")
+            if password:
                 text = text.replace(f'"{password}"', '"***"')
             kind = StoreLostError if _will_pass(error) else DowserError
             raise kind(f"PostgreSQL at {self.where}: {text}") from None

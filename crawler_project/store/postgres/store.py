@@ -1,4 +1,4 @@
-"""The store of one worker, or of a reader, and how workers share out hosts and the budget."""
+"""The store of one worker, and how workers share out hosts and the budget."""
 
 import json
 import uuid
@@ -7,17 +7,18 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from crawler_project.errors import DowserError, StoreLostError
-from crawler_project.model import Boost
+from crawler_project.model import PriorityClass
+from crawler_project.store.formats.schema import FORMAT
 from crawler_project.store.inbox import Inbox, InboxMessage
 from crawler_project.store.postgres import connection
 from crawler_project.store.postgres.connection import CRAWL_LOCK, NOW, PostgresDatabase
-from crawler_project.store.postgres.registry import choose_crawl, prepare_crawl
+from crawler_project.store.postgres.registry import choose_crawl, live_workers, prepare_crawl
 from crawler_project.store.postgres.urls import SharedUrls
-from crawler_project.store.store import Store
+from crawler_project.store.store import Store, Worker
 
 MESSAGES_AT_ONCE = 5000
-_COUNTERS = ("fetched", "revision", "shells", "lessons")
-_SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated", "has_frames")
+_COUNTERS = ("fetched", "revision", "shells", "observations")
+_SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated")
 
 _ADD = """INSERT INTO meta VALUES (?, ?)
 ON CONFLICT (key) DO UPDATE SET value = meta.value::bigint + excluded.value::bigint"""
@@ -38,10 +39,10 @@ _CLAIM = f"""WITH free AS MATERIALIZED (
     SELECT id {_UNCLAIMED} AND (SELECT pg_try_advisory_xact_lock_shared({CRAWL_LOCK}))
     ORDER BY id LIMIT greatest(0, ({_SHARE}) - ?) FOR NO KEY UPDATE SKIP LOCKED
 ), put_back AS (
-    UPDATE urls SET state = 0, boost = {Boost.INTERRUPTED}
+    UPDATE urls SET state = 0, priority_class = {PriorityClass.INTERRUPTED}
     WHERE state = 1 AND host IN (SELECT id FROM free)
 ) UPDATE hosts SET worker = ? WHERE id IN (SELECT id FROM free) RETURNING id"""
-_MESSAGES = f"""SELECT id, letter FROM inbox
+_MESSAGES = f"""SELECT id, message FROM inbox
 WHERE (SELECT worker FROM hosts WHERE id = inbox.host) = ? ORDER BY id LIMIT {MESSAGES_AT_ONCE}"""
 _USED = """coalesce(
     (SELECT (value::jsonb ->> 'fetched')::bigint FROM meta
@@ -80,18 +81,20 @@ class SharedStore(Store):
     _db: PostgresDatabase
     urls: SharedUrls
 
-    def __init__(self, url: str, name: str | None, *, create: bool = False) -> None:
+    def __init__(self, url: str, name: str) -> None:
         try:
             db = PostgresDatabase(url)
-            if create and name:
-                prepare_crawl(db, name)
-            self.where, self.name = db.where, choose_crawl(db, name)
+            prepare_crawl(db, name)
+            choose_crawl(db, name)
         except StoreLostError as error:
             raise DowserError(str(error)) from None
-        if not create:
-            db.begin_reading()
+        self.where, self.name = db.where, name
         self._tickets = 0
-        super().__init__(db, SharedUrls(db, inbox := Inbox(db)), inbox)
+        inbox = Inbox(db)
+        super().__init__(db, SharedUrls(db, inbox), inbox)
+
+    def workers(self) -> list[Worker]:
+        return live_workers(self._db)
 
     def reload(self) -> None:
         super().reload()
@@ -117,7 +120,10 @@ class SharedStore(Store):
             heads = urls.ask_for_heads()
             self._write_notes()
         urls.keep_heads(*heads)
-        urls.forget() if alone else urls.return_borrowed()
+        if alone:
+            urls.forget()
+        else:
+            urls.return_borrowed()
 
     @property
     def has_other_workers(self) -> bool:
@@ -125,24 +131,33 @@ class SharedStore(Store):
 
     def _write_notes(self) -> None:
         """Counts are added, so that two workers lose none. These rows are held only to commit."""
-        db, later = self._db, set() if self._db.is_alone else self._noted & {"order"}
+        later = set() if self._db.is_alone else self._noted & {"order"}
         for key in sorted(self._noted - later):
             then, now = json.loads(self._written[key]), getattr(self.notes, key)
             self._written[key] = json.dumps(now)
-            if now == then:
-                continue
-            if key in _COUNTERS:
-                db.run(_ADD, (key, str(now - then)))
-                self._spend(now - then if key == "fetched" and not self.notes.round else 0)
-            elif key == "refresh" and then and then["running"] and self.notes.round:
-                db.run_many(_TALLY, [(n, n, now[n] - then[n]) for n in now if now[n] != then[n]])
-                self._spend(now["fetched"] - then["fetched"])
-            else:
-                db.put("meta", key=key, value=self._written[key])
+            if now != then:
+                self._write_note(key, then, now)
         self._noted = later
 
-    def _spend(self, tickets: int) -> None:
-        if (tickets := min(tickets, self._tickets)) > 0:
+    def _write_note(self, key: str, then: Any, now: Any) -> None:
+        if key in _COUNTERS:
+            self._db.run(_ADD, (key, str(now - then)))
+            if key == "fetched" and not self.notes.round:
+                self._spend(now - then)
+        elif key == "refresh" and then and then["running"] and self.notes.round:
+            self._add_to_the_tally(then, now)
+        else:
+            self._db.put("meta", key=key, value=self._written[key])
+
+    def _add_to_the_tally(self, then: dict[str, int], now: dict[str, int]) -> None:
+        for name in now:
+            if now[name] != then[name]:
+                self._db.run(_TALLY, (name, name, now[name] - then[name]))
+        self._spend(now["fetched"] - then["fetched"])
+
+    def _spend(self, wanted: int) -> None:
+        tickets = min(wanted, self._tickets)
+        if tickets > 0:
             self._tickets -= tickets
             sql = "UPDATE workers SET tickets = tickets - ? WHERE id = ?"
             self._db.run(sql, (tickets, self._db.worker))
@@ -167,7 +182,8 @@ class SharedStore(Store):
             db.run(_HANG_UP, (connection.LEASE, former))
             with self.edit():
                 db.run("DELETE FROM workers WHERE id = ?", (former,))
-                db.run(f"INSERT INTO workers VALUES (?, ?, {NOW}, 0, 0, 0)", (worker, name))
+                sql = f"INSERT INTO workers VALUES (?, ?, {NOW}, 0, 0, 0, {FORMAT})"
+                db.run(sql, (worker, name))
                 db.run(
                     "UPDATE hosts h SET waiting = true WHERE NOT waiting AND worker IS NULL "
                     "AND (EXISTS (SELECT FROM urls WHERE host = h.id AND state = 0) "
@@ -204,7 +220,8 @@ class SharedStore(Store):
         vars(self.notes).update((key, json.loads(value)) for key, value in notes)
         if bool(self.notes.round) != was_in_a_round:
             self.urls.forget()
-        self.urls.own_hosts.update(hosts := [id_ for (id_,) in claimed])
+        hosts = [id_ for (id_,) in claimed]
+        self.urls.own_hosts.update(hosts)
         return News(share[0][0], hosts, self.inbox.opened(messages))
 
     def release(self, hosts: Collection[int], *, waiting: bool) -> None:

@@ -19,8 +19,8 @@ def hanging_up(descriptor: int, patience: float | None) -> Iterator[None]:
             connection.shutdown(socket.SHUT_RDWR)
 
     def cut_after(seconds: float) -> None:
-        timers.append(timer := threading.Timer(seconds, cut))
-        timer.start()
+        timers.append(threading.Timer(seconds, cut))
+        timers[-1].start()
 
     def on_signal(number: int, _: object) -> None:
         caught.append(number)

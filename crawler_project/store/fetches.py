@@ -1,0 +1,51 @@
+"""The `fetches` table, to which rows are only added."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from crawler_project.model import Fetch, Node
+from crawler_project.store.database import Database
+
+FETCH_COLUMNS = """f.number, f.fetched_at, f.status, f.reason, f.detail, f.sha256, f.bytes,
+f.rendered, f.headers"""
+FETCH_WIDTH = FETCH_COLUMNS.count(",") + 1
+
+
+class Fetches:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, node: Node, fetch: Fetch) -> None:
+        """This gives the fetch its number. The caller marks the node as changed."""
+        node.fetches += 1
+        fetch.number = node.fetches
+        self.insert(node.id, fetch)
+
+    def insert(self, url_id: int, fetch: Fetch) -> None:
+        # A cookie may be a login.
+        headers = [pair for pair in fetch.headers if not pair[0].lower().startswith("set-cookie")]
+        answer = fetch.status, fetch.reason and str(fetch.reason), fetch.detail
+        body = fetch.sha256, fetch.bytes, int(fetch.rendered), json.dumps(headers)
+        row = url_id, fetch.number, fetch.fetched_at, *answer, *body
+        self._db.run("INSERT INTO fetches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def add_failures(self, which_urls: str, fetched_at: str, reason: str) -> None:
+        """The caller then counts up each URL's `fetches`."""
+        self._db.run(
+            "INSERT INTO fetches (url_id, number, fetched_at, reason) "
+            f"SELECT id, fetches + 1, ?, ? FROM urls WHERE {which_urls}",
+            (fetched_at, str(reason)),
+        )
+
+    def latest(self, node: Node) -> Fetch | None:
+        sql = f"SELECT {FETCH_COLUMNS} FROM fetches f WHERE url_id = ? AND number = ?"
+        rows = self._db.run(sql, (node.id, node.fetches)) if node.fetches else []
+        return fetch_from(rows[0]) if rows else None
+
+
+def fetch_from(row: Sequence[Any]) -> Fetch:
+    fetch = Fetch(*row[:-2])
+    fetch.rendered = bool(row[-2])
+    fetch.headers = [(name, value) for name, value in json.loads(row[-1])]
+    return fetch

@@ -1,5 +1,0 @@
-CREATE INDEX by_url ON urls USING hash (url);
-CREATE TABLE workers (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, seen_at DOUBLE PRECISION NOT NULL,
-    pages INTEGER NOT NULL
-);

@@ -1,0 +1,68 @@
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE hosts (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, trusted INTEGER NOT NULL DEFAULT 0,
+    ready_at DOUBLE PRECISION NOT NULL DEFAULT 0, problem TEXT
+);
+
+-- The queue. The class Node explains its columns.
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY, key TEXT NOT NULL, host INTEGER NOT NULL, state INTEGER NOT NULL,
+    depth INTEGER NOT NULL, parent INTEGER, via INTEGER NOT NULL, role INTEGER NOT NULL DEFAULT 0,
+    priority_class INTEGER NOT NULL DEFAULT 0, priority DOUBLE PRECISION NOT NULL DEFAULT 0,
+    score DOUBLE PRECISION NOT NULL, weight DOUBLE PRECISION NOT NULL, memo TEXT,
+    reason TEXT, detail TEXT, result INTEGER NOT NULL DEFAULT 0, fetches INTEGER NOT NULL DEFAULT 0,
+    target INTEGER, hops INTEGER NOT NULL DEFAULT 0, bounces INTEGER NOT NULL DEFAULT 0,
+    turn INTEGER, request INTEGER NOT NULL DEFAULT 0, embedded INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX queue ON urls (host, priority_class DESC, priority DESC, score DESC, id)
+    WHERE state = 0;
+CREATE INDEX active ON urls (host) WHERE state = 1;
+CREATE INDEX seeds ON urls (id) WHERE via = 0;
+CREATE TABLE requests (id INTEGER PRIMARY KEY, request BLOB NOT NULL);
+
+-- Every answer. Rows are only added.
+CREATE TABLE fetches (
+    url_id INTEGER NOT NULL, number INTEGER NOT NULL, fetched_at TEXT NOT NULL,
+    status INTEGER NOT NULL DEFAULT 0, reason TEXT, detail TEXT, sha256 TEXT NOT NULL DEFAULT '',
+    bytes BIGINT NOT NULL DEFAULT 0, rendered INTEGER NOT NULL DEFAULT 0,
+    headers TEXT NOT NULL DEFAULT '[]', PRIMARY KEY (url_id, number)
+);
+-- Each version's body, unless it is a file under pages/. The key has the URL in it, so that
+-- one worker alone writes a row.
+CREATE TABLE bodies (
+    url_id INTEGER NOT NULL, sha256 TEXT NOT NULL, encoding TEXT NOT NULL, body BLOB NOT NULL,
+    PRIMARY KEY (url_id, sha256)
+);
+-- One row for each version of a page, under the number of its fetch
+CREATE TABLE readings (
+    url_id INTEGER NOT NULL, number INTEGER NOT NULL, since TEXT NOT NULL, title TEXT NOT NULL,
+    content_type TEXT NOT NULL, charset TEXT, canonical TEXT, noindex INTEGER NOT NULL,
+    is_login_page INTEGER NOT NULL, cut_by TEXT, fields TEXT NOT NULL, PRIMARY KEY (url_id, number)
+);
+-- The links of each URL's latest reading
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY, followed INTEGER NOT NULL,
+    targets BLOB NOT NULL, roles BLOB NOT NULL, anchors TEXT NOT NULL
+);
+
+-- Derived: each URL's latest version, and the verdict on it
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY, number INTEGER NOT NULL, file TEXT NOT NULL,
+    score DOUBLE PRECISION NOT NULL, relevance DOUBLE PRECISION, is_listed INTEGER NOT NULL,
+    is_view INTEGER NOT NULL
+);
+CREATE INDEX unlisted ON pages (relevance) WHERE is_listed = 0;
+-- Derived: what the latest refresh found, with the number of the version before
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY, change TEXT NOT NULL, title TEXT NOT NULL, earlier INTEGER
+);
+
+-- What the topic learner has taken from each page
+CREATE TABLE observations (id INTEGER PRIMARY KEY, observation BLOB NOT NULL);
+-- What the guards have learnt of each host, and the phrases that its latest pages brought
+CREATE TABLE learning (host INTEGER PRIMARY KEY, state TEXT NOT NULL);
+CREATE TABLE phrases (
+    host INTEGER NOT NULL, slot INTEGER NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (host, slot)
+);
+-- What a worker has found for a host that is not its own
+CREATE TABLE inbox (id INTEGER PRIMARY KEY, host INTEGER NOT NULL, message TEXT NOT NULL);

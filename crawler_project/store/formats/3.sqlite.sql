@@ -1,0 +1,1 @@
+CREATE UNIQUE INDEX by_key ON urls (key);

@@ -1,0 +1,81 @@
+"""Queues many URLs again at once: for another try, or for the round of a refresh."""
+
+from collections.abc import Collection, Mapping
+
+from crawler_project.model import PriorityClass, Result, State, StoredRequest, timestamp
+from crawler_project.reasons import Reason
+from crawler_project.store.notes import CHANGES
+from crawler_project.store.store import Store
+
+_MAY_BE_REPEATED = f"request != {StoredRequest.SENT}"
+_IS_SAVED = "id IN (SELECT id FROM pages WHERE is_listed = 1)"
+_LATEST_REASON = "(SELECT reason FROM fetches WHERE url_id = urls.id AND number = urls.fetches)"
+
+
+def readmit(store: Store, reasons: Collection[str], patience: float) -> None:
+    """Seeds, and what ended for these reasons, get their place in the budget back.
+
+    A host that was down gets another try, unless it asked for longer than `patience`.
+    """
+    again = f"""SET state = {State.QUEUED}, result = {Result.NONE}, reason = NULL, detail = NULL,
+        priority_class = {PriorityClass.INTERRUPTED}, turn = NULL WHERE {_MAY_BE_REPEATED} AND (
+        (state = {State.REFUSED} AND result = {Result.NONE} AND (via = 0 OR reason IN ?)) OR
+        (state = {State.DONE} AND result = {Result.FAILED} AND (via = 0 OR {_LATEST_REASON} IN ?))
+    )"""
+    among = store.urls.among(reasons)
+    store.urls.update_all(f"{again} AND turn IS NULL", among, among)
+    store.count("fetched", -store.urls.update_all(f"{again} AND turn IS NOT NULL", among, among))
+    store.urls.update_all("SET bounces = 0 WHERE bounces > 0")
+    store.urls.reopen(None, Reason.LOGIN, None, PriorityClass.LAST)
+    store.hosts.forgive(patience)
+
+
+def ask_again(store: Store) -> None:
+    """This queues all that has been fetched. Each page stays until another replaces it."""
+    store.urls.update_all(
+        f"SET state = {State.QUEUED}, turn = NULL, priority_class = {PriorityClass.INTERRUPTED} "
+        f"WHERE state = {State.DONE} AND {_MAY_BE_REPEATED}"
+    )
+    store.note(fetched=0, listing=None)
+
+
+def begin_round(store: Store, ranks: Mapping[int, float]) -> None:
+    """This queues every fetched URL again, the highest rank first, unless that has been done."""
+    if store.notes.round:
+        return
+    store.note(refresh={"running": True, "fetched": 0} | dict.fromkeys(CHANGES, 0))
+    store.changes.clear()
+    store.urls.update_all(
+        f"""SET state = {State.QUEUED}, bounces = 0, priority = 0, priority_class = CASE
+        WHEN result = {Result.READ} THEN {PriorityClass.SITEMAP}
+        WHEN {_IS_SAVED} THEN {PriorityClass.REVISIT} ELSE {PriorityClass.LAST} END
+        WHERE (state = {State.DONE} OR reason = '{Reason.ROBOTS}') AND {_MAY_BE_REPEATED}"""
+    )
+    store.urls.rank_revisits(ranks)
+
+
+def end_round(store: Store) -> None:
+    """What the round did not reach stays as it was. At a host that is down, it has failed."""
+    tally = store.notes.round
+    if not tally:
+        return
+    unreached = f"state != {State.DONE} AND {_IS_SAVED}"
+    at_a_dead_host = f"{unreached} AND host IN (SELECT id FROM hosts WHERE problem IS NOT NULL)"
+    store.urls.flush()
+    store.fetches.add_failures(at_a_dead_host, timestamp(), Reason.CONNECTION)
+    done = f"SET state = {State.DONE}, priority_class = 0, priority = 0"
+    store.tally(
+        "failed", store.urls.update_all(f"{done}, fetches = fetches + 1 WHERE {at_a_dead_host}")
+    )
+    skipped = store.urls.update_all(f"{done} WHERE {unreached} AND state = {State.QUEUED}")
+    if skipped:
+        tally["skipped"] = skipped
+    store.urls.update_all(
+        f"{done}, reason = CASE WHEN state = {State.REFUSED} THEN NULL ELSE reason END "
+        f"WHERE state != {State.DONE} AND result != {Result.NONE}"
+    )
+    store.urls.update_all(
+        f"SET state = {State.REFUSED}, priority_class = 0 "
+        f"WHERE state = {State.QUEUED} AND reason = '{Reason.ROBOTS}'"
+    )
+    store.note(refresh=tally | {"running": False})

@@ -1,0 +1,195 @@
+"""The ways in which a URL's turn ends. Each keeps its queue, versions and page in step."""
+
+from dataclasses import dataclass, replace
+
+from crawler_project.model import (
+    Fetch,
+    Node,
+    Previous,
+    PriorityClass,
+    Result,
+    State,
+    StoredPage,
+    StoredRequest,
+)
+from crawler_project.reasons import Reason
+from crawler_project.store.notes import Tally
+from crawler_project.store.store import Store
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """This tells how a page compares with its previous version."""
+
+    is_same_version: bool = False  # its whole text, its links and its metadata are the same
+    reads_the_same: bool = False  # its title and main text are
+
+
+UNLIKE = Likeness()
+
+
+def record_page(
+    store: Store,
+    node: Node,
+    page: StoredPage,
+    body: bytes,
+    previous: Previous | None = None,
+    likeness: Likeness = UNLIKE,
+) -> None:
+    store.fetches.add(node, page.fetch)
+    if previous and likeness.is_same_version:
+        store.versions.replace(node.id, previous.page.fetch.number, page.fetch, page.reading)
+    else:
+        store.versions.add(node.id, page.fetch, page.reading)
+        _keep_previous_body(store, previous)
+    if not _has_a_file(store, page):
+        store.versions.keep_body(page.id, page.fetch.sha256, body)
+    store.pages.put(page)
+    if previous:
+        trim_versions(store, page)
+    _note_listing(store, previous.page if previous else None, page, likeness)
+    _end(store, node, Result.PAGE, counted=True)
+
+
+def record_dropped_page(store: Store, node: Node, fetch: Fetch) -> None:
+    """A pipeline does not want it saved, so its body is not kept."""
+    store.fetches.add(node, replace(fetch, headers=[]))
+    _end(store, node, Result.UNKEPT, counted=True)
+    node.reason = Reason.DROPPED.value
+
+
+def record_no_page(
+    store: Store,
+    node: Node,
+    result: Result,
+    fetch: Fetch,
+    previous: Previous | None,
+    *,
+    counted: bool,
+) -> None:
+    """If it had a page, that has gone, and keeps its history."""
+    store.fetches.add(node, fetch)
+    if node.has_links:
+        store.links.remove(node.id)
+    if previous and previous.page.is_listed:
+        _keep_previous_body(store, previous)
+        _unlist(store, previous.page)
+    _end(store, node, result, counted=counted)
+
+
+def record_page_stays(
+    store: Store, node: Node, fetch: Fetch, previous: Previous | None, *, counted: bool
+) -> None:
+    """A revisit found the page unchanged, or brought nothing."""
+    store.fetches.add(node, fetch)
+    if previous and previous.page.is_listed:
+        store.tally("failed" if fetch.reason else "unchanged")
+    dropped = node.reason if node.result == Result.UNKEPT else None
+    _end(store, node, node.result, counted=counted)
+    node.reason = dropped
+
+
+def refuse(store: Store, node: Node, reason: str, detail: str | None, *, counted: bool) -> None:
+    """The budget counts it if it was asked for."""
+    fetch = Fetch(reason=reason, detail=detail)
+    if node.has_links:
+        record_page_stays(store, node, fetch, store.previous(node), counted=counted)
+        return
+    if counted:
+        store.fetches.add(node, fetch)
+    _end(store, node, Result.NONE, counted=counted)
+    store.urls.move(node, State.REFUSED, reason, detail)
+
+
+def fetch_again(store: Store, node: Node) -> None:
+    """It is queued as if it had never had its turn, since its body is lost or will not do."""
+    page = store.pages.get(node.id)
+    if page:
+        _unlist(store, page)
+    store.links.remove(node.id)
+    _end(store, node, Result.NONE, counted=False)
+    store.urls.move(node, State.QUEUED)
+    if node.turn is not None:
+        store.count("fetched", -1)
+    node.turn, node.priority_class = None, PriorityClass.INTERRUPTED
+
+
+def list_page(store: Store, page: StoredPage) -> None:
+    """A rejected page has proved relevant after all, and its file is in place."""
+    store.versions.replace(page.id, page.fetch.number, page.fetch, page.reading)
+    store.pages.put(page)
+    trim_versions(store, page)
+    _note_listing(store, None, page, UNLIKE)
+    store.count("revision")
+
+
+def withdraw_page(store: Store, page: StoredPage, body: bytes) -> None:
+    """A saved page is no longer relevant enough. Its file may then be removed."""
+    store.versions.keep_body(page.id, page.fetch.sha256, body)
+    _unlist(store, page)
+    store.count("revision")
+
+
+def drop_rejected_page(store: Store, node: Node) -> None:
+    """A pipeline does not want it saved."""
+    store.pages.remove(node.id)
+    store.versions.keep_newest(node.id, 0)
+    store.versions.drop_unused_bodies(node.id)
+    _end(store, node, Result.UNKEPT, counted=False)
+    node.reason = Reason.DROPPED.value
+
+
+def trim_versions(store: Store, page: StoredPage) -> None:
+    if store.notes.keep_versions:
+        store.versions.keep_newest(page.id, store.notes.keep_versions)
+    in_a_file = page.fetch.number if _has_a_file(store, page) else 0
+    store.versions.drop_unused_bodies(page.id, in_a_file=in_a_file)
+
+
+def _has_a_file(store: Store, page: StoredPage) -> bool:
+    return page.is_listed and not store.shared  # workers have no folder that all can reach
+
+
+def _keep_previous_body(store: Store, previous: Previous | None) -> None:
+    if previous and previous.body is not None and _has_a_file(store, previous.page):
+        store.versions.keep_body(previous.page.id, previous.page.fetch.sha256, previous.body)
+
+
+def _unlist(store: Store, page: StoredPage) -> None:
+    unlisted = replace(page, is_listed=False)
+    store.pages.put(unlisted)
+    _note_listing(store, page, unlisted, UNLIKE)
+
+
+def _note_listing(
+    store: Store, before: StoredPage | None, now: StoredPage, likeness: Likeness
+) -> None:
+    """This notes what has happened to a page's line in pages.jsonl."""
+    if before and before.is_listed:
+        store.note(listing=None)
+        earlier: int | None = before.fetch.number
+        change: Tally = "changed" if now.is_listed else "gone"
+    elif now.is_listed:
+        earlier, change = None, "new"
+    else:
+        return
+    if change == "changed" and likeness.reads_the_same:
+        store.tally("unchanged")
+    elif store.notes.round:
+        store.tally(change)
+        store.changes.put(now.id, change, now.reading.title, earlier)
+
+
+def _end(store: Store, node: Node, result: int, *, counted: bool) -> None:
+    revision = store.count("revision")
+    if counted:
+        store.tally("fetched")
+        if node.turn is None:
+            node.turn = revision
+            store.count("fetched")
+    if node.request == StoredRequest.SECRET:
+        store.urls.erase_request(node)
+    store.urls.move(node, State.DONE)
+    store.urls.changed(node)
+    node.result, node.target = int(result), None
+    node.priority_class, node.priority = PriorityClass.NORMAL.value, 0.0
