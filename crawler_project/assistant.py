@@ -12,7 +12,7 @@ from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
 from crawler_project.page.main_text import main_content
 from crawler_project.page.parts import parts_of
-from crawler_project.page.sections import anchor_for
+from crawler_project.page.sections import Section, anchor_for
 from crawler_project.search.engine import Engine
 from crawler_project.urls.address import normalise
 from crawler_project.version import __version__
@@ -62,8 +62,10 @@ def create_server(engine: Engine) -> MCPServer:
         parts = list(parts_of(markdown, PART)) or [""]
         if not 1 <= part <= len(parts):
             raise ToolError(f"part must be from 1 to {len(parts)}.")
-        more = f" Call read with part={part + 1} for the next." * (part < len(parts))
-        return parts[part - 1] + f"\n\n[Part {part} of {len(parts)}.{more}]" * (len(parts) > 1)
+        if len(parts) == 1:
+            return parts[0]
+        more = f" Call read with part={part + 1} for the next." if part < len(parts) else ""
+        return f"{parts[part - 1]}\n\n[Part {part} of {len(parts)}.{more}]"
 
     return server
 
@@ -81,22 +83,31 @@ def _document(engine: Engine, url: str) -> Document:
 
 def _markdown(document: Document, fragment: str) -> str:
     """A section comes with those below it."""
-    if (article := read_article(document, markdown=True)) is None:
+    article = read_article(document, markdown=True)
+    if article is None:
         raise DowserError(f"it is {document.media_type}, which has no text.")
-    if not fragment:
-        return "\n\n".join(section.markdown for section in article.sections)
-    own = [section for section in article.sections if unquote(section.anchor) == fragment]
+    sections = article.sections
+    if fragment:
+        sections = _with_those_below(_sections_at(fragment, sections, document), sections)
+    return "\n\n".join(section.markdown for section in sections)
+
+
+def _sections_at(fragment: str, sections: list[Section], document: Document) -> list[Section]:
+    own = [section for section in sections if unquote(section.anchor) == fragment]
     if not own and document.is_html:
         _tree, root, _aside = main_content(document.parse)
         anchor = anchor_for(root, fragment)
-        own = [section for section in article.sections if section.anchor == anchor]
+        own = [section for section in sections if section.anchor == anchor]
     if not own:
         raise DowserError("the page has no such section. Leave out the #fragment to read it all.")
-    start, headings = article.sections.index(own[0]), own[0].headings
-    below = takewhile(
-        lambda s: (
-            s in own or (s.headings[: len(headings)] == headings and s.headings[len(headings) :])
-        ),
-        article.sections[start:],
-    )
-    return "\n\n".join(section.markdown for section in below)
+    return own
+
+
+def _with_those_below(own: list[Section], sections: list[Section]) -> list[Section]:
+    headings = own[0].headings
+
+    def belongs(section: Section) -> bool:
+        is_deeper = len(section.headings) > len(headings)
+        return section in own or (is_deeper and section.headings[: len(headings)] == headings)
+
+    return list(takewhile(belongs, sections[sections.index(own[0]) :]))

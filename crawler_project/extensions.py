@@ -71,28 +71,26 @@ class Reporter(Component):
             f"as {config.name!r} in the database" if config.arguments.store else f"in {config.out}"
         )
         self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
-        left, delay = (
-            (config.max_pages or 0) - self._fetched_before,
-            self.settings.getfloat("DOWNLOAD_DELAY"),
-        )
-        if (
-            delay == 1
-            and left > 0
-            and self.settings.getpriority("DOWNLOAD_DELAY") == SETTINGS_PRIORITIES["project"]
-        ):
-            faster = (
-                "--delay 0.1" if self.settings.getbool(COMMAND_REPORTS) else "-s DOWNLOAD_DELAY=0.1"
-            )
-            self._tell(
-                f"It asks a host once a second, so {plural(left, 'page')} of one site take about "
-                f"{duration(left * delay)}. If the site is yours, add {faster}",
-                sys.stderr,
-            )
+        self._tell_of_the_delay()
         logs_are_quiet = self.settings["LOG_FILE"] or self.settings["LOG_LEVEL"] not in _CHATTY
         if sys.stderr.isatty() and logs_are_quiet:
             self._open_bar()
         task = asyncio.ensure_future(self._keep_showing())
         self._cleanup.callback(task.cancel)
+
+    def _tell_of_the_delay(self) -> None:
+        """Someone who has not chosen a delay may not expect the wait."""
+        left = (self._config.max_pages or 0) - self._fetched_before
+        is_default = self.settings.getpriority("DOWNLOAD_DELAY") == SETTINGS_PRIORITIES["project"]
+        if left <= 0 or not is_default or self.settings.getfloat("DOWNLOAD_DELAY") != 1:
+            return
+        has_flags = self.settings.getbool(COMMAND_REPORTS)
+        faster = "--delay 0.1" if has_flags else "-s DOWNLOAD_DELAY=0.1"
+        self._tell(
+            f"It asks a host once a second, so {plural(left, 'page')} of one site take about "
+            f"{duration(left)}. If the site is yours, add {faster}",
+            sys.stderr,
+        )
 
     def _open_bar(self) -> None:
         from tqdm import tqdm
@@ -121,7 +119,8 @@ class Reporter(Component):
             f"{size(self._bytes_before + self._outbox.bytes)}, {rate:.1f} pages/s"
         )
         waits = (host.pace.ready_at for host in hosts if host.queued or host.leases)
-        if (wait := min(waits, default=0) - self._frontier.clock()) > LONG_WAIT:
+        wait = min(waits, default=0) - self._frontier.clock()
+        if wait > LONG_WAIT:
             line += f"; the next request must wait {duration(wait)}"
         if self._bar is None:
             self._tell(line, sys.stderr)

@@ -30,7 +30,8 @@ class JsonLinesPipeline(_Pipeline):
     """Commits each page to the store, and adds its line to pages.jsonl."""
 
     def process_item(self, item: Any) -> Any:
-        if outcome := self._outbox.find(adapter := ItemAdapter(item)):
+        adapter = ItemAdapter(item)
+        if outcome := self._outbox.find(adapter):
             if not self._outbox.save(outcome, adapter):
                 raise DropItem("the page could not be stored", log_level="DEBUG")
             with self._health:

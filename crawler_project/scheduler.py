@@ -47,7 +47,8 @@ class FrontierScheduler(Component, BaseScheduler):
 
     def enqueue_request(self, request: Request) -> bool:
         attempt = attempt_of(request)
-        if (lease := attempt.lease) is None:
+        lease = attempt.lease
+        if lease is None:
             with self._health:
                 return self._requests.store(request)
         elif lease.host.problem:

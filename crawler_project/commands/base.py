@@ -62,7 +62,8 @@ class CrawlCommand:
 
     def __init_subclass__(cls) -> None:
         # `dowser` runs these without importing Scrapy, which takes longer than most of them.
-        if (scrapys := sys.modules.get("scrapy.commands")) and cls.usage:
+        scrapys = sys.modules.get("scrapy.commands")
+        if scrapys and cls.usage:
             scrapys.ScrapyCommand.register(cls)
 
     def syntax(self) -> str:

@@ -44,9 +44,9 @@ class Command(SearchCommand):
             return
         for rank, hit in enumerate(results.hits, 1 + (options.page - 1) * options.limit):
             _show(f"{rank:>2}. ", hit.marked_title)
-            place = [hit.crawl] * (len(engine.crawls) > 1) + [hit.section] * (
-                hit.section not in hit.title
-            )
+            place = [hit.crawl] if len(engine.crawls) > 1 else []
+            if hit.section not in hit.title:
+                place.append(hit.section)
             if place:
                 say(f"    {' › '.join(place)}")
             say(f"    {hit.link}")

@@ -49,11 +49,9 @@ def _json(url: Url) -> None:
 
 
 def _text(url: Url) -> None:
-    lines = [
-        f"{url.state:<11}{url.url}"
-        + f"  {url.reason}" * bool(url.reason)
-        + f"  → {url.target}" * bool(url.target)
-    ]
+    reason = f"  {url.reason}" if url.reason else ""
+    target = f"  → {url.target}" if url.target else ""
+    lines = [f"{url.state:<11}{url.url}{reason}{target}"]
     lines += [
         f'{"":13}from {link["url"]}  "{link["anchor"]}"' for link in url.linked_from[:LINKS_SHOWN]
     ]

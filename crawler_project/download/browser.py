@@ -126,7 +126,8 @@ class BrowserRenderer(Renderer):
             tab.opened = True
             await _fulfil(route, tab.plain)
             return
-        if (url := normalise(route.request.url)) and url != tab.request.url:
+        url = normalise(route.request.url)
+        if url and url != tab.request.url:
             tab.moved_to = url
             if tab.deadline and not tab.deadline.expired():
                 tab.deadline.reschedule(0)  # there is nothing more to wait for

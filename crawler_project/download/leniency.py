@@ -17,12 +17,14 @@ _CONTROLS_TO_SPACES = bytes.maketrans(bytes([*range(32), 127]), b" " * 33)
 
 def tidy_head(head: bytes) -> tuple[int, bytes]:
     """Its status and a strict form of it, or 0 and itself if it is not HTTP."""
-    if not (status := _STATUS.match(head)):
+    status = _STATUS.match(head)
+    if not status:
         return 0, head
     lines = [b"HTTP/%b %b OK" % (status[1] or b"1.1", status[2])]
     lengths, chunked = set[bytes](), False
     for name, value in _FIELD.findall(_FOLD.sub(b" ", head), status.end()):
-        if (key := name.lower()) == b"content-length":
+        key = name.lower()
+        if key == b"content-length":
             lengths.update(n for part in value.split(b",") if (n := part.strip()).isdigit())
         elif key == b"transfer-encoding":
             chunked |= b"chunked" in value.lower()
@@ -52,7 +54,8 @@ class LenientProtocol(ResponseHandler):
     def data_received(self, data: bytes) -> None:
         while self._head is not None and data:
             data = (self._head + data).lstrip()
-            if not (end := _END.search(data, 0, MAX_HEAD)):
+            end = _END.search(data, 0, MAX_HEAD)
+            if not end:
                 self._head, data = (data, b"") if len(data) < MAX_HEAD else (None, data)
                 self._reschedule_timeout()
                 break

@@ -51,13 +51,13 @@ def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> En
         raise MissingExtraError(f"model={kind}", kind)
     name = str(settings[SETTINGS[kind]])
     folder = Path(name).expanduser()
-    weights, file = ONNX if kind == "embeddings" else SAFETENSORS, partial(_download, name)
-    find: Callable[[str], str] = file
-    if (name.startswith((".", "~")) or folder.is_absolute()) and not folder.is_dir():
-        raise DowserError(f"Cannot load the model {name}: there is no such folder.")
+    weights = ONNX if kind == "embeddings" else SAFETENSORS
+    find: Callable[[str], str] = partial(_download, name)
     if folder.is_dir():
         name, find = str(folder.resolve()), lambda part: str(folder / part)
         weights = next((w for w in (weights, ONNX, SAFETENSORS) if (folder / w).exists()), weights)
+    elif name.startswith((".", "~")) or folder.is_absolute():
+        raise DowserError(f"Cannot load the model {name}: there is no such folder.")
     try:
         if weights == ONNX:
             run = runtimes.onnx(find(ONNX), threads)
@@ -65,17 +65,19 @@ def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> En
             run = runtimes.bert(find(SAFETENSORS), find(CONFIG), threads)
         return Encoder(kind, name, run, find(VOCABULARY))
     except Exception as error:  # the hub, the runtime and the tokenizer each have their own
-        cause = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
-        files = ", ".join([weights, *[CONFIG] * (weights != ONNX)]) + f" and {VOCABULARY}"
-        source = (
-            "a model's page on huggingface.co"
-            if folder.is_dir()
-            else f"https://huggingface.co/{name}"
-        )
-        raise DowserError(
-            f"Cannot load the model {name}: {cause}.\nWithout a network here, download {files} "
-            f"from {source} into a folder, under those names, and add -s {SETTINGS[kind]}=FOLDER"
-        ) from None
+        raise _cannot_load(kind, name, weights, error) from None
+
+
+def _cannot_load(kind: str, name: str, weights: str, error: Exception) -> DowserError:
+    cause = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+    files = weights if weights == ONNX else f"{weights}, {CONFIG}"
+    is_a_folder = Path(name).is_dir()
+    source = "a model's page on huggingface.co" if is_a_folder else f"https://huggingface.co/{name}"
+    return DowserError(
+        f"Cannot load the model {name}: {cause}.\nWithout a network here, download {files} and "
+        f"{VOCABULARY} from {source} into a folder, under those names, and add "
+        f"-s {SETTINGS[kind]}=FOLDER"
+    )
 
 
 def _download(model: str, name: str) -> str:

@@ -49,7 +49,8 @@ def bert(weights: str, config: str, threads: int) -> Runtime:
     with FileLock(packed.with_suffix(".lock")):
         if not packed.exists():
             with TemporaryDirectory(dir=packed.parent) as scratch:
-                (partial := Path(scratch, "model")).mkdir()
+                partial = Path(scratch, "model")
+                partial.mkdir()
                 _bert_spec(weights, json.loads(Path(config).read_bytes())).save(str(partial))
                 partial.rename(packed)
     model = ctranslate2.Encoder(str(packed), compute_type="int8", intra_threads=threads)

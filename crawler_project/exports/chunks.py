@@ -19,8 +19,10 @@ def export(source: Source, path: Path) -> int:
     with whole_file(path) as file:
         for page in source.pages():
             if article := source.article(page, markdown=True):
-                file.writelines(lines := [json_line(chunk) for chunk in _chunks(article)])
-                count += bool(lines)
+                lines = [json_line(chunk) for chunk in _chunks(article)]
+                file.writelines(lines)
+                if lines:
+                    count += 1
     return count
 
 
@@ -32,9 +34,10 @@ def _chunks(article: Article) -> Iterator[dict[str, Any]]:
             continue  # the next one's `headings` says all that it does
         parts = list(parts_of(section.markdown, LENGTH))
         is_bare = len(parts) > 1 and parts[0].lstrip("# ") == section.heading
-        for text in parts[is_bare:]:
+        for text in parts[1:] if is_bare else parts:
             link = article.link_to(section)
-            seen[key := json_line([link, section.headings, text])] += 1
+            key = json_line([link, section.headings, text])
+            seen[key] += 1
             yield {
                 "id": hashlib.sha256(b"%s%d" % (key, seen[key])).hexdigest()[:32],
                 "url": article.url,

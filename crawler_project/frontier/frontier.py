@@ -141,7 +141,8 @@ class Frontier:
             if not self.guard.lets_go(node):
                 self._store.urls.flush()
                 return None
-            if (turn := self._store.take(node, self.limits.max_pages, len(self.leases))) is None:
+            turn = self._store.take(node, self.limits.max_pages, len(self.leases))
+            if turn is None:
                 self.out_of_budget = True
                 return None
             if host.problem:  # its rest is over
@@ -193,9 +194,11 @@ class Frontier:
 
     def borrow_turn(self, name: str) -> float:
         """For a request with no lease: 0 if it may go now, or else how long to wait."""
-        if (host := self.host_named(name)) is None or not host.pace.gap:
+        host = self.host_named(name)
+        if host is None or not host.pace.gap:
             return 0.0
-        if (wait := host.pace.ready_at - self.clock()) > 0 or host.pace.unsent:
+        wait = host.pace.ready_at - self.clock()
+        if wait > 0 or host.pace.unsent:
             return max(wait - TRANSIT, 0.005)
         host.pace.wait_until(self.clock() + host.pace.gap + 2 * TRANSIT)
         self._dirty.add(host)

@@ -58,7 +58,8 @@ class CookiesMiddleware(Component):
     def _jar(self, request: Request) -> "CookieJar":
         from scrapy.http.cookies import CookieJar
 
-        if (site := _site(request)) not in self._jars:
+        site = _site(request)
+        if site not in self._jars:
             if len(self._jars) >= MAX_SITES:
                 del self._jars[next(iter(self._jars))]
             policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)

@@ -26,12 +26,7 @@ class CredentialsMiddleware(Component):
         self._login = _basic(user, password) if user or password else None
         self._logins = {origin_of(s.url): _basic(*s.login) for s in seeds.given if s.login}
         self._origins = {origin_of(seed.url) for seed in seeds.given}
-        defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
-        self._defaults = {
-            key: str(value).encode()
-            for name, value in defaults.items()
-            if (key := name.title().encode()) in _SECRET_HEADERS
-        }
+        self._defaults = _secret_headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
         if not (self._login or self._logins or self._defaults):
             raise NotConfigured
 
@@ -63,3 +58,8 @@ class CredentialsMiddleware(Component):
 
 def _basic(user: str | None, password: str | None) -> bytes:
     return basic_auth_header(user or "", password or "", encoding="utf-8")
+
+
+def _secret_headers(headers: dict[str, object]) -> dict[bytes, bytes]:
+    encoded = {name.title().encode(): str(value).encode() for name, value in headers.items()}
+    return {name: value for name, value in encoded.items() if name in _SECRET_HEADERS}

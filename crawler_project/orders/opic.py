@@ -25,7 +25,8 @@ class Opic(Order):
 
     def catch_up(self, page: Node, edges: Sequence[Edge], out_degree: int) -> None:
         for _, target in edges:
-            target.weight += (share := float(page.memo or 0) / out_degree)
+            share = float(page.memo or 0) / out_degree
+            target.weight += share
             self.state["spent"] = self.state.get("spent", 0.0) - share
 
     def forward(self, source: Node, target: Node) -> None:

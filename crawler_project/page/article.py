@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.page import media
 from crawler_project.page.document import Document, title_of
@@ -33,7 +33,8 @@ class Article:
         """As one file, where a link to one of its own sections stays in the file."""
         parts, anchors = [], {""}
         for section in self.sections:
-            if (anchor := _fragment(section)) not in anchors:
+            anchor = _fragment(section)
+            if anchor not in anchors:
                 parts.append(f'<a id="{escape(anchor)}"></a>')
                 anchors.add(anchor)
             parts.append(section.markdown)
@@ -55,23 +56,14 @@ def read_article(document: Document, *, markdown: bool = False) -> Article | Non
     """None for a kind that has no text. Raises `UnreadableError` for a damaged file."""
     if document.is_html:
         tree, root, aside = main_content(document.parse)
-        language = tree.root and (tree.root.attrs.get("lang") or tree.root.attrs.get("xml:lang"))
-        article = Article(document.url, line_of(title_of(tree)), language or "", aside=aside)
+        article = Article(document.url, line_of(title_of(tree)), _language(tree), aside=aside)
     elif file := read_file(document):
-        root = visible_content(tree := LexborHTMLParser(file[1].replace(MARK, "")))
-        article = Article(document.url, line_of(file[0]))
+        tree = LexborHTMLParser(file[1].replace(MARK, ""))
+        root, article = visible_content(tree), Article(document.url, line_of(file[0]))
     else:
         return None
     marked = mark_sections(root)
-    text = text_of(root)[:MAX_TEXT]
-    for number, part in split_marked(text):
-        article.sections.append(section := marked[number])
-        section.text = part.strip()
-        if document.media_type == media.PDF:  # "Page 3" is not the document's own text
-            section.text = section.text.partition("\n")[2]
-    article.link_share = sum(len(link.text(strip=True)) for link in root.css("a[href]")) / (
-        len(text) + 1
-    )
+    _add_text(article, marked, root, is_pdf=document.media_type == media.PDF)
     if markdown:
         from crawler_project.page.markdown import to_markdown
 
@@ -79,6 +71,23 @@ def read_article(document: Document, *, markdown: bool = False) -> Article | Non
             marked[number].markdown = part.strip()
     article.sections = [section for section in article.sections if section.text or section.markdown]
     return article
+
+
+def _language(tree: LexborHTMLParser) -> str:
+    given = tree.root.attributes if tree.root else {}
+    return given.get("lang") or given.get("xml:lang") or ""
+
+
+def _add_text(article: Article, marked: list[Section], root: LexborNode, *, is_pdf: bool) -> None:
+    text = text_of(root)[:MAX_TEXT]
+    for number, part in split_marked(text):
+        section = marked[number]
+        section.text = part.strip()
+        if is_pdf:  # "Page 3" is not the document's own text
+            section.text = section.text.partition("\n")[2]
+        article.sections.append(section)
+    linked = sum(len(link.text(strip=True)) for link in root.css("a[href]"))
+    article.link_share = linked / (len(text) + 1)
 
 
 def readable(document: Document, *, markdown: bool = False) -> Article | None:
@@ -90,7 +99,8 @@ def readable(document: Document, *, markdown: bool = False) -> Article | None:
 
 def wording(document: Document) -> str | None:
     """Its title and main text, by which a page has changed or not. None if it has no text."""
-    return f"{article.title}\n{article.text}" if (article := readable(document)) else None
+    article = readable(document)
+    return f"{article.title}\n{article.text}" if article else None
 
 
 def all_text(document: Document) -> str:

@@ -42,6 +42,18 @@ def decompress(body: bytes, content_encoding: str, limit: int) -> bytes:
     return body
 
 
+def _has_zlib_header(body: bytes) -> bool:
+    return body[0] & 0x0F == 8 and body[0] < 0x80 and int.from_bytes(body[:2]) % 31 == 0
+
+
+def _inflate(body: bytes, limit: int) -> bytes:
+    inflater = zlib.decompressobj(zlib.MAX_WBITS if _has_zlib_header(body) else -zlib.MAX_WBITS)
+    plain = inflater.decompress(body, limit + 1)
+    if not inflater.eof and len(plain) <= limit:
+        raise zlib.error("the stream ends early")
+    return plain
+
+
 def _undo(name: str, body: bytes, limit: int) -> bytes:
     if not body:
         return body
@@ -49,13 +61,8 @@ def _undo(name: str, body: bytes, limit: int) -> bytes:
         return _members(body, GZIP_MAGIC, limit)
     if name == "zstd" and body.startswith(_ZSTD_MAGIC):
         return _members(body, _ZSTD_MAGIC, limit)
-    has_zlib_header = body[0] & 0x0F == 8 and body[0] < 0x80 and int.from_bytes(body[:2]) % 31 == 0
-    if name == "deflate" or (name == "gzip" and has_zlib_header):
-        inflater = zlib.decompressobj(15 if has_zlib_header else -15)
-        plain = inflater.decompress(body, limit + 1)
-        if not inflater.eof and len(plain) <= limit:
-            raise zlib.error("the stream ends early")
-        return plain
+    if name == "deflate" or (name == "gzip" and _has_zlib_header(body)):
+        return _inflate(body, limit)
     if name == "br":
         return _unbrotli(body, limit)
     return body

@@ -31,7 +31,7 @@ def write_formulas(root: LexborNode) -> None:
         for node in reversed(formula.css("*")):  # parts first, and with no recursion
             parts = [lines.pop(child.mem_id, "") for child in node.iter()]
             lines[node.mem_id] = _line(node, parts) if parts else node.text().strip()
-        gap = " " * (formula.attrs.get("display") == "block")
+        gap = " " if formula.attrs.get("display") == "block" else ""
         formula.replace_with(gap + line_of(_UNSEEN.sub(" ", lines[formula.mem_id])) + gap)
 
 
@@ -39,7 +39,8 @@ def _line(node: LexborNode, parts: list[str]) -> str:
     tag = node.tag or ""
     if tag == "msqrt":
         return f"√{_as_one(''.join(parts))} "
-    if (form := _FORMS.get(tag)) and form.count("{}") == len(parts):
+    form = _FORMS.get(tag)
+    if form and form.count("{}") == len(parts):
         line = form.format(*map(_as_one, parts))
         return f" {line} " if tag == "mfrac" else f"{line} "  # or 1½ would read as 11/2
     return _AROUND.get(tag, "{}").format(_JOINTS.get(tag, "").join(parts))

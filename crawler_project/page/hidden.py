@@ -17,7 +17,8 @@ _GUTTER = (
 
 
 def drop_hidden(body: LexborNode) -> None:
-    if not (nodes := body.css(_HIDDEN)):
+    nodes = body.css(_HIDDEN)
+    if not nodes:
         return
     controls = body.css(
         "[aria-controls],[data-target],[data-bs-target],[popovertarget],[href^='#']"
@@ -27,17 +28,23 @@ def drop_hidden(body: LexborNode) -> None:
     for node in reversed(nodes):
         if not _is_hidden(node) or node.mem_id == body.mem_id:
             continue
-        given, before = node.attributes, element_beside(node, "prev")
-        is_panel = (
-            given.get("id") in opened
-            or given.get("role") == "tabpanel"
-            or names.PANEL[names.label_of(node)]
-            or (before and before.tag == "button" and opens_a_panel(before))
-        )
-        has_its_room = "visibility" in (given.get("style") or "") or node.css_first("h1")
-        is_whole = has_its_room and len(node.text()) > size / 2  # shown by a script
-        if not (is_panel or is_whole):
+        if not (_is_a_panel(node, opened) or _is_the_whole_page(node, size)):
             node.remove(recursive=False)
+
+
+def _is_a_panel(node: LexborNode, opened: set[str]) -> bool:
+    given, before = node.attributes, element_beside(node, "prev")
+    if given.get("id") in opened or given.get("role") == "tabpanel":
+        return True
+    if names.PANEL[names.label_of(node)]:
+        return True
+    return before is not None and before.tag == "button" and opens_a_panel(before)
+
+
+def _is_the_whole_page(node: LexborNode, size: int) -> bool:
+    """A script shows it once the page has loaded."""
+    has_its_room = "visibility" in (node.attributes.get("style") or "") or node.css_first("h1")
+    return bool(has_its_room) and len(node.text()) > size / 2
 
 
 def _is_hidden(node: LexborNode) -> bool:

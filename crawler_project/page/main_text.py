@@ -109,6 +109,11 @@ class _Pruner:
         return unlinked(node) > share * self._words
 
     def drop_chrome(self) -> None:
+        self._drop_by_tag()
+        self._drop_headers_and_forms()
+        self._drop_by_name()
+
+    def _drop_by_tag(self) -> None:
         for node in self._root.css(_CHROME):
             around = node.parent and node.parent.tag
             if node.tag == "footer" and around == "blockquote":  # it names who said it
@@ -119,12 +124,16 @@ class _Pruner:
                 node.insert_after(" ")
             elif node.tag in _CHROME_TAGS or not self._holds_content(node):
                 node.remove(recursive=False)
+
+    def _drop_headers_and_forms(self) -> None:
         for node in self._root.css("body>header,body>div>header,form"):
             is_most = self._root.tag == "body" and 3 * size_of(node) > 2 * size_of(self._root)
             is_page = is_most and node.tag == "form"  # as ASP.NET wraps it
             is_title = node.tag == "header" and _is_a_title(node)
             if not (is_page or is_title or self._holds_content(node)):
                 node.remove(recursive=False)
+
+    def _drop_by_name(self) -> None:
         for node, label in self._named:
             if not names.CHROME[label] or _is_misnamed(node, label):
                 continue
@@ -214,7 +223,8 @@ def _is_misnamed(node: LexborNode, label: str) -> bool:
         return True
     if not (names.FURNITURE[label] or node.css_first("a,button")) and size_of(node) > 25:
         return True  # a restaurant's menu
-    if (heading := node.css_first("h2,h3,h4")) is None or unlinked(node) < 0.9 * size_of(node):
+    heading = node.css_first("h2,h3,h4")
+    if heading is None or unlinked(node) < 0.9 * size_of(node):
         return False
     is_named_for_it = heading.text().strip().lower() == (node.id or "").replace("-", " ").lower()
     return is_named_for_it or not names.FURNITURE[label]

@@ -12,6 +12,7 @@ from crawler_project.page.sections import MARK
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
 _STRUCTURE = "table,h1,h2,h3,h4,h5,h6"
+_CONTAINERS = "ul,ol,li,blockquote,a,pre,b,strong,i,em,code,h1,h2,h3,h4,h5,h6"
 _UNSAFE_IN_URL = re.compile(r"[()<>\s\\\"'`|\[\]]|&(?=#?\w+;)")
 _SPACE = "\ufdd2"  # one that mdka does not trim
 _STRESS, _BLANK = "(?:b|strong|i|em|s|del|strike)", r"(?:\s|&nbsp;)"
@@ -53,27 +54,35 @@ def _open_layout(tree: LexborHTMLParser, root: LexborNode) -> None:
     """What only lays out the page gives way to its blocks, and so does what holds a section."""
     opened = root.css("details,summary,[role=tab],center,noscript,fieldset,legend,hgroup")
     for table in root.css("table"):
-        cells = table.css("td,th")
-        is_layout = len(table.css(_STRUCTURE)) > 1 or table.attrs.get("role") == "presentation"
-        if is_layout or len(cells) < 2 or table.css_first("pre") or MARK in table.text():
-            rows = [row for part in table.iter() for row in part.iter()]
-            opened += [*(cell for row in rows for cell in row.iter() if row.tag == "tr")]
-            opened += [row for row in rows if row.tag == "tr"] + [*table.iter(), table]
+        if _is_layout(table):
+            opened += _parts_of(table)
         else:
             _tidy_table(tree, table)
-    for cell in root.css("[colspan],[rowspan]"):
-        for name in {"colspan", "rowspan"} & cell.attributes.keys():
-            if len(cell.attrs[name] or "") > 2:  # each place would repeat the cell
-                del cell.attrs[name]
-    opened += [
-        node
-        for node in root.css("ul,ol,li,blockquote,a,pre,b,strong,i,em,code,h1,h2,h3,h4,h5,h6")
-        if MARK in node.text()
-    ]
+    _drop_huge_spans(root)
+    opened += [node for node in root.css(_CONTAINERS) if MARK in node.text()]
     for node in {node.mem_id: node for node in opened if node.mem_id != root.mem_id}.values():
         node.insert_before(tree.create_node("p"))
         node.insert_after(tree.create_node("p"))
         node.unwrap(delete_empty=True)
+
+
+def _is_layout(table: LexborNode) -> bool:
+    if len(table.css(_STRUCTURE)) > 1 or table.attrs.get("role") == "presentation":
+        return True
+    return len(table.css("td,th")) < 2 or bool(table.css_first("pre")) or MARK in table.text()
+
+
+def _parts_of(table: LexborNode) -> list[LexborNode]:
+    """The innermost come first."""
+    rows = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
+    return [*(cell for row in rows for cell in row.iter()), *rows, *table.iter(), table]
+
+
+def _drop_huge_spans(root: LexborNode) -> None:
+    for cell in root.css("[colspan],[rowspan]"):
+        for name in {"colspan", "rowspan"} & cell.attributes.keys():
+            if len(cell.attrs[name] or "") > 2:  # each place would repeat the cell
+                del cell.attrs[name]
 
 
 def _tidy_table(tree: LexborHTMLParser, table: LexborNode) -> None:
@@ -82,12 +91,7 @@ def _tidy_table(tree: LexborHTMLParser, table: LexborNode) -> None:
         table.insert_before(_recast(tree, caption, "p"))
         caption.remove(recursive=False)
     for number, row in enumerate(table.css("tr")):
-        cells = list(row.iter())
-        heads = [cell.tag == "th" or not cell.text().strip() for cell in cells]
-        is_head = number == 0 and (all(heads) or (row.parent and row.parent.tag == "thead"))
-        for cell in cells:
-            if cell.tag != (wanted := "th" if is_head else "td"):
-                cell.replace_with(_recast(tree, cell, wanted))
+        _tidy_row(tree, row, is_first=number == 0)
     for code in table.css(":is(li,p):not(:last-child)>code,code:has(+br)"):
         if not code.next or code.next.tag == "br":
             code.insert_after(_SPACE)  # simple readers take a tag that touches a backtick for code
@@ -104,9 +108,36 @@ def _recast(tree: LexborHTMLParser, node: LexborNode, tag: str) -> LexborNode:
     return new
 
 
+def _tidy_row(tree: LexborHTMLParser, row: LexborNode, *, is_first: bool) -> None:
+    cells = list(row.iter())
+    are_heads = all(cell.tag == "th" or not cell.text().strip() for cell in cells)
+    is_in_the_head = row.parent is not None and row.parent.tag == "thead"
+    wanted = "th" if is_first and (are_heads or is_in_the_head) else "td"
+    for cell in cells:
+        if cell.tag != wanted:
+            cell.replace_with(_recast(tree, cell, wanted))
+
+
 def _tidy_code(tree: LexborHTMLParser, pre: LexborNode) -> None:
+    language = _language_of(pre)
+    _end_lines(pre)
+    code = tree.create_node("code")
+    code.insert_child(pre.text().strip("\n"))
+    if language:
+        code.attrs["class"] = f"language-{language}"
+    for child in list(pre.iter(include_text=True)):
+        child.remove(recursive=False)
+    pre.insert_child(code)
+
+
+def _language_of(pre: LexborNode) -> str | None:
     around = [pre, pre.css_first("code"), pre.parent, pre.parent and pre.parent.parent]
     named = _LANGUAGE.search(" ".join(node.attrs.get("class") or "" for node in around if node))
+    return named[1] if named and named[1] not in ("default", "none") else None
+
+
+def _end_lines(pre: LexborNode) -> None:
+    """This puts a newline wherever an element breaks the line."""
     for node in pre.css("div>br:last-child"):
         if node.next is None:  # the end of its line breaks it already
             node.remove(recursive=False)
@@ -115,13 +146,6 @@ def _tidy_code(tree: LexborHTMLParser, pre: LexborNode) -> None:
         follows = node.next.text() if node.next and node.next.is_text_node else ""
         if node.tag == "br" or not (node.text().endswith("\n") or follows.startswith("\n")):
             node.insert_after("\n")
-    code = tree.create_node("code")
-    code.insert_child(pre.text().strip("\n"))
-    if named and named[1] not in ("default", "none"):
-        code.attrs["class"] = f"language-{named[1]}"
-    for child in list(pre.iter(include_text=True)):
-        child.remove(recursive=False)
-    pre.insert_child(code)
 
 
 def _resolve_links(document: Document, root: LexborNode) -> None:

@@ -53,19 +53,25 @@ def media_type(content_type: str, body: bytes) -> str:
     """The label if it is believable, else what the first bytes show (after MIME Sniffing)."""
     labels = _TYPE.findall(content_type)
     label: str = labels[-1].lower() if labels else ""
-    if _PDF_START.match(body):
-        return PDF
     is_for_download = bool(_FOR_DOWNLOAD.search(label))
-    doubtful = is_for_download or label in (*_UNINFORMATIVE, "text/html", "text/plain")
-    if (doubtful or label.startswith(_MISLABELS)) and (office := _office_type(body)):
-        return office
-    if doubtful and body.startswith(_MAGIC):
-        return next(kind for magic, kind in _SIGNATURES.items() if body.startswith(magic))
+    says_nothing = is_for_download or label in _UNINFORMATIVE
+    if signed := _by_signature(label, body, says_nothing=says_nothing):
+        return signed
     if label in ("text/xml", "application/xml") and _XHTML_ROOT.search(body, 0, 1024):
         return "application/xhtml+xml"
-    if label in _UNINFORMATIVE or is_for_download:
-        return _sniffed(label, body) or (label if is_for_download else BINARY)
-    return label
+    if not says_nothing:
+        return label
+    return _sniffed(label, body) or (label if is_for_download else BINARY)
+
+
+def _by_signature(label: str, body: bytes, *, says_nothing: bool) -> str | None:
+    if _PDF_START.match(body):
+        return PDF
+    is_doubtful = says_nothing or label in ("text/html", "text/plain")
+    office = _office_type(body) if is_doubtful or label.startswith(_MISLABELS) else None
+    if office or not (is_doubtful and body.startswith(_MAGIC)):
+        return office
+    return next(kind for magic, kind in _SIGNATURES.items() if body.startswith(magic))
 
 
 def _office_type(body: bytes) -> str | None:

@@ -33,29 +33,50 @@ class Robots:
         return self._rules.can_fetch(url, self._token)
 
 
-def _standard_lines(body: bytes, token: str) -> Iterable[str]:
-    """The lines that concern `token`, in a form that Protego reads as the RFC does."""
-    agents: set[str] = set()  # of the group being read
-    paced: set[str] = set()  # those of them that a Crawl-delay here speaks to
-    has_rules = has_delay = False
-    for name, value in _fields(body):
-        if name == "agent":
-            # Only a rule ends a run of user-agent lines, and only a whole token matches.
-            agents = set() if has_rules else agents
-            paced = set() if has_rules or has_delay else paced
-            has_rules = has_delay = False
-            product = _PRODUCT.match(value.lower())
-            paced |= {product[0]} & {"*", token.lower()} if product else set()
-            agents |= paced
-            continue
-        if name == "sitemap":
-            yield f"sitemap: {value}"
-            continue
-        has_rules, has_delay = has_rules or name != "delay", has_delay or name == "delay"
+class _Group:
+    """A group is a run of user-agent lines, and the rules after it."""
+
+    def __init__(self, token: str) -> None:
+        self._ours = {"*", token.lower()}
+        self._agents: set[str] = set()
+        self._paced: set[str] = set()  # those of them that a Crawl-delay here speaks to
+        self._has_rules = self._has_delay = False
+
+    def add_agent(self, value: str) -> None:
+        """Only a rule ends a run of user-agent lines, and only a whole token matches."""
+        if self._has_rules:
+            self._agents = set()
+        if self._has_rules or self._has_delay:
+            self._paced = set()
+        self._has_rules = self._has_delay = False
+        product = _PRODUCT.match(value.lower())
+        if product and product[0] in self._ours:
+            self._paced.add(product[0])
+        self._agents |= self._paced
+
+    def delay_lines(self, value: str) -> list[str]:
+        self._has_delay = True
+        return [f"user-agent: {agent}\ncrawl-delay: {value}" for agent in self._paced]
+
+    def rule_lines(self, name: str, value: str) -> list[str]:
+        self._has_rules = True
         if name == "allow" and value.endswith("/index.html"):
             value += "*"  # or Protego would allow the folder too
-        for agent in paced if name == "delay" else agents:
-            yield f"user-agent: {agent}\n{'crawl-delay' if name == 'delay' else name}: {value}"
+        return [f"user-agent: {agent}\n{name}: {value}" for agent in self._agents]
+
+
+def _standard_lines(body: bytes, token: str) -> Iterable[str]:
+    """These are the lines that concern `token`, in a form that Protego reads as the RFC does."""
+    group = _Group(token)
+    for name, value in _fields(body):
+        if name == "agent":
+            group.add_agent(value)
+        elif name == "sitemap":
+            yield f"sitemap: {value}"
+        elif name == "delay":
+            yield from group.delay_lines(value)
+        else:
+            yield from group.rule_lines(name, value)
 
 
 def _fields(body: bytes) -> Iterable[tuple[str, str]]:

@@ -57,10 +57,12 @@ def mark_sections(root: LexborNode) -> list[Section]:
 def anchor_for(root: LexborNode, name: str) -> str | None:
     """The anchor of the section in which the element of that name begins. Changes the tree."""
     named = (node for node in root.css("[id],a[name]") if _name(node) == name)
-    if (place := next(named, None)) is None:
+    place = next(named, None)
+    if place is None:
         return None
     marked = mark_sections(root)
-    place.insert_before(here := MARK[::-1])
+    here = MARK[::-1]
+    place.insert_before(here)
     before, _, after = root.text().partition(here)
     opens_one = _MARKED.match(after.lstrip())
     return marked[int(opens_one[1]) if opens_one else split_marked(before)[-1][0]].anchor
@@ -69,7 +71,9 @@ def anchor_for(root: LexborNode, name: str) -> str | None:
 def heading_text(node: LexborNode) -> str:
     line = line_of(text_of(node) if node.css_first("br") else node.text())
     bare = line.strip("¶§#🔗 ")
-    return (bare + "#" * bool(_SHARP.search(line.rstrip("¶§🔗 "))))[:MAX_HEADING]
+    if _SHARP.search(line.rstrip("¶§🔗 ")):
+        bare += "#"
+    return bare[:MAX_HEADING]
 
 
 def split_marked(text: str) -> list[tuple[int, str]]:
@@ -92,10 +96,11 @@ def _name(node: LexborNode) -> str | None:
 
 def _anchor(heading: LexborNode, root: LexborNode) -> str | None:
     """Its own, one inside it, one just before it, or that of what it is the start of."""
-    if name := _name(heading):
-        return name
-    if (inside := heading.css_first("[id],a[name]")) and (name := _name(inside)):
-        return name
+    inside = heading.css_first("[id],a[name]")
+    return _name(heading) or (_name(inside) if inside else None) or _anchor_before(heading, root)
+
+
+def _anchor_before(heading: LexborNode, root: LexborNode) -> str | None:
     node, before = heading, None
     while node.mem_id != root.mem_id:
         earlier = node.prev

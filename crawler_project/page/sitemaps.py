@@ -67,7 +67,8 @@ def read_sitemap(url: str, body: bytes) -> Sitemap | None:
         for location, changed in _entries(url, body.removeprefix(b"\xef\xbb\xbf").lstrip()):
             if len(sitemap.pages) + len(sitemap.sitemaps) >= MAX_URLS:
                 break
-            if (target := normalise(location, url)) and root == "sitemapindex":
+            target = normalise(location, url)
+            if target and root == "sitemapindex":
                 sitemap.sitemaps.append(target)
             elif target:
                 sitemap.pages[target] = changed
@@ -81,6 +82,30 @@ def _text_sitemap(body: bytes, charset: str) -> Sitemap | None:
     return Sitemap(pages=dict.fromkeys(filter(None, map(normalise, lines))))
 
 
+def _values_in(entry: etree._Element) -> dict[str, str]:
+    """This gives the first value of each name. A link to anything but a page is named "file"."""
+    values: dict[str, str] = {}
+    for child in entry.iterchildren(etree.Element):
+        name = child.tag.rpartition("}")[2]
+        text = (child.get("href") or child.text or "").strip()
+        if not text or _is_beside_the_point(name, text, child):
+            continue
+        value = _based(text, child) if name in _PLACES else text
+        is_a_file = name == "link" and "html" not in child.get("type", "html")
+        values.setdefault("file" if is_a_file else name, value)
+    return values
+
+
+def _is_beside_the_point(name: str, text: str, child: etree._Element) -> bool:
+    if name == "guid" and (child.get("isPermaLink") == "false" or "://" not in text):
+        return True
+    return bool(child.get("rel", "alternate").rpartition("/")[2] != "alternate")
+
+
+def _first_of(values: dict[str, str], names: tuple[str, ...]) -> str:
+    return next((values[name] for name in names if name in values), "")
+
+
 def _entries(url: str, xml: bytes) -> Iterator[tuple[str, datetime | None]]:
     # After any fault, recovery drops every named entity from the rest. Numeric ones survive.
     xml = _REFERENCE.sub(_numeric, xml)
@@ -89,24 +114,15 @@ def _entries(url: str, xml: bytes) -> Iterator[tuple[str, datetime | None]]:
     )
     read = 0
     for _, entry in events:
-        values: dict[str, str] = {}
-        for child in entry.iterchildren(etree.Element):
-            name, text = (
-                child.tag.rpartition("}")[2],
-                (child.get("href") or child.text or "").strip(),
-            )
-            if name == "guid" and (child.get("isPermaLink") == "false" or "://" not in text):
-                continue
-            if text and child.get("rel", "alternate").rpartition("/")[2] == "alternate":
-                is_page = "html" in child.get("type", "html")
-                value = _based(text, child) if name in _PLACES else text
-                values.setdefault(name if is_page or name != "link" else "file", value)
-        if location := next((values[name] for name in (*_PLACES, "file") if name in values), ""):
+        values = _values_in(entry)
+        location = _first_of(values, (*_PLACES, "file"))
+        if location:
             read += 1
-            yield location, _moment(next((values[n] for n in _DATES if n in values), ""))
+            yield location, _moment(_first_of(values, _DATES))
         if entry.getparent() is not None and entry.getparent().tag.endswith(_ROOTS):
             entry.clear()
-    if len(events.error_log) and (lost := len(_OPENING.findall(xml)) - read) > 0:
+    lost = len(_OPENING.findall(xml)) - read if len(events.error_log) else 0
+    if lost > 0:
         logger.warning("%s is not well-formed XML, and %d of its entries were not read.", url, lost)
 
 

@@ -35,7 +35,8 @@ def _in_sequence(word: str) -> str:
 def _extras(word: str) -> str:
     if not words.is_cjk(word):
         return " ".join(map(words.stem, words.camel_parts(word)))
-    parts = words.segment(run := words.fold(word))
+    run = words.fold(word)
+    parts = words.segment(run)
     return " ".join([*pairs_of(run, parts), *(part for part in parts if len(part) > 1)])
 
 
@@ -114,7 +115,8 @@ def qualified_name(heading: str, anchor: str) -> str:
 
 def names_of_section(heading: str, anchor: str, page: set[str]) -> tuple[set[str], set[str]]:
     """Its full names, and its short ones."""
-    name, last = _name_in(plain := _NUMBERING.sub("", heading))
+    plain = _NUMBERING.sub("", heading)
+    name, last = _name_in(plain)
     own = name_key(last)
     full = {name_key(plain), name_key(name), *(key + own for key in page if own)}
     if place := qualified_name(plain, anchor) or name * ("." in name):

@@ -1,5 +1,6 @@
 """Answers queries from a crawl, or from a folder of crawls as if they were one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -103,37 +104,47 @@ class Engine:
     def search(self, text: str, limit: int = 10, page: int = 1, *, meaning: bool = True) -> Results:
         query = parse_query(text)
         check_paging(limit, page)
-        results, indexes = Results(), self._chosen(query)
+        indexes = self._chosen(query)
+        results = Results()
         if indexes and not query.is_blank:
-            matcher = Matcher(Vocabulary([index.searchers[PAGES] for index in indexes]), query)
-            model = self.encoder.kind if self.encoder and meaning else "words"
-            if model == "embeddings" and any(map(words.is_cjk, words.split(query.text))):
-                model = "words"
-                matcher.notes.append(
-                    _(
-                        "This model knows only English, so only the words were searched. "
-                        "Try --model multilingual."
-                    )
-                )
-            nearest = self._nearest(indexes, query) if model != "words" else {}
-            ranking = Ranking(indexes, matcher, nearest, model, page * limit)
-            shown = ranking.pages[(page - 1) * limit : page * limit]
-            hits = [_hit(ranking, ranked, matcher) for ranked in shown]
-            results = Results(ranking.total, hits, matcher.notes, matcher.is_short)
-            if hits and not any(ranked.has_all for ranked in ranking.pages):
-                results.notes.append(_("No page found has all of these words."))
-        for name, problem in self.skipped.items():
-            results.notes.append(
-                _("The crawl {name} was skipped: {problem}", name=name, problem=problem)
-            )
-        if not self.size and any(index.manifest.hidden for index in indexes):
-            results.notes.append(
-                _(
-                    "Every saved page says noindex, so none is searched. "
-                    "To search them, crawl with -s ROBOTS_META_OBEY=False."
-                )
-            )
+            results = self._find(indexes, query, limit, page, meaning=meaning)
+        results.notes.extend(self._remarks_on(indexes))
         return results
+
+    def _find(
+        self, indexes: list[CrawlIndex], query: Query, limit: int, page: int, *, meaning: bool
+    ) -> Results:
+        matcher = Matcher(Vocabulary([index.searchers[PAGES] for index in indexes]), query)
+        model = self._model_for(query, matcher) if meaning else "words"
+        nearest = self._nearest(indexes, query) if model != "words" else {}
+        ranking = Ranking(indexes, matcher, nearest, model, page * limit)
+        shown = ranking.pages[(page - 1) * limit : page * limit]
+        hits = [_hit(ranking, ranked, matcher) for ranked in shown]
+        results = Results(ranking.total, hits, matcher.notes, matcher.is_short)
+        if hits and not any(ranked.has_all for ranked in ranking.pages):
+            results.notes.append(_("No page found has all of these words."))
+        return results
+
+    def _model_for(self, query: Query, matcher: Matcher) -> str:
+        model = self.encoder.kind if self.encoder else "words"
+        if model == "embeddings" and any(map(words.is_cjk, words.split(query.text))):
+            matcher.notes.append(
+                _(
+                    "This model knows only English, so only the words were searched. "
+                    "Try --model multilingual."
+                )
+            )
+            return "words"
+        return model
+
+    def _remarks_on(self, indexes: list[CrawlIndex]) -> Iterator[str]:
+        for name, problem in self.skipped.items():
+            yield _("The crawl {name} was skipped: {problem}", name=name, problem=problem)
+        if not self.size and any(index.manifest.hidden for index in indexes):
+            yield _(
+                "Every saved page says noindex, so none is searched. "
+                "To search them, crawl with -s ROBOTS_META_OBEY=False."
+            )
 
     def _chosen(self, query: Query) -> list[CrawlIndex]:
         crawls = self.crawls

@@ -87,9 +87,11 @@ def read_entry(source: Source) -> Entry:
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.page.id, problem=str(error))
     article = article or Article(source.page.url)
-    if not ((text := article.text) or article.title or source.anchors):
+    text = article.text
+    if not (text or article.title or source.anchors):
         return Entry(source.page.id, problem=_("it has no text"))
-    essence = (article.title * (len(text) < SHORT_TEXT) + text).encode() if text else body
+    telling = article.title + text if len(text) < SHORT_TEXT else text
+    essence = telling.encode() if text else body
     title = article.title or unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace(
         "\0", ""
     )
@@ -112,14 +114,16 @@ def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage
     page_names, title_terms = names_in_title(title), analyse(title).all
     aside, full_size = Section(text=article.aside), min(len(article.text) + 20, PASSAGE // 2)
     opened = set[tuple[str, ...]]()
-    for section in [*(article.sections or [Section()]), *[aside] * bool(aside.text)]:
+    sections = article.sections or [Section()]
+    for section in [*sections, aside] if aside.text else sections:
         link, is_main = article.link_to(section), section is not aside and weight == 1
         context = f"{title_terms} {analyse(' '.join(section.headings[:-1])).all}"
         about = {"title": context, "headings": analyse(section.heading).all}
         full, short = names_of_section(section.heading, section.anchor, page_names)
         qualified = qualified_name(section.heading, section.anchor)
         named = {"names": " ".join(full), "short_names": " ".join(short)}
-        if (place := (*section.headings, section.anchor)) in opened or not is_main:
+        place = (*section.headings, section.anchor)
+        if place in opened or not is_main:
             named = {}
         opened.add(place)
         for text in _cut(section.text):

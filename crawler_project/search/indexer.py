@@ -148,7 +148,8 @@ class _Update:
             writer.commit()
         except ValueError as error:
             if full := re.search(r"os error (27|28|122)|code: (27|28|122)", str(error)):
-                raise OSError(code := int(full[1] or full[2]), os.strerror(code)) from None
+                code = int(full[1] or full[2])
+                raise OSError(code, os.strerror(code)) from None
             raise DowserError(f"Cannot write the index in {self._folder.index}: {error}") from None
         manifest.importance = _importance(self._store, list(self._pages))
         manifest.importance |= {i: 0.0 for i, p in self._pages.items() if p.url in self._views}
@@ -220,9 +221,15 @@ class _Update:
                 ),
             ):
                 host = host_of(pages[id_].url)
-                standings[id_] = Standing(bool(hosts) + (host in hosts))
+                standings[id_] = _standing_among(hosts, host)
                 hosts.add(host)
         return standings
+
+
+def _standing_among(earlier_hosts: set[str], host: str) -> Standing:
+    if not earlier_hosts:
+        return Standing.ORIGINAL
+    return Standing.COPY if host in earlier_hosts else Standing.FIRST_ON_HOST
 
 
 def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
@@ -231,19 +238,24 @@ def _anchor_texts(store: Store, wanted: set[int]) -> dict[int, str]:
     counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
     for row in store.links.all():
         for target, anchor in zip(row.targets, row.anchors, strict=False):
-            if anchor and (target := ends.get(target, target)) in wanted:
+            target = ends.get(target, target)
+            if anchor and target in wanted:
                 texts = counts[target]
                 if anchor in texts or len(texts) < ANCHORS_A_PAGE:
                     texts[anchor] = texts.get(anchor, 0) + 1
     spread = Counter(anchor for texts in counts.values() for anchor in texts)
     return {
         target: "".join(
-            f"{anchor}\n" * (1 + (uses >= 4) + (uses >= 16))
+            f"{anchor}\n" * _times_counted(uses)
             for anchor, uses in sorted(texts.items())
             if spread[anchor] <= GENERIC_ANCHOR
         )
         for target, texts in counts.items()
     }
+
+
+def _times_counted(uses: int) -> int:
+    return 1 if uses < 4 else 2 if uses < 16 else 3
 
 
 def _importance(store: Store, ids: list[int]) -> dict[int, float]:

@@ -169,16 +169,23 @@ class Matcher:
         found = words.split(text)
         telling = [word for word in found if words.fold(word) not in words.STOP_WORDS] or found
         folded = list(dict.fromkeys(map(words.fold, telling)))
-        runs = [word for word in folded if words.is_cjk(word)]
-        for run in [part for word in runs for part in _QUESTION.split(word) if part] or runs:
+        runs = list(filter(words.is_cjk, folded))
+        for run in _without_question_words(runs):
             self._add_run(run)
-        for word in (word for word in folded if word not in runs):
-            self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)
+        for word in folded:
+            if word not in runs:
+                self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)
+        self._add_compounds(text)
+        self._add_neighbours(found)
+
+    def _add_compounds(self, text: str) -> None:
         for name in analysis.COMPOUND.findall(text):
             for pair in filter(self._pages.has, analysis.joined_pairs(name)):
                 self._words.append(_has(pair))
                 self._scores["extras", pair] += 1
                 self._length -= 1  # its parts are one word
+
+    def _add_neighbours(self, found: list[str]) -> None:
         stems = [words.stem(word) for word in found if not words.is_cjk(word)]
         for neighbours in pairwise(stems[:30]):
             if words.STOP_WORDS.isdisjoint(neighbours):
@@ -225,25 +232,33 @@ class Matcher:
             self._scores["extras", analysis.STRADDLING + pair] += 1
         for character in set("".join(telling)):
             self._scores["body", character] += CHARACTER if len(run) > 1 else 1.0
-        clues = list(filter(self._pages.has, analysis.pairs_of(run, parts)))
-        clues = [pair for pair in clues if not pair.startswith(analysis.STRADDLING)]
-        # A lone character in a sentence makes a page a hit only if it is a rare one.
-        lone, rare = [part for part in telling if len(part) == 1], self._pages.size / 50
-        clues += [c for c in lone if not clues or self._pages.count("body", c) < rare]
+        clues = self._clues_in(run, parts, telling)
         for part in telling:
-            others = [
-                o
-                for o in sorted(regional.other_words(part))
-                if self._pages.matches(_has_chinese(o))
-            ]
-            forms = any_of(map(_has_chinese, [part, *others]))
-            self._add_wanted(forms, bool(others) or self._pages.has(part))
-            if len(part) > 1:
-                self._scores["extras", part] += 1
-                self._clues.append(forms)
-            for other in others:
-                for pair in words.bigrams(other):
-                    self._scores["extras", pair] += REGIONAL / (len(other) - 1)
-            self.highlights.update([part, *others])
+            self._add_chinese_word(part)
         self.highlights.update(clues)
         self._clues += map(_has, clues)
+
+    def _clues_in(self, run: str, parts: list[str], telling: list[str]) -> list[str]:
+        pairs = filter(self._pages.has, analysis.pairs_of(run, parts))
+        clues = [pair for pair in pairs if not pair.startswith(analysis.STRADDLING)]
+        # A lone character in a sentence makes a page a hit only if it is a rare one.
+        lone, rare = [part for part in telling if len(part) == 1], self._pages.size / 50
+        return clues + [c for c in lone if not clues or self._pages.count("body", c) < rare]
+
+    def _add_chinese_word(self, word: str) -> None:
+        """The other region's words for it count too, where some page has them."""
+        candidates = sorted(regional.other_words(word))
+        others = [other for other in candidates if self._pages.matches(_has_chinese(other))]
+        forms = any_of(map(_has_chinese, [word, *others]))
+        self._add_wanted(forms, bool(others) or self._pages.has(word))
+        if len(word) > 1:
+            self._scores["extras", word] += 1
+            self._clues.append(forms)
+        for other in others:
+            for pair in words.bigrams(other):
+                self._scores["extras", pair] += REGIONAL / (len(other) - 1)
+        self.highlights.update([word, *others])
+
+
+def _without_question_words(runs: list[str]) -> list[str]:
+    return [part for run in runs for part in _QUESTION.split(run) if part] or runs

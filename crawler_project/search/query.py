@@ -46,13 +46,7 @@ def parse_query(text: str) -> Query:
     text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())[: 2 * MAX_LENGTH]
     query = Query()
     for part in _PART.finditer(text):
-        if part["site"]:
-            (query.excluded_sites if part["minus"] else query.sites).append(_site(part["site"]))
-        elif name := part["crawl"]:
-            (query.excluded_crawls if part["minus"] else query.crawls).append(name.strip('"'))
-        elif words.split(content := part["phrase"] or part["plain"] or ""):
-            kept = query.phrases if part["phrase"] else query.plain
-            (query.excluded if part["minus"] else kept).append(content)
+        _add_part(query, part)
     return query
 
 
@@ -60,3 +54,14 @@ def _site(text: str) -> str:
     text = text.strip("\"'").lstrip("*.")
     url = normalise(text if "://" in text else f"http://{text}")
     return url.partition("://")[2].removesuffix("/") if url else text
+
+
+def _add_part(query: Query, part: re.Match[str]) -> None:
+    content = part["phrase"] or part["plain"] or ""
+    if part["site"]:
+        (query.excluded_sites if part["minus"] else query.sites).append(_site(part["site"]))
+    elif part["crawl"]:
+        (query.excluded_crawls if part["minus"] else query.crawls).append(part["crawl"].strip('"'))
+    elif words.split(content):
+        kept = query.phrases if part["phrase"] else query.plain
+        (query.excluded if part["minus"] else kept).append(content)

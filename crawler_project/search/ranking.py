@@ -60,11 +60,7 @@ class Ranking:
         self.total = 0
         self._by_words = {i.name: i.sections(self._scoring(i, SECTIONS), POOL) for i in indexes}
         if not matcher.is_short:
-            first = [(s, i) for i in indexes for s in self._by_words[i.name]]
-            first.sort(key=lambda pair: -pair[0].score * pair[0].weight)
-            matcher.learn_from(
-                [index.shown(section.address).text for section, index in first[:FIRST]]
-            )
+            self._learn_from_the_best(indexes)
         found = [page for index in indexes for page in self._candidates(index)]
         self._weigh(found)
         found.sort(key=lambda r: (not (r.has_all and matcher.is_short), -r.value, r.page.id))
@@ -131,6 +127,12 @@ class Ranking:
                 place = index.name, section.id, section.number
                 self._bonus[place] = self._bonus.get(place, 0) + bonus
         return found
+
+    def _learn_from_the_best(self, indexes: Sequence[CrawlIndex]) -> None:
+        first = [(section, index) for index in indexes for section in self._by_words[index.name]]
+        first.sort(key=lambda pair: -pair[0].score * pair[0].weight)
+        texts = [index.shown(section.address).text for section, index in first[:FIRST]]
+        self._matcher.learn_from(texts)
 
     def _weigh(self, found: list[Ranked]) -> None:
         """Scores are shares of the best in any crawl, so that the crawls can be compared."""

@@ -42,7 +42,8 @@ def snippet(text: str, terms: set[str], phrases: Iterable[str] = ()) -> Marked:
     end = min(len(text), max(start + length, quoted[1] + 20 if quoted else 0))
     if end < len(text) and (space := text.rfind(" ", end - 20, end)) > anchor:
         end = space
-    before, after = "… " * (start > 0 and text[start - 1] != "\n"), " …" * (end < len(text))
+    before = "… " if start > 0 and text[start - 1] != "\n" else ""
+    after = " …" if end < len(text) else ""
     shift = len(before) - start
     marks = [(s + shift, min(e, end) + shift) for s, e, _ in found if start <= s < end]
     return Marked(before + text[start:end].replace("\n", " ") + after, _merged(marks))

@@ -35,7 +35,8 @@ class Vocabulary:
         if not MIN_TYPO <= len(word) <= MAX_TYPO or not word.isalpha():
             return []
         counts = {edit: self.count("forms", edit) for edit in sorted(_edits(word))}
-        if counts[best := max(counts, key=counts.__getitem__)]:
+        best = max(counts, key=counts.__getitem__)
+        if counts[best]:
             return [best]
         return get_close_matches(word, self._starting(word[:2]), n=1, cutoff=0.82)
 

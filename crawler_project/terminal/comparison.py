@@ -56,7 +56,7 @@ def plot(comparison: Comparison, figure: "Figure", path: Path) -> None:
         axes.set(xlim=(0, comparison.pages), ylim=(0, 101))
         axes.grid(alpha=0.25)
         axes.spines[["top", "right"]].set_visible(False)
-    partial = " (partial graph)" * bool(comparison.unfetched)
+    partial = " (partial graph)" if comparison.unfetched else ""
     figure.suptitle(f"Crawl orders replayed on {plural(comparison.pages, 'page')}{partial}")
     figure.legend(loc="outside right center", frameon=False)
     with disk_errors(path):

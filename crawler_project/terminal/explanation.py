@@ -18,17 +18,25 @@ def explanation(found: dict[str, Any]) -> Iterator[str]:
     if found["score_parts"]:
         yield f"Score {found['score']:.4g}:"
         yield from (f"  {part:>10.4g}  {name}" for name, part in found["score_parts"].items())
+    yield from _path(found["path"])
+    yield from _backlinks(found["backlinks"], found["backlink_count"])
+
+
+def _path(urls: list[str]) -> Iterator[str]:
     yield "Path from the seed:"
-    steps = [f"  {number:>3}  {url}" for number, url in enumerate(found["path"])]
+    steps = [f"  {number:>3}  {url}" for number, url in enumerate(urls)]
     if len(steps) > 2 * PATH_ENDS:
         steps[PATH_ENDS:-PATH_ENDS] = ["       …"]
     yield from steps
-    yield f"Backlinks: {found['backlink_count']:,}"
-    for link in found["backlinks"][:BACKLINKS_SHOWN]:
+
+
+def _backlinks(links: list[dict[str, Any]], count: int) -> Iterator[str]:
+    yield f"Backlinks: {count:,}"
+    for link in links[:BACKLINKS_SHOWN]:
         anchor = f'  "{link["anchor"]}"' if link["anchor"] else ""
-        yield f"  {link['url']}{anchor}{' (nofollow)' * link['nofollow']}"
-    if found["backlink_count"] > BACKLINKS_SHOWN:
-        yield f"  and {found['backlink_count'] - BACKLINKS_SHOWN:,} more"
+        yield f"  {link['url']}{anchor}{' (nofollow)' if link['nofollow'] else ''}"
+    if count > BACKLINKS_SHOWN:
+        yield f"  and {count - BACKLINKS_SHOWN:,} more"
 
 
 def facts(found: dict[str, Any]) -> list[tuple[str, Any]]:

@@ -27,7 +27,8 @@ def command(*words: object) -> str:
     program = Path(sys.argv[0])
     if program.stem not in ("scrapy", "dowser") or not program.exists():  # as from Python
         program = Path(sysconfig.get_path("scripts"), "dowser")
-    if (found := shutil.which(program.name)) and Path(found).parent == program.parent:
+    found = shutil.which(program.name)
+    if found and Path(found).parent == program.parent:
         program = Path(program.name)
     elif program.is_relative_to(Path.cwd()):
         program = Path(os.curdir, program.relative_to(Path.cwd()))

@@ -56,7 +56,8 @@ def summary(
 
 def _near_misses(status: Status) -> Iterator[str]:
     yield "No page was relevant. Try other words, a nearer seed or a larger max_pages."
-    if (near := status.get("near_misses")) and near["pages"]:
+    near = status.get("near_misses")
+    if near and near["pages"]:
         yield f"The nearest, all below --min-relevance {near['min_relevance']:g}:"
         for page in near["pages"]:
             yield f"  {page['relevance']:.3f}  {page['url']}  {page['title'][:80]}".rstrip()
@@ -65,27 +66,39 @@ def _near_misses(status: Status) -> Iterator[str]:
 
 
 def _next_steps(status: Status, folder: Path | None, resumable: bool) -> Iterator[str]:
-    steps: list[tuple[object, ...]] = []
-    if status["queued"] and status["stopped"] not in (None, "login", "wall"):
-        twice = 2 * max(status["max_pages"] or 0, status["fetched"])
-        more = ["--max-pages", twice] * (status["stopped"] == "budget")
-        if folder and resumable:
-            steps.append(("resume", folder, *more))
-        else:
-            yield f"To go on, run the same command{' with a larger max_pages' * bool(more)}."
-    refresh = status["refresh"]
-    if folder and resumable and refresh and refresh.get("skipped"):
-        steps.append(("refresh", folder, "--max-pages", status["fetched"]))
-    if folder and refresh and refresh["failed"]:
-        steps.append(("urls", folder, "--reason", Reason.REVISIT))
-    if folder and status["saved"]:
-        steps += [("search", folder, "your words"), ("serve", folder)]
-    if folder and status["failed"]:
-        steps.append(("urls", folder, "--state", "failed"))
-    elif folder and not status["saved"] and not status["running"]:
-        steps.append(("urls", folder))
-    for number, words in enumerate(steps):
+    can_go_on = status["queued"] and status["stopped"] not in (None, "login", "wall")
+    if can_go_on and not (folder and resumable):
+        larger = " with a larger max_pages" if status["stopped"] == "budget" else ""
+        yield f"To go on, run the same command{larger}."
+    if folder is None:
+        return
+    steps = _ways_to_go_on(status, folder, can_go_on=bool(can_go_on)) if resumable else []
+    for number, words in enumerate([*steps, *_ways_to_look(status, folder)]):
         yield f"{'' if number else 'Next:':<7}{command(*words)}"
+
+
+def _ways_to_go_on(status: Status, folder: Path, *, can_go_on: bool) -> list[tuple[object, ...]]:
+    steps: list[tuple[object, ...]] = []
+    if can_go_on and status["stopped"] == "budget":
+        twice = 2 * max(status["max_pages"] or 0, status["fetched"])
+        steps.append(("resume", folder, "--max-pages", twice))
+    elif can_go_on:
+        steps.append(("resume", folder))
+    if status["refresh"] and status["refresh"].get("skipped"):
+        steps.append(("refresh", folder, "--max-pages", status["fetched"]))
+    return steps
+
+
+def _ways_to_look(status: Status, folder: Path) -> Iterator[tuple[object, ...]]:
+    if status["refresh"] and status["refresh"]["failed"]:
+        yield "urls", folder, "--reason", Reason.REVISIT
+    if status["saved"]:
+        yield "search", folder, "your words"
+        yield "serve", folder
+    if status["failed"]:
+        yield "urls", folder, "--state", "failed"
+    elif not status["saved"] and not status["running"]:
+        yield "urls", folder
 
 
 def _state(status: Status) -> str:
@@ -137,7 +150,7 @@ def _hosts(status: Status, with_counts: bool) -> Iterator[str]:
     down = [(name, host["problem"]) for name, host in hosts.items() if "problem" in host]
     for name, problem in down[:HOSTS_SHOWN]:
         remedy = describe(problem.partition(":")[0])[1]
-        yield f"Not answering: {name} ({problem})" + f" ({remedy})" * bool(remedy)
+        yield f"Not answering: {name} ({problem})" + (f" ({remedy})" if remedy else "")
     if len(down) > HOSTS_SHOWN:
         yield f"Not answering: {plural(len(down) - HOSTS_SHOWN, 'more host')}"
 

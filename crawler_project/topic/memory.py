@@ -104,7 +104,8 @@ class Memory:
         self._compare_pages(page)
 
     def _target(self, id_: int, url: str, label: str) -> Target:
-        if (slot := self.targets.slot.get(id_)) is not None:
+        slot = self.targets.slot.get(id_)
+        if slot is not None:
             return self.targets.all[slot]
         address = address_words(url)
         end = address.rstrip("/").rpartition("/")[2].replace("_", " ")

@@ -89,7 +89,7 @@ def _likeness(memory: Memory, relevance: Floats) -> Signals:
     typical = (good @ like + 0.02) / (good.sum() + 0.25)
     closeness = memory.similarity**2
     support = closeness * standing
-    # One page alone is no company: two that share a template are always each other's closest.
+    # One other page is too few: two that share a template are always each other's closest.
     close = (support.sum(axis=1) - support.max(axis=1) / 2) / (closeness.sum(axis=1) + 0.005)
     signals: Signals = {
         "is closest to relevant pages": (close * np.minimum(like / typical, 1)) ** 2,

@@ -42,7 +42,7 @@ class Wording:
     def share(self, found: Collection[int]) -> float:
         """How much of the topic these terms name."""
         shares = (len(part.intersection(found)) / len(part) for part, _ in self._alternatives)
-        return max(shares, default=0.0) or KINDRED * (not self._kin.isdisjoint(found))
+        return max(shares, default=0.0) or (0.0 if self._kin.isdisjoint(found) else KINDRED)
 
     def mentions(self, tokens: Ints, label: float) -> Mentions:
         """`label` is its share of the page's title or address."""

@@ -35,24 +35,30 @@ class Seeds:
 
 
 def parse_seed(text: str) -> Seed | None:
-    text = text.translate(INVISIBLE).strip().strip(_WRAPPING)
-    if not text[:8].isascii():  # a Chinese keyboard types the scheme in full-width letters
-        plain = unicodedata.normalize("NFKC", text)
-        text = plain if plain.lower().startswith("http") else text
+    text = _unwrapped(text)
     guessed = not text.lower().startswith(("http:", "https:"))
     if guessed and (_SCHEME.match(text) or re.match(r"[^/:]*@|/[^/]", text)):
         return None
     full = f"https://{text.lstrip('/')}" if guessed else text
-    if (url := normalise(full)) is None:
+    url = normalise(full)
+    if url is None or _is_cut_in_its_password(full, url):
         return None
+    return Seed(url, guessed, _login(full)) if _has_a_host(url, text, guessed=guessed) else None
+
+
+def _unwrapped(text: str) -> str:
+    text = text.translate(INVISIBLE).strip().strip(_WRAPPING)
+    if text[:8].isascii():
+        return text
+    plain = unicodedata.normalize("NFKC", text)  # a Chinese keyboard types full-width letters
+    return plain if plain.lower().startswith("http") else text
+
+
+def _has_a_host(url: str, typed: str, *, guessed: bool) -> bool:
     if re.search(r"[,;|\"]", hostname_of(url)):  # two cells of a table
-        return None
-    if _is_cut_in_its_password(full, url):
-        return None
+        return False
     # Any word is a valid host name, so without a scheme it must look like one.
-    if guessed and not (_HOSTNAME.fullmatch(hostname_of(url)) or _ADDRESS.match(text)):
-        return None
-    return Seed(url, guessed, _login(full))
+    return not guessed or bool(_HOSTNAME.fullmatch(hostname_of(url)) or _ADDRESS.match(typed))
 
 
 def _is_cut_in_its_password(typed: str, url: str) -> bool:

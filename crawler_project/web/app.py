@@ -132,7 +132,8 @@ def search() -> str:
         with closing(chosen_crawl().folder.read()) as store:
             crawl = store.notes.identity
         return render_template("home.html", crawl=crawl, asked="q" in request.args)
-    results = _results(paging := Paging(whole_number("limit", 10)))
+    paging = Paging(whole_number("limit", 10))
+    results = _results(paging)
     return render_template(
         "results.html", q=query, results=results, paging=paging.over(results.total)
     )

@@ -19,7 +19,8 @@ def engine() -> Engine:
 
 def chosen_crawl() -> CrawlIndex:
     crawls = engine().crawls
-    if (name := request.args.get("crawl", next(iter(crawls)))) not in crawls:
+    name = request.args.get("crawl", next(iter(crawls)))
+    if name not in crawls:
         abort(404, _("There is no such crawl."))
     return crawls[name]
 

@@ -1,7 +1,7 @@
 """Shows a saved page for reading, so that it can run no script and load nothing from outside."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 
 from flask import Blueprint, Response, abort, render_template, request, url_for
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -32,6 +32,8 @@ _KEPT_ATTRIBUTES = {"id", "name", "lang", "dir", "alt", "colspan", "rowspan"}
 _KEPT_ATTRIBUTES |= {"start", "reversed", "type", "value"}  # a list's numbers
 _SHOWN_AS_IS = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
+CopyFinder = Callable[[str], str | None]  # from a URL to the route of its saved copy
+
 routes = Blueprint("saved_copy", __name__)
 
 
@@ -39,9 +41,11 @@ routes = Blueprint("saved_copy", __name__)
 def saved(id_: int) -> Response:
     folder = chosen_crawl().folder
     with closing(folder.read()) as store:
-        if (page := store.pages.get(id_)) is None:
+        page = store.pages.get(id_)
+        if page is None:
             abort(404, _("This crawl has no such page."))
-        if (body := folder.whole_body(page)) is None:
+        body = folder.whole_body(page)
+        if body is None:
             abort(404, _("The page's file is missing or damaged. A refresh fetches it again."))
         document = Document(page.url, page.fetch.headers, body)
         view = (
@@ -66,14 +70,10 @@ def _as_it_is(page: StoredPage, document: Document) -> Response:
 
 
 def _for_reading(store: Store, page: StoredPage, document: Document) -> str | None:
-    root, aside, file = None, "", None
-    if document.is_html:
-        _tree, root, aside = main_content(document.parse)
-    with suppress(UnreadableError):
-        file = read_file(document)
-    if (root := LexborHTMLParser(file[1]).body if file else root) is None:
+    content = _content_of(page, document)
+    if content is None:
         return None
-    links = [link for link in document.links if link.anchor] if document.is_html else []
+    title, root, aside = content
     images = filter(None, (image_address(document, node) for node in root.css("img")))
     ids = store.pages.ids_at([*(link.url for link in document.links), *images])
     back = {name: request.args.get(name) for name in ("q", "page", "limit", "model")}
@@ -82,50 +82,85 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
         return url_for(".saved", id_=ids[url], **back) if url in ids else None  # type: ignore[arg-type]
 
     _clean(document, root, copy_of)
-    outer = [node.attributes for node in document.tree.css("body,html")]
-    about = {
-        name: next(filter(None, (given.get(name) for given in reversed(outer))), "")
-        for name in ("lang", "dir")
-    }
     return render_template(
         "saved.html",
         page=page,
-        title=file[0] if file else page.reading.title,
-        is_file=bool(file),
+        title=title,
+        is_file=not document.is_html,
         content=root.inner_html if root.text().strip() or root.css_first("img") else "",
         aside=aside.splitlines(),
-        links=[(link.anchor, copy_of(link.url), link.url) for link in links],
+        links=[
+            (link.anchor, copy_of(link.url), link.url) for link in document.links if link.anchor
+        ],
         back=back,
-        **about,
+        lang=_declared(document, "lang"),
+        dir=_declared(document, "dir"),
     )
 
 
-def _clean(document: Document, root: LexborNode, copy_of: Callable[[str], str | None]) -> None:
+def _content_of(page: StoredPage, document: Document) -> tuple[str, LexborNode, str] | None:
+    """This gives its title, its main content, and the prose beside that."""
+    if document.is_html:
+        _tree, root, aside = main_content(document.parse)
+        return page.reading.title, root, aside
+    try:
+        file = read_file(document)
+    except UnreadableError:
+        return None
+    body = LexborHTMLParser(file[1]).body if file else None
+    return (file[0], body, "") if file and body else None
+
+
+def _declared(document: Document, attribute: str) -> str:
+    """What <body> says goes before what <html> says."""
+    values = (node.attributes.get(attribute) for node in reversed(document.tree.css("body,html")))
+    return next(filter(None, values), "")
+
+
+def _clean(document: Document, root: LexborNode, copy_of: CopyFinder) -> None:
     for node in root.css(_REMOVED):
         node.remove(recursive=False)
-    wanted = request.args.get("at")
+    hit = _heading_that_was_hit(root)
     for node in root.css("*")[1:]:
-        given, added = node.attributes, {}
         if node.tag not in _KEPT:
             node.unwrap(delete_empty=True)
-            continue
-        if node.tag == "a" and (href := (given.get("href") or "").strip()):
-            url, fragment = document.resolve(href), "".join(href.partition("#")[1:])
-            if href.startswith("#"):
-                added = {"href": href}
-            elif url and (copy := copy_of(url)):
-                added = {"href": copy + fragment}
-            elif url:
-                added = {"href": url + fragment, "class": "outward"}
+        elif node.tag == "a":
+            _keep_attributes(node, _link_attributes(document, node, copy_of))
         elif node.tag == "img":
-            inline = (given.get("src") or "").startswith("data:image/") and given["src"]
-            if not (source := copy_of(image_address(document, node) or "") or inline):
-                node.replace_with(given.get("alt") or "")
-                continue
-            added = {"src": source}
-        elif wanted and str(node.tag)[1:].isdigit() and heading_text(node) == wanted:
-            added, wanted = {"id": "dowser-hit"}, None
-        for name in given.keys() - _KEPT_ATTRIBUTES:
-            del node.attrs[name]
-        for name, value in added.items():
-            node.attrs[name] = value
+            _clean_image(document, node, copy_of)
+        else:
+            _keep_attributes(node, {"id": "dowser-hit"} if node.mem_id == hit else {})
+
+
+def _heading_that_was_hit(root: LexborNode) -> int | None:
+    wanted = request.args.get("at")
+    headings = root.css("h1,h2,h3,h4,h5,h6") if wanted else []
+    return next((node.mem_id for node in headings if heading_text(node) == wanted), None)
+
+
+def _link_attributes(document: Document, link: LexborNode, copy_of: CopyFinder) -> dict[str, str]:
+    href = (link.attributes.get("href") or "").strip()
+    if href.startswith("#"):
+        return {"href": href}
+    url = document.resolve(href) if href else None
+    if url is None:
+        return {}
+    copy, fragment = copy_of(url), "".join(href.partition("#")[1:])
+    return {"href": copy + fragment} if copy else {"href": url + fragment, "class": "outward"}
+
+
+def _clean_image(document: Document, image: LexborNode, copy_of: CopyFinder) -> None:
+    given = image.attributes.get("src") or ""
+    inline = given if given.startswith("data:image/") else None
+    source = copy_of(image_address(document, image) or "") or inline
+    if source:
+        _keep_attributes(image, {"src": source})
+    else:
+        image.replace_with(image.attributes.get("alt") or "")
+
+
+def _keep_attributes(node: LexborNode, added: dict[str, str]) -> None:
+    for name in node.attributes.keys() - _KEPT_ATTRIBUTES:
+        del node.attrs[name]
+    for name, value in added.items():
+        node.attrs[name] = value

@@ -49,6 +49,7 @@ def _follow(engine: Engine) -> None:
         try:
             engine.refresh()
         except (DowserError, OSError, ValueError) as error:
-            if complaint != (complaint := str(error)):
+            if complaint != str(error):
+                complaint = str(error)
                 logger.warning("New pages cannot be indexed for now: %s", error)
         time.sleep(POLL + time.monotonic() - began)

@@ -85,7 +85,8 @@ class PostgresDatabase(Database):
 
     def ask(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         """Its rows appear in the list when the next message has been answered."""
-        self._waiting.append(statement := self._bound(sql, parameters))
+        statement = self._bound(sql, parameters)
+        self._waiting.append(statement)
         self._has_written |= sql.startswith(_WRITES)
         return statement.rows
 
