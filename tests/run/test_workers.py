@@ -272,7 +272,7 @@ def test_an_impossible_host_name_and_an_error_that_will_not_pass_hang_nothing(st
         (schema,) = connection.execute(
             "SELECT schemaname FROM pg_tables WHERE tablename = 'urls'"
         ).fetchone()
-        connection.execute(f'CREATE INDEX ON "{schema}".urls (url)')
+        connection.execute(f'CREATE INDEX ON "{schema}".urls (key)')
     site.add_page("/next", "/" + prose(2, 560).replace(" ", ""))
     assert "index row" in crawl(site, store=store, refresh=True, status=1).output
 
