@@ -43,5 +43,7 @@ def _as_json(version: "PageVersion") -> None:
 def _as_text(version: "PageVersion") -> None:
     when = version.fetched_at[:19].replace("T", " ") + " UTC" if version.fetched_at else "earlier"
     say(f"{when:<23}  {version.sha256[:HASH_SHOWN]}  {version.title}".rstrip())
+    if version.text is None:
+        say("  Its file is missing or damaged.")
     if version.diff:
         say(version.diff)

@@ -10,6 +10,8 @@ from scrapy.settings import BaseSettings
 from crawler_project import settings as defaults
 from crawler_project.errors import UsageError
 
+LARGEST = 10**18  # which fits the databases' integers
+
 _SCRAPYS_OWN = {
     "CLOSESPIDER_PAGECOUNT": 0,
     "DEPTH_LIMIT": 0,
@@ -71,6 +73,8 @@ def _number(settings: BaseSettings, name: str, *, whole: bool) -> float:
         number = settings.getint(name) if whole else settings.getfloat(name)
     except (ValueError, TypeError):
         number = math.nan
+    if abs(number) > LARGEST:
+        raise UsageError(f"The setting {name} is too large: at most {LARGEST:.0e}.")
     if math.isfinite(number) and (signed or number > 0 or (number == 0 and not positive)):
         return number
     bound = "" if signed else " above 0" if positive else " from 0 up"

@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 from crawler_project.messages import _
 from crawler_project.page.article import wording
-from crawler_project.reports.differences import nothing_to_compare, unified_diff
+from crawler_project.page.document import Document
+from crawler_project.reports.differences import (
+    a_version_is_missing,
+    nothing_to_compare,
+    unified_diff,
+)
 from crawler_project.reports.history import document_of
 from crawler_project.store.changes import ChangeRow
 from crawler_project.store.folder import Folder
@@ -48,13 +53,15 @@ def remark_on(store: Store) -> str | None:
 def _diff(folder: Folder, store: Store, row: ChangeRow) -> str:
     versions = {version.fetch.number: version for version in store.versions.of(row.id)}
 
-    def wording_of(number: int | None) -> str | None:
+    def document(number: int | None) -> Document | None:
         version = versions.get(number or 0)
-        document = document_of(folder, store, row.id, row.url, version) if version else None
-        return wording(document) if document else None
+        return document_of(folder, store, row.id, row.url, version) if version else None
 
-    old = wording_of(row.earlier)
-    new = None if row.change == "gone" else wording_of(max(versions, default=None))
+    before = document(row.earlier)
+    now = None if row.change == "gone" else document(max(versions, default=None))
+    if row.change == "changed" and (before is None or now is None):
+        return a_version_is_missing()
+    old, new = (wording(each) if each else "" for each in (before, now))
     if row.change == "changed" and (old is None or new is None):
         return nothing_to_compare()
     return unified_diff(old or "", new or "")

@@ -16,3 +16,7 @@ def unified_diff(old: str, new: str) -> str:
 
 def nothing_to_compare() -> str:
     return _("The two versions have no text that can be compared.") + "\n"
+
+
+def a_version_is_missing() -> str:
+    return _("A version is missing: its file was lost, or KEEP_VERSIONS left no room.") + "\n"

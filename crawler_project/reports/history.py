@@ -8,7 +8,11 @@ from crawler_project.messages import _
 from crawler_project.model import Node, Version
 from crawler_project.page.article import Article, all_text, readable, wording
 from crawler_project.page.document import Document
-from crawler_project.reports.differences import nothing_to_compare, unified_diff
+from crawler_project.reports.differences import (
+    a_version_is_missing,
+    nothing_to_compare,
+    unified_diff,
+)
 from crawler_project.reports.explain import find_url
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
@@ -65,7 +69,7 @@ def document_of(
 def _difference(before: Document | None, now: Document | None) -> str:
     """This shows the first of these that differs: the main text, all the text, and the links."""
     if before is None or now is None:
-        return nothing_to_compare()
+        return a_version_is_missing()
     for read in _main_text, all_text, _links:
         if difference := unified_diff(read(before), read(now)):
             return difference

@@ -77,7 +77,7 @@ def changes() -> str:
 def history() -> str:
     url, folder = request.args.get("url", "").strip(), chosen_crawl().folder
     if not url:
-        raise UsageError(_("Give the URL to explain."))
+        raise UsageError(_("Give the URL of a page to see its history."))
     with closing(folder.read()) as store:
         try:
             node = page_with_history(store, url)

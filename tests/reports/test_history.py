@@ -76,3 +76,13 @@ def test_a_token_piles_up_no_bodies(site, crawl):
     (version,) = open_crawl(crawl.out).history("/")
     assert version.sha256 == crawl.pages["/"]["sha256"]
     assert sizes[-1] - sizes[0] < 20_000
+
+
+def test_a_version_that_is_not_there_is_named_as_the_cause(site, crawl):
+    for text in "one", "two":
+        site.add_page("/", text=text)
+        crawl(site, refresh=True, KEEP_VERSIONS=1)
+    assert "KEEP_VERSIONS" in run("changes", crawl.out, "--diff")
+    (crawl.out / crawl.pages["/"]["file"]).unlink()
+    assert "missing or damaged" in run("history", crawl.out, "/")
+    assert "too large" in crawl(site, KEEP_VERSIONS=10**30, status=2).output
