@@ -36,6 +36,17 @@ class Detail(StrEnum):
     REDIRECT = "redirect", "HTTP {status}"
     REDIRECT_WITH_COOKIE = "redirect-with-cookie", _("HTTP {status}, and set a cookie")
 
+    LONG_RUN = (
+        "long-run",
+        _("a long run of pages that were reached from {pattern} brought nothing new"),
+    )
+    EMPTY_VIEWS = (
+        "empty-views",
+        _("pages like {pattern} say noindex, and add no text to the page that links to them"),
+    )
+    IDLE_PART = "idle-part", _("changing {pattern} has given the same page again and again")
+    TAKEN_FOR_JUNK = "taken-for-junk", _("an earlier run took {pattern} for junk")
+
     BUTTON = "button", _("its page shows it as a button that acts")
     TOKEN = "token", _("{name} looks like a one-time token")
     LOGS_OUT = "logs-out", _("it logs out")

@@ -126,6 +126,7 @@ class Node:
     turn: int | None = None  # its place in the sequence of fetches that the budget counts
     request: int = StoredRequest.NONE.value
     embedded: int = 0  # whether a page shows it, as an image or in a frame
+    trail: str | None = None  # its group, while only pages with nothing new link to it
 
     @property
     def url(self) -> str:
@@ -230,7 +231,7 @@ class StoredPage:
     score: float = 0.0
     relevance: float | None = None
     is_listed: bool = True  # in pages.jsonl, search and exports
-    is_view: bool = False  # a guard took it for a form or a menu
+    is_view: bool = False  # it repeats the page that links to it, and adds nothing
 
     def metadata(self) -> dict[str, Any]:
         """This is its line in pages.jsonl."""

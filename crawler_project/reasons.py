@@ -35,7 +35,11 @@ class Reason(StrEnum):
         "differs from a fetched page only by a parameter that changes nothing",
         "-s TRAP_PATIENCE=0",
     )
-    KIND = "kind", "its kind of address has brought no new text", "-s TRAP_PATIENCE=0"
+    KIND = (
+        "kind",
+        "a view of another page, like many that add nothing",
+        "-s TRAP_PATIENCE=0",
+    )
     ACTION = "action", "it would log out or act in your name", "-s ALLOW_ACTION_LINKS=True"
     LOGIN = "login", "the site asks for a login", "-a cookies_file=cookies.txt"
     ROBOTS = "robots", "disallowed by robots.txt", "-s ROBOTSTXT_OBEY=False"
@@ -78,6 +82,7 @@ TRANSIENT = frozenset(
     | {Reason.RETRY_AFTER, Reason.RENDER, Reason.ERROR}
     | {http_reason(status) for status in (429, 502, 503, 504, *range(520, 531))}
 )
+GUESSES = (Reason.TRAP, Reason.DUPLICATE, Reason.KIND)  # that a URL is junk
 READ_IN_PART = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
 FORBIDDEN = http_reason(403)
 GONE = frozenset({http_reason(404), http_reason(410)})

@@ -51,7 +51,7 @@ ROBOTSTXT_MAXSIZE = 1 << 20
 CRAWL_DELAY_MAX = 300.0
 RETRY_AFTER_MAX = 600.0
 PATTERN_TIMEOUT = 2.0
-TRAP_PATIENCE = 60
+TRAP_PATIENCE = 100
 TRACKING_PARAMETERS = [
     *("utm_*", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "gad_source", "_ga", "_gl"),
     *("fbclid", "igshid", "msclkid", "twclid", "ttclid", "yclid", "mc_cid", "mc_eid", "mkt_tok"),

@@ -121,6 +121,7 @@ class Arguments:
     refresh: bool = _switch(
         "revisit the saved pages, and fetch what is new", memory=Memory.OF_ONE_RUN
     )
+    everything: bool = _switch("also fetch the URLs that look like junk", memory=Memory.OF_ONE_RUN)
     render: str | None = _argument(
         "NAME", "run each page's JavaScript: browser or splash", parse=one_of(("splash", "browser"))
     )

@@ -65,7 +65,7 @@ class Frontier:
             host.pace.wait_until(host.pace.asked_until + (HANDOVER if self._store.shared else 0))
             self._store.urls.queue_changes.pop(row.id, None)
             self._dirty.add(host)
-        self.guard.load(list(ids))
+        self.guard.load({id_: self.hosts[id_].name for id_ in ids})
         for id_, queued in self._store.hosts.queue_lengths(ids).items():
             self.hosts[id_].queued = queued
         self.out_of_budget = False

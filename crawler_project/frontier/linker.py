@@ -171,6 +171,8 @@ class Linker:
         is_shorter = via < _BARRED and (depth < node.depth or node.via >= _BARRED)
         if not is_shorter and via >= node.via:
             return False
+        if node.via == Via.STALE and via < node.via and not node.request:
+            node.priority = max(node.priority, 0.0)  # it was put off for want of such a link
         node.via = min(int(via), node.via)
         if is_shorter:
             node.depth, node.parent = depth, parent

@@ -48,6 +48,7 @@ class Redirects:
         if target is not node:
             self._linker.scorer.forward(node, target)
         target.embedded |= node.embedded
+        target.trail = target.trail or node.trail
         target.hops, target.priority_class = node.hops + 1, PriorityClass.REDIRECT
         self._urls.changed(target)
 

@@ -1,1 +1,1 @@
-"""Guesses about a site: which link acts in the user's name, and which page asks for a login."""
+"""Guesses about a site: which URL is junk, which link acts, and which page asks for a login."""

@@ -1,165 +1,145 @@
-"""What a page brings that the crawl has not seen."""
+"""Measures what a page brings that its host has not shown before."""
 
 import re
-import zlib
-from collections.abc import Collection, Hashable, Iterable
-from enum import IntEnum
-from itertools import filterfalse, pairwise
-from urllib.parse import unquote_plus
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
 
-from rensa import RMinHash
+from xxhash import xxh3_64_intdigest
 
-NEAR_DUPLICATE = 0.9
-MAX_LINES = 30_000
-LINE_READ = 1000  # characters; the rest of a line is compared as it stands
-LONG_PARAGRAPH, ENOUGH_PARAGRAPHS = 60, 2
-ENOUGH_LINES = 6  # a page with this many new lines needs no closer look
-PHRASES_READ, PHRASE_BITS = 40_000, 1 << 26  # characters of a page, and room for all pages
+from crawler_project.guards.patterns import WORD, has_a_digit, words_of
+from crawler_project.guards.seen import Seen
+from crawler_project.page.content import Content
 
-MONTHS = (
+PROSE = 250  # bytes of new words, or about two sentences: a page with these is read no further
+FEW_DIGITS = 2  # as in "17 results"
+NEARBY = 10  # a pager shows the numbers around its page's own
+COUNTING = 0.8  # the share of steps of one, in numbers that only count
+LINE_READ = 2000  # bytes; the rest of a line is compared as it stands
+STAMP_PATTERNS = 3  # of pages with prose, all of which show a line that is then a stamp
+SHORTEST_STAMP = 6  # bytes, less its digits
+
+_DIGITS = b"0123456789"
+_QUOTED = b"\0"  # marks a line that only a page that quotes others has had
+_MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"
     r"sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
-_WEEKDAYS = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
-# Dates, times, timings and ids, which change while the page says the same.
-_NOISE = re.compile(
-    rf"\b(?:{MONTHS}|{_WEEKDAYS}|\d+(?:st|nd|rd|th)|\d+(?:[-/:.t]\d+)+z?|\d{{9,}}|"
-    r"(?=[a-f]*\d)[0-9a-f-]{12,})\b|[\d〇一二三四五六七八九十]+\s*[年月日号號]|(?:星期|周|週)."
+_WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
+_DATE_PART = re.compile(
+    rf"\b(?:{_MONTH}|{_WEEKDAY}|\d\d?[./]\d\d?[./]\d{{4}}|(?<![\d.,])(?:19|20)\d\d(?![.,]\d))\b|"
+    r"[\d〇一二三四五六七八九十]+\s*[年月日]|(?:星期|周|週)[一二三四五六日天]",
+    re.ASCII,
 )
-_WORD = re.compile(r"\w+")
-_MESSAGES = re.compile(r"[\u3400-\u9fff]|(?<!\d)[^\W\d_\u3400-\u9fff]{2,}+(?!\d)")
-_NUMBER = re.compile(r"\d+")
-_CALENDAR = re.compile(
-    rf"\b(?:cal|calendars?|agenda|year|month|week|day|date|(?:{MONTHS})\W+\d+)\b|"
-    r"\b\d{4}[-/]\d\d?\b|\b(?:19|2\d)\d\d[01]\d(?:[0-3]\d)?\b|\d+\s*年\s*\d+\s*月|日[历曆]",
-    re.IGNORECASE,
-)
+_DAY = re.compile(r"(?<![\d.,:])\b(?:[0-4]?\d|5[0-3])(?:st|nd|rd|th)?\b(?![.,:]\d)", re.ASCII)
 
 
-class Novelty(IntEnum):
-    NOTHING = 0
-    LITTLE = 1  # only numbers, or a near duplicate under the same title
-    NEW = 2
+class Novelty(NamedTuple):
+    is_novel: bool = False
+    words: int = 0  # the bytes of its lines that have new words, up to about PROSE
+    fingerprint: int = 0  # of all that it shows
 
 
-class Recent:
-    """A set that forgets its oldest half when it is full."""
+@dataclass
+class Stamps:
+    """A clock or a counter is a line that all pages have once, each with other digits."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._new: set[Hashable] = set()
-        self._old: set[Hashable] = set()
+    patterns: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # hashes, less the digits
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._new or key in self._old
+    def learn(self, pattern: str, lines: list[bytes]) -> None:
+        """Only pages with prose teach it, so that a site of readings cannot lose its readings."""
+        if pattern in self.patterns or len(self.patterns) >= STAMP_PATTERNS:
+            return
+        bare = (line.translate(None, _DIGITS) for line in set(lines))
+        counts = Counter(line for line in bare if len(line) >= SHORTEST_STAMP)
+        found = {xxh3_64_intdigest(line) for line in counts.keys() - lines if counts[line] == 1}
+        self.lines = list(found.intersection(self.lines) if self.patterns else found)
+        self.patterns.append(pattern)
 
-    def add(self, keys: Iterable[Hashable]) -> set[Hashable]:
-        """Returns those that were not there."""
-        if len(self._new) > self._size // 2:
-            self._old, self._new = self._new, set()
-        fresh = set(keys) - self._new
-        self._new |= fresh
-        return fresh - self._old
-
-
-class NoveltyMeter:
-    """Compares pages line by line, so a listing that is sorted or filtered brings nothing."""
-
-    def __init__(self) -> None:
-        self._lines = Recent(100_000)
-        self._meanings = Recent(100_000)
-        self._sketches: dict[str, RMinHash] = {}  # of the last page with each title
-
-    def glance(self, digest: str, paragraphs: Iterable[str]) -> Novelty | None:
-        """Settles the two common cases cheaply: an exact copy, and a page of new prose."""
-        if not self._lines.add([digest[:20]]):
-            return Novelty.NOTHING
-        new = 0
-        for text in paragraphs:
-            if len(text) > LONG_PARAGRAPH and self._lines.add([hash(text) + 1]):
-                words = _WORD.findall(_NOISE.sub(" ", text[: 2 * LONG_PARAGRAPH].lower()))
-                new += bool(self._meanings.add([hash(tuple(filter(str.isalpha, words[:-1])))]))
-                if new == ENOUGH_PARAGRAPHS:
-                    return Novelty.NEW
-        return None
-
-    def measure(self, url: str, title: str, text: str) -> Novelty:
-        lines = text.split("\n", MAX_LINES)
-        fresh = self._lines.add(map(hash, lines))
-        address = unquote_plus(url.split("/", 3)[3]).lower()
-        # A page that repeats its own query tells nothing by that.
-        echo = {word for word in _WORD.findall(address.partition("?")[2]) if not word.isdigit()}
-        new_words, numbered = 0, []
-        for line in lines if fresh else ():
-            if hash(line) not in fresh:
-                continue
-            fresh.remove(hash(line))
-            words = set(_WORD.findall(_NOISE.sub(" ", line[:LINE_READ].lower()))) - echo
-            numbers = {int(word[:18]) for word in words if word.isdecimal()}
-            meaning = hash((frozenset(filterfalse(str.isdecimal, words)), line[LINE_READ:]))
-            new_words += bool(self._meanings.add([meaning]))
-            if new_words >= ENOUGH_LINES:
-                return Novelty.NEW
-            numbered.append((line[:100], meaning, numbers))
-        if new_words:
-            return Novelty.LITTLE if self._is_near_duplicate(title, text) else Novelty.NEW
-        dates = _dates(address, [line for line, _, _ in numbered[:50]])
-        figures = (
-            hash((meaning, frozenset(kept)))
-            for _, meaning, numbers in numbered
-            if (kept := {n for n in numbers if not (dates and _is_date_part(n, dates))})
-        )
-        return Novelty.LITTLE if self._meanings.add(figures) else Novelty.NOTHING
-
-    def _is_near_duplicate(self, title: str, text: str) -> bool:
-        words = text[:100_000].split()
-        sketch = RMinHash(128, 0)
-        sketch.update([" ".join(pair) for pair in pairwise(words)])
-        if len(self._sketches) > 1000:
-            self._sketches.clear()
-        key = _NUMBER.sub("", title)
-        earlier, self._sketches[key] = self._sketches.get(key), sketch
-        return earlier is not None and earlier.jaccard(sketch) >= NEAR_DUPLICATE
+    def removed_from(self, lines: list[bytes]) -> list[bytes]:
+        if len(self.patterns) < STAMP_PATTERNS or not self.lines:
+            return lines
+        keys = list(map(xxh3_64_intdigest, b"\n".join(lines).translate(None, _DIGITS).split(b"\n")))
+        # Where a page has several of them, the others are its own.
+        stamps = {key for key in self.lines if keys.count(key) == 1}
+        return [line for line, key in zip(lines, keys, strict=False) if key not in stamps]
 
 
-def _dates(address: str, lines: list[str]) -> set[int]:
-    """The numbers that say which page of a calendar this is. None, if it is no calendar."""
-    texts = [text for text in [address.replace("_", " "), *lines] if _CALENDAR.search(text)]
-    numbers = _NUMBER.findall(" ".join([address, *texts])) if texts else []
-    return {int(number[:18]) for number in numbers[:50]}
+def measure(url: str, content: Content, seen: Seen, stamps: Stamps) -> Novelty:
+    """A page is novel if it has a new word, new figures or a new picture. It then is seen."""
+    is_a_copy = not seen.add(content.sha256.encode())
+    if not content.is_read:
+        return Novelty(not is_a_copy, 0 if is_a_copy else PROSE, int(content.sha256[:16], 16))
+    lines = stamps.removed_from(content.lines)
+    fingerprint = xxh3_64_intdigest(b"\n".join([*lines, *content.embeds]))
+    words, digits = _new_in(lines, _Echo(url), seen, are_quoted=content.quotes_others)
+    # Small numbers are all soon seen, but not their sequence.
+    series = [" ".join(row).encode() for row in map(_figures_in, content.tables) if len(row) > 1]
+    has_more = bool(seen.add_all([*content.embeds, *series]))
+    is_novel = words > 0 or digits > FEW_DIGITS or has_more
+    return Novelty(is_novel and not is_a_copy, words, fingerprint)
 
 
-def _is_date_part(number: int, dates: set[int]) -> bool:
-    """A day or a week, or close to one of the page's own dates, as a nearby year is."""
-    return number <= 53 or any(abs(number - date) <= (150 if date > 1000 else 12) for date in dates)
+class _Echo:
+    """A page tells nothing by repeating its own address, or the date that it is about."""
+
+    def __init__(self, url: str) -> None:
+        self._words = words_of(url)
+        self._unspaced = [word for word in self._words if not word.isascii()]
+        self._numbers = [int(word) for word in self._words if _is_a_count(word)]
+
+    def words_besides(self, line: str) -> list[str]:
+        line, dates = _DATE_PART.subn(" ", line.lower())
+        if dates:
+            line = _DAY.sub(" ", line)
+        for word in self._unspaced:
+            line = line.replace(word, " ")
+        return [word for word in WORD.findall(line) if not self._has(word)]
+
+    def _has(self, word: str) -> bool:
+        if _is_a_count(word):
+            return any(abs(int(word) - number) <= NEARBY for number in self._numbers)
+        return word in self._words
 
 
-class Phrases:
-    """Runs of four words that the crawl has seen, so that markup and line breaks hide no copy."""
-
-    def __init__(self) -> None:
-        self._bits, self._count = bytearray(), 0  # a site of plain files never needs the room
-
-    def add(self, keys: Collection[int]) -> list[int]:
-        """Returns those that were not there."""
-        if keys and (not self._bits or self._count > PHRASE_BITS // 10):
-            self._bits, self._count = bytearray(PHRASE_BITS // 8), 0
-        bits, new = self._bits, []
-        for key in keys:
-            if not bits[key >> 3] & (bit := 1 << (key & 7)):
-                bits[key >> 3] |= bit
-                new.append(key)
-        self._count += len(new)
-        return new
+def _is_a_count(word: str) -> bool:
+    return word.isascii() and word.isdigit() and len(word) < 20
 
 
-def phrases_in(text: str) -> set[int]:
-    """One in four, and the same ones in any text."""
-    words: list[str] = []
-    for piece in text[:PHRASES_READ].lower().split():
-        if piece.isascii() and piece.isalpha() and len(piece) > 1:
-            words.append(piece)  # what the pattern would find, in half the time
-        else:
-            words += _MESSAGES.findall(piece)
-    runs = map(" ".join, zip(words, words[1:], words[2:], words[3:], strict=False))
-    return {key >> 6 for key in map(zlib.crc32, map(str.encode, runs)) if not key & 3}
+def _new_in(lines: list[bytes], echo: _Echo, seen: Seen, *, are_quoted: bool) -> tuple[int, int]:
+    """This counts the bytes of the lines with new words, and the digits of new figures."""
+    words = digits = 0
+    for line in _add(lines, seen, are_quoted=are_quoted):
+        found = echo.words_besides(line[:LINE_READ].decode(errors="ignore"))
+        figures = " ".join(_figures_in(list(filter(has_a_digit, found)))).encode()
+        # Their order does not count, so a list that is only sorted anew brings nothing.
+        wording = " ".join(sorted(word for word in found if not has_a_digit(word))).encode()
+        wording += line[LINE_READ:]
+        forms = [b"\1" + wording, b"\2" + wording + figures]
+        new = _add(forms, seen, are_quoted=are_quoted)
+        if wording and forms[0] in new:
+            words += len(wording)
+        elif forms[1] in new:
+            digits += len(figures)
+        if words >= PROSE:
+            break
+    return words, digits
+
+
+def _add(texts: list[bytes], seen: Seen, *, are_quoted: bool) -> list[bytes]:
+    """What a list of excerpts has shown is still new on the page that it is from."""
+    if not are_quoted:
+        return seen.add_all(texts)
+    quoted = [_QUOTED + text for text in texts if text not in seen]
+    return [text.removeprefix(_QUOTED) for text in seen.add_all(quoted)]
+
+
+def _figures_in(numbers: list[str]) -> list[str]:
+    """Numbers that mostly count up, as a month's days do, are no figures."""
+    steps = sum(
+        _is_a_count(number) and _is_a_count(following) and int(following) == int(number) + 1
+        for number, following in pairwise(numbers)
+    )
+    return [] if steps and steps >= COUNTING * (len(numbers) - 1) else numbers

@@ -43,8 +43,7 @@ class Order:
     name = ""  # of a built-in order, by which `why` finds it again
     rescores = True  # whether a link to a URL that is already queued can change its score
     seeds_first = True
-    prefers_content = False  # kinds of address that have brought new text go first
-    tolerance = 0.0  # but its own score outranks doubts about a kind up to this, from 0 to 1
+    puts_off_below = 0.0  # URL patterns with a lower yield go last, whatever their score
     priority_scale = 1000  # Request.priority is an integer: the score times this
 
     def __init__(self, settings: Mapping[str, Any]) -> None:

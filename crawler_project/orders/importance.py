@@ -16,7 +16,7 @@ class Importance(Order):
     """
 
     name = "importance"
-    prefers_content = True
+    puts_off_below = 1.0
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -39,7 +38,6 @@ class _Elements(NamedTuple):
     links: list[tuple[str, LexborNode]]  # each with its tag
     metas: list[dict[str, str | None]]
     bases: list[str]
-    paragraphs: list[LexborNode]
 
 
 class Document:
@@ -83,6 +81,13 @@ class Document:
     def tree(self) -> LexborHTMLParser:
         return self.parse()
 
+    def take_tree(self) -> LexborHTMLParser:
+        """This hands its tree to a caller that will change it. A later reader gets a new one."""
+        tree = self.tree
+        del self.tree
+        vars(self).pop("_elements", None)
+        return tree
+
     @cached_property
     def title(self) -> str:
         return title_of(self.tree)
@@ -90,21 +95,16 @@ class Document:
     @cached_property
     def _elements(self) -> _Elements:
         """In one walk, since a large tree does not stay in the processor's cache."""
-        links, metas, bases, paragraphs = found = _Elements([], [], [], [])
-        for node in self.tree.css("[href],[src],meta,p"):  # quicker than naming every tag
+        links, metas, bases = found = _Elements([], [], [])
+        for node in self.tree.css("[href],[src],meta"):  # quicker than naming every tag
             tag = node.tag or ""
             if tag in ATTRIBUTES:
                 links.append((tag, node))
-            elif tag == "p":
-                paragraphs.append(node)
             elif tag == "meta":
                 metas.append(node.attributes)
             elif tag == "base" and "href" in node.attributes:
                 bases.append(node.attributes["href"] or "")
         return found
-
-    def paragraphs(self) -> Iterator[str]:
-        return (node.text() for node in self._elements.paragraphs)
 
     def _meta_contents(self, key: str, *values: str) -> list[str]:
         matching = (m for m in self._elements.metas if (m.get(key) or "").strip().lower() in values)

@@ -1,4 +1,4 @@
-"""A page's text at its cheapest, for the crawl loop. `text/` reads it as a person does."""
+"""A page's text at its cheapest, for the crawl loop."""
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -13,14 +13,10 @@ def strip_invisible(tree: LexborHTMLParser, *others: str) -> None:
         node.remove(recursive=False)
 
 
-def text_nodes(document: Document) -> str:
-    """The title and the visible text, one line a node. It strips scripts from `document.tree`."""
-    strip_invisible(document.tree, "noscript", "textarea", "select")
-    return document.tree.text(separator="\n")
-
-
 def is_script_shell(document: Document) -> bool:
     """Whether it has scripts and next to nothing else."""
     if document.links or not document.tree.tags("script"):
         return False
-    return len("".join(text_nodes(document).split())) < SHELL_TEXT
+    tree = document.take_tree()
+    strip_invisible(tree, "noscript", "textarea", "select")
+    return len("".join(tree.text().split())) < SHELL_TEXT

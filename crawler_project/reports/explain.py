@@ -10,7 +10,7 @@ from crawler_project.messages import _
 from crawler_project.model import LinkRole, Node, Result, Role, StoredPage, key_of
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
-from crawler_project.reasons import describe
+from crawler_project.reasons import GUESSES, describe
 from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store
 from crawler_project.urls.address import normalise
@@ -42,6 +42,7 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         "meaning": meaning or None,
         "detail": _detail(store, node, page),
         "lifted_by": remedy or None,
+        "skipped": standing == Standing.REFUSED and reason in GUESSES,
         "host_problem": problem and sentence(problem),
         "redirects_to": store.urls.url_of(node.target),
         **_about(page),
@@ -85,7 +86,7 @@ def _remark_on(store: Store, page: StoredPage) -> str | None:
     if page.is_listed or store.notes.order_name != "topic":
         return None
     if page.is_view:
-        return _("a form or a menu, with no text of its own")
+        return _("a view of the page that links to it, with nothing of its own")
     if _is_undecided(store, page):
         return _("it is rated again when the crawl ends")
     return _("its relevance is below min_relevance, which is {bar}", bar=store.notes.min_relevance)

@@ -4,13 +4,24 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict, cast
 
-from crawler_project.details import sentence
+from crawler_project.details import sentence, value_in
+from crawler_project.reasons import GUESSES, Reason
 from crawler_project.store.notes import Round
 from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store, Worker
 
 _KEYS = {Standing.IRRELEVANT.value: "not_relevant", Standing.READ.value: "other"}
 _OF_EACH_HOST = ("saved", "queued", "failed", "refused")
+
+
+class Skipped(TypedDict):
+    """These are the URLs that one guess has left unfetched."""
+
+    pattern: str
+    count: int
+    example: str
+    reason: str
+    evidence: str
 
 
 class Status(TypedDict):
@@ -32,6 +43,8 @@ class Status(TypedDict):
     failed_by_reason: dict[str, int]
     refused_by_reason: dict[str, int]
     read_in_part: dict[str, int]
+    skipped: int
+    skipped_patterns: list[Skipped]
     closed_kinds: dict[str, int]
     script_shells: int
     refresh: Round | None
@@ -60,6 +73,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
     notes, counts = store.notes, _Counts(store)
     workers = None if has_ended else store.workers()
     running = (running and not notes.stopped) or bool(workers)
+    skipped = _skipped(store, counts)
     status: dict[str, Any] = {
         "crawl": {key: value for key, value in notes.identity.items() if value},
         "running": running,
@@ -71,7 +85,9 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "failed_by_reason": counts.by_reason(Standing.FAILED),
         "refused_by_reason": counts.by_reason(Standing.REFUSED),
         "read_in_part": counts.by_reason(Standing.SAVED),
-        "closed_kinds": _closed_kinds(store, counts),
+        "skipped": sum(each["count"] for each in skipped),
+        "skipped_patterns": skipped,
+        "closed_kinds": {s["pattern"]: s["count"] for s in skipped if s["reason"] == Reason.KIND},
         "script_shells": notes.shells,
         "refresh": notes.refresh,
         "hosts": _hosts(store, counts),
@@ -79,9 +95,19 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
     return cast(Status, status | _extras(store, status, workers))
 
 
-def _closed_kinds(store: Store, counts: _Counts) -> dict[str, int]:
-    rows = store.queries.closed_kinds() if counts.reasons["refused"]["kind"] else ()
-    return {sentence(detail): count for detail, count in rows}
+def _skipped(store: Store, counts: _Counts) -> list[Skipped]:
+    if counts.reasons[Standing.REFUSED].keys().isdisjoint(GUESSES):
+        return []
+    return [
+        Skipped(
+            pattern=value_in(detail, "pattern"),
+            count=count,
+            example=example,
+            reason=reason,
+            evidence=sentence(detail),
+        )
+        for reason, detail, count, example in store.queries.skipped()
+    ]
 
 
 def _hosts(store: Store, counts: _Counts) -> dict[str, dict[str, Any]]:

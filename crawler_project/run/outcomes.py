@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from crawler_project.model import Link, OwnRequest, Previous, StoredPage, Via
-from crawler_project.page.document import Document
+from crawler_project.page.content import Content
 from crawler_project.page.sitemaps import Sitemap
 from crawler_project.store.turns import UNLIKE, Likeness
 
@@ -16,7 +16,7 @@ class Fetched:
     body: bytes = field(repr=False)
     links: list[Link] = field(default_factory=list, repr=False)
     via: Via = Via.LINK  # what its links count as
-    document: Document | None = None  # for the guard. A page that is saved late has none.
+    content: Content | None = field(default=None, repr=False)  # None if it is saved late
     previous: Previous | None = field(default=None, repr=False)
     likeness: Likeness = UNLIKE
     is_script_shell: bool = False
@@ -59,6 +59,7 @@ class Failed:
 
     reason: str
     detail: str | None = None  # a `Detail`
+    noindex: bool = False  # the error page says so
 
 
 @dataclass

@@ -19,6 +19,7 @@ from crawler_project.model import (
     header,
 )
 from crawler_project.orders.judges import Judge, Verdict
+from crawler_project.page.content import content_of
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import SlowPatternError
 from crawler_project.page.quick_text import is_script_shell
@@ -112,7 +113,8 @@ def _is_unchanged(lease: Lease, answer: Document) -> bool:
 def _failure(lease: Lease, answer: Document) -> Failed | None:
     status, current = answer.status, current_page(lease)
     if not 200 <= status < 300:
-        return Failed(Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status))
+        reason = Reason.BAD_REDIRECT if status in REDIRECTS else http_reason(status)
+        return Failed(reason, noindex="noindex" in answer.directives)
     usual = current.page.fetch.status if current else None
     if lease.node.has_links and status not in (*WHOLE_PAGES, usual):
         return Failed(http_reason(status))  # an answer about the page, and not the page
@@ -173,11 +175,12 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     file = page_file(node.url, document.media_type)
     page = StoredPage(node.id, node.url, turn.depth, turn.parent, fetch, reading, file, node.score)
     page.relevance, page.is_listed = verdict.relevance, verdict.is_relevant
-    outcome = Fetched(page, document.body, links, _via(document, verdict, reader), document)
+    outcome = Fetched(page, document.body, links, _via(document, verdict, reader))
     if turn.previous:
         outcome.previous = turn.previous
         outcome.likeness = _likeness(turn.previous.page, before, document)
     outcome.is_script_shell = is_script_shell(document)
+    outcome.content = content_of(document)
     return outcome
 
 

@@ -9,9 +9,10 @@ from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.redirects import Redirects
 from crawler_project.frontier.rules import Rules
+from crawler_project.guards.junk import Finding, Visit
 from crawler_project.guards.walls import PERMANENT_REDIRECTS
-from crawler_project.model import Fetch, Node, PriorityClass, Result, State, Via
-from crawler_project.reasons import GONE, Reason, http_reason
+from crawler_project.model import Fetch, Link, Node, PriorityClass, Result, State, Via
+from crawler_project.reasons import GONE, TRANSIENT, Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
@@ -99,28 +100,34 @@ class Recorder:
             store.note(listing=None)  # a shorter path turned up meanwhile
         if outcome.is_script_shell:
             store.count("shells")
-        is_view = self._follow_links(lease, node, outcome)
-        if is_view and not page.is_listed:  # it needs no second judgement
-            page.is_view, page.relevance = True, 0.0
+        page.is_view = self._follow_links(lease, node, outcome).is_view
+        if page.is_view and not page.is_listed:  # it needs no second judgement
+            page.relevance = 0.0
         if outcome.is_dropped:
             turns.record_dropped_page(store, node, page.fetch)
         else:
             turns.record_page(store, node, page, outcome.body, outcome.previous, outcome.likeness)
 
-    def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> bool:
-        """This also says whether the guard takes the page for a view of another."""
+    def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> Finding:
         guard, links = self._frontier.guard, self._linker.tidy(node, outcome.links)
         new = self._linker.new_among(links) if outcome.via == Via.LINK else []
-        grade, is_view = guard.observe(node, outcome.document, new)
-        self._linker.follow(node, links, int(max(outcome.via, grade)), private=lease.private)
+        noindex = outcome.page.reading.noindex
+        finding = guard.observe(Visit(node, lease.turn.parent, outcome.content, noindex, bool(new)))
+        via = outcome.via if finding.is_novel else max(outcome.via, Via.STALE)
+        self._linker.follow(node, links, int(via), private=lease.private)
+        if not finding.is_novel:
+            guard.mark_trails(node, self._targets(new))
         if self._store.shared:
-            known = self._store.urls.load([link.url for link in links])
-            guard.sort_in(known[link.url] for link in links)
-        return is_view
+            guard.sort_in(self._targets(links))
+        return finding
+
+    def _targets(self, links: list[Link]) -> list[Node]:
+        known = self._store.urls.load([link.url for link in links])
+        return [known[link.url] for link in links]
 
     def _failure(self, lease: Lease, node: Node, failed: Failed) -> None:
-        if failed.reason.startswith("http-4"):
-            self._frontier.guard.observe(node, None, [])
+        if failed.reason.startswith("http-4") and failed.reason not in TRANSIENT:
+            self._frontier.guard.observe(Visit(node, lease.turn.parent, None, failed.noindex))
         fetch = replace(_answer(lease), reason=failed.reason, detail=failed.detail)
         if node.has_links and failed.reason not in GONE:  # a revisit that brings nothing
             turns.record_page_stays(self._store, node, fetch, lease.turn.previous, counted=True)

@@ -15,11 +15,11 @@ from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.redirects import Redirects
 from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.guards.guard import Guard
+from crawler_project.guards.guard import Guard, Policy
 from crawler_project.model import PriorityClass
 from crawler_project.orders import order_settings
 from crawler_project.page.markup_limits import PageLimits
-from crawler_project.reasons import FORBIDDEN, TRANSIENT, Reason
+from crawler_project.reasons import FORBIDDEN, GUESSES, TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
@@ -76,14 +76,13 @@ class Run:
         limits = Limits(
             config.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for
         )
-        order = config.strategy.order
-        guard = Guard(
-            store,
-            settings["TRAP_PATIENCE"],
-            tolerance=order.tolerance if order.prefers_content else 1,
+        policy = Policy(
+            patience=settings["TRAP_PATIENCE"],
+            skips=not config.arguments.everything,
+            puts_off_below=config.strategy.order.puts_off_below,
             is_logged_in=Logins().cover if settings["ALLOW_ACTION_LINKS"] else config.logins.cover,
         )
-        self.frontier = Frontier(store, self.scorer, limits, guard)
+        self.frontier = Frontier(store, self.scorer, limits, Guard(store, policy))
         self.reader = Reader(
             config.strategy.judge,
             config.logins,
@@ -127,6 +126,8 @@ class Run:
         with store.edit():
             if not store.has_other_workers:
                 requeueing.readmit(store, to_retry, self._settings["RETRY_AFTER_MAX"])
+            for reason in GUESSES if self.config.arguments.everything else ():
+                store.urls.reopen(None, reason, None)
         backend.remove_files(self.listing.begin())
         self.intake.add_seeds(self.config.strategy.examples, PriorityClass.EXAMPLE)
         self.intake.add_seeds(self.config.seeds)

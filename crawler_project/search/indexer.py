@@ -5,7 +5,7 @@ import re
 import shutil
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -20,7 +20,6 @@ from crawler_project.search.entries import Entry, Source, key_of
 from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
 from crawler_project.search.readers import read_entries
 from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
-from crawler_project.search.views import views_among
 from crawler_project.store.folder import INDEX_MARK, Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
@@ -116,6 +115,7 @@ class _Update:
     def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
         self._folder, self._store, self._manifest = folder, store, manifest
         self._pages: dict[int, _Page] = {}
+        self._views: set[str] = set()
         hidden = 0
         for page in store.pages.saved():
             reading = page.reading
@@ -126,8 +126,10 @@ class _Update:
                 self._pages[page.id] = _Page(
                     page.url, page.fetch.sha256, reading.canonical, is_file
                 )
+                if page.is_view:
+                    self._views.add(page.url)
         self._hidden = 0 if self._pages else hidden
-        self._views = views_among(store, ((p.url, p.canonical) for p in self._pages.values()))
+        self._views |= _naming_another(self._pages.values())
         self._anchors = _anchor_texts(store, set(self._pages))
 
     def run(self, progress: Progress | None) -> None:
@@ -224,6 +226,12 @@ class _Update:
                 standings[id_] = _standing_among(hosts, host)
                 hosts.add(host)
         return standings
+
+
+def _naming_another(pages: Collection[_Page]) -> set[str]:
+    """These are the URLs with a query whose canonical page is another of the crawl's."""
+    urls = {page.url for page in pages}
+    return {p.url for p in pages if "?" in p.url and p.canonical != p.url and p.canonical in urls}
 
 
 def _standing_among(earlier_hosts: set[str], host: str) -> Standing:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from crawler_project.model import Node, Result, State, url_in
-from crawler_project.reasons import Reason
+from crawler_project.reasons import GUESSES, Reason
 from crawler_project.store.database import Database
 
 NEAR_CANDIDATES = 300
@@ -116,9 +116,14 @@ class Queries:
         rows = self._db.run("SELECT id, key FROM urls WHERE id IN ?", (self._db.among(ids),))
         return {id_: url_in(key) for id_, key in rows}
 
-    def closed_kinds(self) -> list[tuple[str, int]]:
-        sql = "SELECT detail, count(*) FROM urls WHERE state = 2 AND reason = ? GROUP BY 1"
-        return self._db.run(f"{sql} ORDER BY 2 DESC, 1", (Reason.KIND.value,))
+    def skipped(self) -> list[tuple[str, str, int, str]]:
+        """This gives each guess that has left URLs unfetched: reason, detail, count, example."""
+        return self._db.run(
+            "SELECT reason, detail, total, (SELECT key FROM urls WHERE id = first) FROM ("
+            "SELECT reason, detail, count(*) AS total, min(id) AS first FROM urls "
+            "WHERE state = 2 AND reason IN ? GROUP BY 1, 2) guesses ORDER BY total DESC, first",
+            (self._db.among([reason.value for reason in GUESSES]),),
+        )
 
     def unexplored(self) -> int:
         """URLs that were found within scope, and whose links are not known."""

@@ -29,7 +29,7 @@ def _insert(*names: str) -> tuple[str, "attrgetter[Any]"]:
 
 
 # Most writes are new URLs and new scores, and those name only the columns that they need.
-_INSERT = _insert(*"id key host state depth parent via role score weight memo reason".split())
+_INSERT = _insert(*"id key host state depth parent via role score weight memo reason trail".split())
 _RESCORE = _update("score", "weight", "memo")
 _UPDATE = _update(*COLUMNS[3:])
 
@@ -109,10 +109,6 @@ class Urls:
             f"WHERE host = ? AND state = 0 ORDER BY {BEST_FIRST} LIMIT ?", host, most
         )
 
-    def fetched_at(self, host: int) -> list[str]:
-        sql = "SELECT key FROM urls WHERE host = ? AND turn IS NOT NULL AND role = 0"
-        return [url for (url,) in self._db.run(sql, (host,))]
-
     def reopen(
         self, host: int | None, reason: str, detail: str | None, priority_class: int = 0
     ) -> None:
@@ -123,15 +119,20 @@ class Urls:
             node.priority_class, node.priority = int(priority_class), 0.0
             self.move(node, State.QUEUED)
 
-    def lift(self, host: int, above: float, most: int) -> list[int]:
-        """This takes the best of what has been put off, but not this far, to the front."""
+    def lift(self, host: int) -> int:
+        """This gives all that the guard has put off its place back, and says how many."""
         self.flush()
-        which = "host = ? AND state = 0 AND priority_class = 0 AND priority < 0 AND priority > ?"
-        nodes = self._select(f"WHERE {which} ORDER BY {BEST_FIRST} LIMIT ?", host, above, most)
+        which = "host = ? AND state = 0 AND priority_class = 0 AND priority < 0 AND request = 0"
+        nodes = self._select(f"WHERE {which}", host)
         for node in nodes:
             node.priority = 0.0
             self.changed(node)
-        return [node.id for node in nodes]
+        return len(nodes)
+
+    def set_trail(self, node: Node, trail: str | None) -> None:
+        node.trail = trail
+        if not self._is_new(node):
+            self.changed(node)
 
     def rank_revisits(self, ranks: Mapping[int, float]) -> None:
         is_a_revisit = f"priority_class = {PriorityClass.REVISIT}"

@@ -45,6 +45,7 @@ def facts(found: dict[str, Any]) -> list[tuple[str, Any]]:
         ("reason", found["reason"] and f"{found['reason']}: {found['meaning']}"),
         ("detail", found["detail"]),
         ("lifted by", found["lifted_by"]),
+        ("fetched by", "dowser resume OUT --everything" if found["skipped"] else None),
         ("its host", found["host_problem"]),
         ("redirects to", found["redirects_to"]),
         ("title", found["title"] or None),

@@ -8,7 +8,7 @@ from crawler_project.reports.status import Status
 from crawler_project.store.notes import CHANGES
 from crawler_project.terminal.printing import command, plural, size
 
-HOSTS_SHOWN = 10
+HOSTS_SHOWN = PATTERNS_SHOWN = 10
 _DETAILS = ("by", "pattern", "topic", "example", "model")
 _STOPPED = {
     "finished": "Finished: nothing is left to fetch.",
@@ -70,11 +70,21 @@ def _next_steps(status: Status, folder: Path | None, resumable: bool) -> Iterato
     if can_go_on and not (folder and resumable):
         larger = " with a larger max_pages" if status["stopped"] == "budget" else ""
         yield f"To go on, run the same command{larger}."
+    if status["skipped"] and not status["running"]:
+        yield _way_to_the_skipped(status, folder if resumable else None)
     if folder is None:
         return
     steps = _ways_to_go_on(status, folder, can_go_on=bool(can_go_on)) if resumable else []
     for number, words in enumerate([*steps, *_ways_to_look(status, folder)]):
         yield f"{'' if number else 'Next:':<7}{command(*words)}"
+
+
+def _way_to_the_skipped(status: Status, folder: Path | None) -> str:
+    if folder is None:
+        return "To fetch what may be junk too, run the same command with --everything."
+    needed = status["fetched"] + status["queued"] + status["skipped"]
+    budget = ["--max-pages", needed] if needed > (status["max_pages"] or needed) else []
+    return f"To fetch what may be junk too: {command('resume', folder, '--everything', *budget)}"
 
 
 def _ways_to_go_on(status: Status, folder: Path, *, can_go_on: bool) -> list[tuple[object, ...]]:
@@ -104,6 +114,8 @@ def _ways_to_look(status: Status, folder: Path) -> Iterator[tuple[object, ...]]:
 def _state(status: Status) -> str:
     if status["running"]:
         return "Running."
+    if status["stopped"] == "finished" and status["skipped"]:
+        return f"Finished, but for {plural(status['skipped'], 'URL')} that may be junk."
     text = _STOPPED.get(status["stopped"] or "", "Stopped ({stopped}).")
     return text.format(
         budget=plural(status["max_pages"] or 0, "page"),
@@ -123,13 +135,22 @@ def _counts(status: Status) -> Iterator[str]:
     yield from _reasons(status["failed_by_reason"])
     yield f"  refused      {status['refused']:>9,}"
     yield from _reasons(status["refused_by_reason"])
-    if kinds := status["closed_kinds"]:
-        yield "Closed kinds of address:"
-        yield from (f"{count:>24,}  {name}" for name, count in kinds.items())
+    yield from _skipped(status)
     if refresh := status["refresh"]:
         yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
         if skipped := refresh.get("skipped"):
             yield f"Its budget did not reach {plural(skipped, 'saved page')}."
+
+
+def _skipped(status: Status) -> Iterator[str]:
+    patterns = status["skipped_patterns"]
+    if patterns:
+        yield f"{plural(status['skipped'], 'URL')} left unfetched as junk, which is a guess:"
+    for each in patterns[:PATTERNS_SHOWN]:
+        yield f"{each['count']:>24,}  {each['evidence']}"
+        yield f"{'':26}such as {each['example']}"
+    if len(patterns) > PATTERNS_SHOWN:
+        yield f"{'':26}and {len(patterns) - PATTERNS_SHOWN:,} more, which status --json lists"
 
 
 def _reasons(counts: dict[str, int]) -> Iterator[str]:

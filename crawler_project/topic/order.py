@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from crawler_project.errors import UsageError
+from crawler_project.guards.yields import JUNK
 from crawler_project.model import Edge, Node
 from crawler_project.orders.base import ExplainedScores, Graph
 from crawler_project.orders.judges import Judge, Verdict, is_wanted_image
@@ -28,7 +29,7 @@ class Topic(ExplainedScores, Judge):
     """Each page leaves an observation in the store, for a restart or another worker."""
 
     name = "topic"
-    prefers_content, tolerance = True, 0.25
+    puts_off_below = JUNK
     min_relevance: float
 
     def __init__(

@@ -13,10 +13,9 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.scoring import Scorer
-from crawler_project.guards.guard import Guard
+from crawler_project.guards.guard import Guard, Policy
 from crawler_project.model import Fetch, Link, LinkRole, Reading, StoredPage
 from crawler_project.orders import load_order
-from crawler_project.page.document import Document
 from crawler_project.reports.status import read_status
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Fetched, PutBack
@@ -44,7 +43,7 @@ class Run:
             store,
             scorer,
             limits,
-            Guard(store, 0, tolerance=1, is_logged_in=lambda url: False),
+            Guard(store, Policy()),
             lambda: self.now,
         )
         self.record = Recorder(store, self.frontier, linker, intake, None, None, Health()).record
@@ -59,7 +58,7 @@ class Run:
         node = lease.node
         links = [Link(url(link)) if isinstance(link, str) else link for link in links]
         page = StoredPage(node.id, node.url, node.depth, None, Fetch(), Reading(), node.url)
-        assert self.record(lease, Fetched(page, b"", links, document=Document(node.url, [], b"")))
+        assert self.record(lease, Fetched(page, b"", links))
 
     def step(self, *links):
         self.complete(lease := self.lease(), *links)

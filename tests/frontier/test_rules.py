@@ -55,9 +55,9 @@ def hops(site, other):
 
 
 def copies(site, other):
-    site.add_page("/", *(f"/{n}" for n in range(9)), *(f"/{n}?s=1" for n in range(9)))
+    site.add_page("/", *(f"/{n % 9}?s={n}" for n in range(36)))
     site.fallback = lambda visit: html(visit.path.partition("?")[0])
-    return site, "/8?s=1"
+    return site, "/8?s=35"
 
 
 def chain(site, other):
@@ -69,7 +69,7 @@ def chain(site, other):
 
 def views(site, other):
     site.add_page("/", *(f"/{n}" for n in range(30)))
-    site.fallback = html("History", text="")
+    site.fallback = html("History", text="", head='<meta name="robots" content="noindex">')
     for n in range(30):
         site.add_page(f"/{n}", f"/{n}/history?of={n}")
     return site, "/29/history?of=29"

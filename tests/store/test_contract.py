@@ -305,26 +305,27 @@ def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
     refuse(store, "a1", "kind", "a/*")
     link = (url("a2"), "a2", 0)
     assert store.links.leading_to(store.urls.find(url("a2")))[:2] == (url("a0"), link)
-    assert store.queries.closed_kinds() == [("a/*", 1)]
+    assert store.queries.skipped() == [("kind", "a/*", 1, url("a1"))]
     assert [name(node) for node in store.urls.with_reasons(["kind"])] == ["a1"]
-    assert sorted(store.urls.fetched_at(seed.host)) == [url("a0"), url("a1")]
     with store.edit():
         store.urls.reopen(seed.host, "kind", "a/*")
         store.urls.find(url("a1")).priority = -0.5
     assert [name(node) for node in store.urls.best_of(seed.host, 9)] == ["a2", "a3", "a1"]
     with store.edit():
-        assert len(store.urls.lift(seed.host, -1, 9)) == 1
+        assert store.urls.lift(seed.host) == 1
+        store.urls.set_trail(store.urls.find(url("a2")), "/*")
+    assert open_store().urls.find(url("a2")).trail == "/*"
     assert name(store.urls.next_for(seed.host)) == "a1"
 
 
 def test_what_is_learnt_is_kept_until_the_crawl_starts_over(open_store):
     queue(store := open_store(), "a0")
-    for state, phrases in ({"n": 1}, [1, 2]), ({"n": 2}, [3]):
+    keys = [2**64 - n for n in range(1, 3000)]
+    for state, part in ({"n": 1}, keys[:5]), ({"n": 2}, keys[5:]):
         with store.edit():
-            store.learning.put(1, state, phrases)
-    state, phrases = open_store().learning.of([1, 2])[1]
-    assert store.learning.states() == [(1, state)]
-    assert (state["n"], sorted(phrases)) == (2, [1, 2, 3])
+            store.learning.put(1, state, part)
+    state, stored = open_store().learning.of([1, 2])[1]
+    assert (state, sorted(stored)) == ({"n": 2}, sorted(keys))
     with store.edit():
         store.start_over()
     assert (store.learning.of([1]), store.urls.queued()) == ({}, [])

@@ -12,7 +12,8 @@ CREATE TABLE urls (
     score DOUBLE PRECISION NOT NULL, weight DOUBLE PRECISION NOT NULL, memo TEXT,
     reason TEXT, detail TEXT, result INTEGER NOT NULL DEFAULT 0, fetches INTEGER NOT NULL DEFAULT 0,
     target INTEGER, hops INTEGER NOT NULL DEFAULT 0, bounces INTEGER NOT NULL DEFAULT 0,
-    turn INTEGER, request INTEGER NOT NULL DEFAULT 0, embedded INTEGER NOT NULL DEFAULT 0
+    turn INTEGER, request INTEGER NOT NULL DEFAULT 0, embedded INTEGER NOT NULL DEFAULT 0,
+    trail TEXT
 );
 CREATE INDEX queue ON urls (host, priority_class DESC, priority DESC, score DESC, id)
     WHERE state = 0;
@@ -59,9 +60,9 @@ CREATE TABLE changes (
 
 -- What the topic learner has taken from each page
 CREATE TABLE observations (id INTEGER PRIMARY KEY, observation BLOB NOT NULL);
--- What the guards have learnt of each host, and the phrases that its latest pages brought
+-- What the guards have learnt of each host, and the hashes of what its latest pages showed
 CREATE TABLE learning (host INTEGER PRIMARY KEY, state TEXT NOT NULL);
-CREATE TABLE phrases (
+CREATE TABLE seen (
     host INTEGER NOT NULL, slot INTEGER NOT NULL, keys BLOB NOT NULL, PRIMARY KEY (host, slot)
 );
 -- What a worker has found for a host that is not its own

@@ -22,6 +22,7 @@ from crawler_project.model import (
     key_of,
 )
 from crawler_project.page.document import Document
+from crawler_project.reasons import GUESSES
 from crawler_project.store.database import Database
 from crawler_project.store.fetches import Fetches
 from crawler_project.store.formats.schema import create_tables
@@ -41,8 +42,6 @@ _COPIES = (
     "requests SELECT id, request FROM old_requests",
     "links SELECT id, followed, targets, kinds, anchors FROM old_links",
     "observations SELECT id, lesson FROM old_lessons",
-    "learning SELECT host, state FROM old_learning",
-    "phrases SELECT host, slot, keys FROM old_phrases",
     "bodies SELECT id, sha256, 'identity', body FROM old_bodies JOIN old_pages USING (id)",
     f"pages SELECT id, {LATEST}, file, score, relevance, 1 - held, 0 FROM old_pages",
 )
@@ -102,6 +101,7 @@ def migrate(db: Database) -> None:
     _copy_pages(db)
     _copy_changes(db)
     _copy_inbox(db)
+    _have_junk_judged_again(db)
     for id_, problem in db.run("SELECT id, problem FROM old_hosts WHERE problem IS NOT NULL"):
         reason, _, cause = problem.partition(": ")
         stored = Detail.HOST_PROBLEM.of(reason=reason, cause=Detail.TEXT.of(text=cause))
@@ -110,6 +110,14 @@ def migrate(db: Database) -> None:
         db.run(f"DROP TABLE old_{table}")
     for table in ("urls", "hosts", "observations") if db.shared else ():
         db.run(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
+
+
+def _have_junk_judged_again(db: Database) -> None:
+    """The next run finds that the guards have changed, and queues what they had refused."""
+    for (stored,) in db.run("SELECT value FROM meta WHERE key = 'rules' AND value != 'null'"):
+        db.put("meta", key="rules", value=json.dumps(json.loads(stored) | {"guards": []}))
+    was_put_off = "priority_class = 0 AND priority < 0 AND request = 0"
+    db.run(f"UPDATE urls SET priority = 0 WHERE {was_put_off}")
 
 
 def _batches(db: Database, select: str, size: int = BATCH) -> Iterator[list[Any]]:
@@ -171,9 +179,11 @@ def _priority(boost: float, *, is_revisit: bool) -> tuple[int, float]:
 
 
 def _detail(reason: str | None, text: str | None) -> str | None:
+    if reason in GUESSES:
+        return Detail.TAKEN_FOR_JUNK.of(pattern=text or "…")
     if not text:
         return None
-    if reason in ("kind", "tracking"):
+    if reason == "tracking":
         return Detail.ADDRESS.of(address=text)
     return Detail.TEXT.of(text=text)
 

@@ -6,8 +6,7 @@ from uuid import NAMESPACE_URL, uuid5
 import pytest
 
 from crawler_project import open_crawl
-from crawler_project.guards.kinds import Kinds
-from tests.support.site import html, prose
+from tests.support.site import Reply, html, prose
 
 NAMES = [prose(f"name{n}", 1) for n in range(80)]
 MENU = f"<nav>{prose('menu', 40)}</nav>"
@@ -19,7 +18,7 @@ def text_of(name):
 
 
 def wiki(visit):
-    """Every address is one script's, and nothing hints at which are views."""
+    """Every address is one script's, and its views say noindex."""
     given = dict(parse_qsl(urlsplit(visit.path).query))
     name, mode, menu = given.get("n"), given.get("m"), ["/s?m=help", "/s?m=about"]
     if name is None:
@@ -32,10 +31,8 @@ def wiki(visit):
     bodies = {
         "source": f"<textarea>{text_of(name)}</textarea>",
         "paper": text_of(name),
-        "old": text_of(name),
     }
-    older = [f"/s?n={name}&m=old&v={v}" for v in range(3)] * (mode == "past")
-    return html(f"{mode} {name}", *menu, *older, text=MENU + bodies.get(mode, ""))
+    return html(f"{mode} {name}", *menu, text=MENU + bodies.get(mode, ""), head=NOINDEX)
 
 
 def code_browser(visit):
@@ -44,6 +41,8 @@ def code_browser(visit):
         return html(
             "Files", *(f"/{v}/{n}" for n in NAMES for v in ("tree", "log", "raw")), text=MENU
         )
+    if view == "raw":
+        return Reply(text_of(name), headers={"Content-Type": "text/plain"})
     if view == "log":
         commits = (f"/tree/{name}?id={hash((visit.path, n)) % 16**10:010x}a1" for n in range(2))
         return html("Log", *commits, text=MENU)
@@ -60,32 +59,51 @@ def test_ranked_spends_its_budget_on_the_texts(site, crawl, application, address
     assert len({address.format(name) for name in NAMES} & set(site.asked)) >= 0.92 * len(NAMES)
 
 
-@pytest.mark.parametrize(("application", "address"), APPLICATIONS)
-def test_bfs_ends_by_itself_with_every_text_even_over_restarts(site, crawl, application, address):
+@pytest.mark.parametrize(
+    ("application", "address", "most"), [(wiki, "/s?n={}", 2), (code_browser, "/tree/{}", 9)]
+)
+def test_bfs_ends_by_itself_with_every_text_even_over_restarts(
+    site, crawl, application, address, most
+):
     site.fallback = application
     for budget in 70, 130, 1000:
         crawl(site, max_pages=budget)
     assert {address.format(name) for name in NAMES} <= set(site.asked)
-    assert len(site.asked) <= 2 * len(NAMES)
-    kind, count = next(iter(crawl.status["closed_kinds"].items()))
-    assert f"{count}  {kind}" in crawl.output
+    assert len(site.asked) <= most * len(NAMES)
+    assert crawl.status["stopped"] == "finished"
     first = open_crawl(crawl.out).search(NAMES[0])[0]
     assert first.url == site.origin + address.format(NAMES[0])
 
 
-def test_why_explains_a_closed_kind(site, crawl):
+def test_why_gives_the_evidence_against_a_view(site, crawl):
     site.fallback = wiki
     why = crawl(site).why(f"/s?n={NAMES[70]}&m=past")
     assert (why["reason"], why["lifted_by"]) == ("kind", "-s TRAP_PATIENCE=0")
-    assert why["detail"].startswith(site.host)
+    assert f"{site.host}/*?m=*&n=* say noindex" in why["detail"]
+    assert crawl.status["closed_kinds"] == {f"{site.host}/*?m=*&n=*": crawl.status["skipped"]}
 
 
-def test_a_closed_kind_reopens_when_a_sample_brings_content(site, crawl):
+def test_skipped_views_are_queued_again_when_a_sample_brings_content(site, crawl):
     site.add_page("/", *(f"/a/{name}" for name in NAMES))
     for n, name in enumerate(NAMES):
         site.add_page(f"/a/{name}", f"/talk/{name}", text=text_of(name))
-        site.add_page(f"/talk/{name}", title="Talk", text=prose(n, 150) if n > 12 else "")
-    assert {f"/talk/{name}" for name in NAMES[13:]} <= set(crawl(site).pages)
+        text = prose(n, 150) if n > 40 else ""
+        site.add_page(f"/talk/{name}", title="Talk", text=text, head=NOINDEX)
+    assert set(crawl(site).pages) == set(site.routes)
+
+
+def test_a_blog_whose_lists_hold_whole_posts_gives_its_posts_first(site, crawl):
+    def excerpts(names):
+        return "".join(f"<h2><a href=/post/{n}>{n}</a></h2><p>{text_of(n)}" for n in names)
+
+    tags = [f"/tag/{prose(n, 1)}" for n in range(60)]
+    site.add_page("/", text=excerpts(NAMES))
+    for n, name in enumerate(NAMES):
+        site.add_page(f"/post/{name}", tags[n % 60], tags[n % 7], text=text_of(name))
+    for n, tag in enumerate(tags):
+        site.add_page(tag, title="Tag", text=excerpts(NAMES[n : n + 3]))
+    crawl(site, "ranked", max_pages=len(NAMES))
+    assert sum(path.startswith("/post/") for path in crawl.pages) >= 0.9 * len(NAMES)
 
 
 @pytest.mark.parametrize("head", ["", NOINDEX])
@@ -152,22 +170,3 @@ def test_content_that_resembles_a_view_is_kept(site, crawl, page, paths, beyond)
         site.add_page(path, text=text_of(path))
     site.fallback = lambda visit: page(visit.path)
     assert {*paths, *beyond} <= set(crawl(site).pages)
-
-
-def test_a_kind_whose_pages_are_all_the_same_is_closed(site, crawl):
-    site.add_page("/", *(f"/p/{name}" for name in NAMES))
-    for number, name in enumerate(NAMES):
-        site.add_page(f"/p/{name}", f"/cart?add={number}", text=text_of(name))
-    site.fallback = lambda visit: html("Your cart", text="It is empty.")
-    assert len(NAMES) < len(crawl(site).pages) < len(NAMES) + 15
-
-
-def test_a_mix_of_barren_filters_waits_behind_a_parameter_that_has_not_been_tried():
-    kinds = Kinds({"content": 10}, 6)
-    queries = "size=2", "colour=2", "colour=2&size=2", "page=2"
-    size, colour, mix, page = kinds.shapes.learn([f"http://h/c?{query}" for query in queries])
-    for traits in size, colour, page:
-        kinds.found(traits, suspect=True)
-    for traits in [size, colour] * 2:
-        kinds.tried(traits, 0, is_view=True)
-    assert kinds.promise(mix) < kinds.promise(size) < kinds.promise(page)
