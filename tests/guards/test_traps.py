@@ -160,9 +160,10 @@ def test_a_stop_is_said_and_everything_lifts_it_for_one_run(site, crawl, request
     assert len(site.asked) < 110 and "nothing is left" not in crawl.output
     assert skipped["example"] in crawl.output and "--everything" in crawl.output
     assert "--everything" in run("why", crawl.out, skipped["example"])
-    run("resume", crawl.out, "--everything", "--max-pages", 400)
+    resume = ["resume", crawl.out, *(["--store", store] if shared else [])]
+    run(*resume, "--everything", "--max-pages", 400)
     assert "/list?page=150" in crawl.pages and len(crawl.pages) == 400
-    run("resume", crawl.out, "--max-pages", 1000)
+    run(*resume, "--max-pages", 1000)
     assert len(crawl.pages) < 420 and crawl.status["skipped"] > 100
 
 
