@@ -10,9 +10,10 @@ from crawler_project.errors import DowserError, MissingExtraError
 from crawler_project.page.article import read_article
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
-from crawler_project.page.main_text import main_content
+from crawler_project.page.main_text import label_blocks
 from crawler_project.page.parts import parts_of
 from crawler_project.page.sections import Section, anchor_for
+from crawler_project.page.selectors import Selectors
 from crawler_project.search.engine import Engine
 from crawler_project.urls.address import normalise
 from crawler_project.version import __version__
@@ -56,7 +57,7 @@ def create_server(engine: Engine) -> MCPServer:
         A long text comes in parts, and each says how to get the next.
         """
         try:
-            markdown = _markdown(_document(engine, url), unquote(url.partition("#")[2]))
+            markdown = _markdown(*_document(engine, url), unquote(url.partition("#")[2]))
         except (DowserError, UnreadableError) as error:
             raise ToolError(f"Cannot read {url}: {error}") from None
         parts = list(parts_of(markdown, PART)) or [""]
@@ -70,33 +71,37 @@ def create_server(engine: Engine) -> MCPServer:
     return server
 
 
-def _document(engine: Engine, url: str) -> Document:
+def _document(engine: Engine, url: str) -> tuple[Document, Selectors]:
     address = normalise(url.strip()) or ""
     for index in engine.crawls.values():
         with closing(index.folder.read()) as store:
             id_ = store.pages.ids_at([address]).get(address)
             page = store.pages.get(id_) if id_ else None
+            selectors = Selectors(**store.notes.selectors)
         if page:
-            return Document(page.url, page.fetch.headers, index.folder.body_of(page))
+            return Document(page.url, page.fetch.headers, index.folder.body_of(page)), selectors
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
 
 
-def _markdown(document: Document, fragment: str) -> str:
+def _markdown(document: Document, selectors: Selectors, fragment: str) -> str:
     """A section comes with those below it."""
-    article = read_article(document, markdown=True)
+    article = read_article(document, selectors, markdown=True)
     if article is None:
         raise DowserError(f"it is {document.media_type}, which has no text.")
     sections = article.sections
     if fragment:
-        sections = _with_those_below(_sections_at(fragment, sections, document), sections)
+        sections = _with_those_below(
+            _sections_at(fragment, sections, document, selectors), sections
+        )
     return "\n\n".join(section.markdown for section in sections)
 
 
-def _sections_at(fragment: str, sections: list[Section], document: Document) -> list[Section]:
+def _sections_at(
+    fragment: str, sections: list[Section], document: Document, selectors: Selectors
+) -> list[Section]:
     own = [section for section in sections if unquote(section.anchor) == fragment]
     if not own and document.is_html:
-        _tree, root, _aside = main_content(document.parse)
-        anchor = anchor_for(root, fragment)
+        anchor = anchor_for(label_blocks(document.parse, selectors).main, fragment)
         own = [section for section in sections if section.anchor == anchor]
     if not own:
         raise DowserError("the page has no such section. Leave out the #fragment to read it all.")
@@ -104,7 +109,10 @@ def _sections_at(fragment: str, sections: list[Section], document: Document) -> 
 
 
 def _with_those_below(own: list[Section], sections: list[Section]) -> list[Section]:
-    headings = own[0].headings
+    following = sections[sections.index(own[-1]) + 1 :]
+    while own[-1].is_definition and own[-1].is_bare and following:  # signatures share a text
+        own.append(following.pop(0))
+    headings = own[-1].headings
 
     def belongs(section: Section) -> bool:
         is_deeper = len(section.headings) > len(headings)

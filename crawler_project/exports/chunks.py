@@ -28,11 +28,16 @@ def export(source: Source, path: Path) -> int:
 
 def _chunks(article: Article) -> Iterator[dict[str, Any]]:
     seen: Counter[bytes] = Counter()
+    signatures: list[str] = []
     for section, following in pairwise([*article.sections, Section()]):
         is_parent = following.headings[:-1] == section.headings and following.headings
-        if is_parent and section.text.strip("¶§# ") == section.heading:
+        if is_parent and section.is_bare:
             continue  # the next one's `headings` says all that it does
-        parts = list(parts_of(section.markdown, LENGTH))
+        if section.is_bare and section.is_definition and following.is_definition:
+            signatures.append(section.markdown)  # they share the explanation that follows
+            continue
+        parts = list(parts_of("\n\n".join([*signatures, section.markdown]), LENGTH))
+        signatures = []
         is_bare = len(parts) > 1 and parts[0].lstrip("# ") == section.heading
         for text in parts[1:] if is_bare else parts:
             link = article.link_to(section)

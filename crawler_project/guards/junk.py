@@ -27,6 +27,7 @@ class Visit(NamedTuple):
     parent: str | None
     content: Content | None  # None if the site answered with an error
     noindex: bool = False
+    nofollow: bool = False
     has_new_links: bool = False
 
 
@@ -90,7 +91,7 @@ class JunkFilter:
         is_unwanted = visit.noindex and self._has_indexable_content
         repeats_its_parent = parent is not None and repeats_name_of(node.url, parent)
         self._yields.learn(node.url, 0.0 if is_unwanted else yield_of(novelty))
-        lifted = self._weigh_trail(visit, is_novel=novelty.is_novel)
+        lifted = self._weigh_trail(visit, novelty)
         if content:
             lifted += self._idle.observe(node.url, novelty.fingerprint, self.seen)
             self._learn_the_template(node, content, novelty)
@@ -104,13 +105,13 @@ class JunkFilter:
             is_home = node.url.count("/") == 3 and node.url.endswith("/")
             self._stamps.learn("/" if is_home else pattern_of(node.url), content.lines)
 
-    def _weigh_trail(self, visit: Visit, *, is_novel: bool) -> list[Stop]:
+    def _weigh_trail(self, visit: Visit, novelty: Novelty) -> list[Stop]:
         node = visit.node
-        if is_novel:
+        if novelty.is_novel:
             return self.excuse_trails([node])
         # A mirror of stored files ends by itself, unless a folder leads back into itself.
         is_finite = visit.content and visit.content.is_stored and not repeats_a_folder(node.url)
-        if node.via == Via.STALE and not is_finite:
+        if node.via == Via.STALE and not (is_finite or novelty.has_a_hint):
             self._trails.count(_trail_of(node), node.parent or 0, leads_on=visit.has_new_links)
         return []
 
@@ -120,7 +121,9 @@ class JunkFilter:
 
     def _weigh_view(self, visit: Visit, novelty: Novelty, *, is_unwanted: bool) -> list[Stop]:
         pattern = pattern_of(visit.node.url)
-        if is_unwanted and novelty.words < FEW_WORDS and not visit.has_new_links:
+        # A history has dates and sizes of its own, but so has a page of opening hours.
+        is_empty = novelty.words < FEW_WORDS if visit.nofollow else not novelty.is_novel
+        if is_unwanted and is_empty and not visit.has_new_links:
             self._views.count(pattern, visit.node.parent or 0)
             return []
         return self._views.excuse(pattern) if novelty.is_novel or visit.has_new_links else []

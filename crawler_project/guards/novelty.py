@@ -10,12 +10,15 @@ from xxhash import xxh3_64_intdigest
 
 from crawler_project.guards.patterns import WORD, has_a_digit, words_of
 from crawler_project.guards.seen import Seen
+from crawler_project.language.memo import Memo
 from crawler_project.page.content import Content
+from crawler_project.page.noise import without_noise
 
 PROSE = 250  # bytes of new words, or about two sentences: a page with these is read no further
 FEW_DIGITS = 2  # as in "17 results"
 NEARBY = 10  # a pager shows the numbers around its page's own
 COUNTING = 0.8  # the share of steps of one, in numbers that only count
+SHORT_LINE = 120  # bytes; a counter or a timing stands on one
 LINE_READ = 2000  # bytes; the rest of a line is compared as it stands
 STAMP_PATTERNS = 3  # of pages with prose, all of which show a line that is then a stamp
 SHORTEST_STAMP = 6  # bytes, less its digits
@@ -35,10 +38,19 @@ _DATE_PART = re.compile(
 _DAY = re.compile(r"(?<![\d.,:])\b(?:[0-4]?\d|5[0-3])(?:st|nd|rd|th)?\b(?![.,:]\d)", re.ASCII)
 
 
+def _quiet(line: bytes) -> bytes:
+    has_digits = line.translate(None, _DIGITS) != line
+    return without_noise(line.decode(errors="ignore")).encode() if has_digits else line
+
+
+_QUIET = Memo(_quiet, 20_000)
+
+
 class Novelty(NamedTuple):
     is_novel: bool = False
     words: int = 0  # the bytes of its lines that have new words, up to about PROSE
     fingerprint: int = 0  # of all that it shows
+    has_a_hint: bool = False  # a small number is new, which is too little to make it novel
 
 
 @dataclass
@@ -72,14 +84,14 @@ def measure(url: str, content: Content, seen: Seen, stamps: Stamps) -> Novelty:
     is_a_copy = not seen.add(content.sha256.encode())
     if not content.is_read:
         return Novelty(not is_a_copy, 0 if is_a_copy else PROSE, int(content.sha256[:16], 16))
-    lines = stamps.removed_from(content.lines)
+    lines = stamps.removed_from([_QUIET[n] if len(n) < SHORT_LINE else n for n in content.lines])
     fingerprint = xxh3_64_intdigest(b"\n".join([*lines, *content.embeds]))
     words, digits = _new_in(lines, _Echo(url), seen, are_quoted=content.quotes_others)
     # Small numbers are all soon seen, but not their sequence.
     series = [" ".join(row).encode() for row in map(_figures_in, content.tables) if len(row) > 1]
     has_more = bool(seen.add_all([*content.embeds, *series]))
     is_novel = words > 0 or digits > FEW_DIGITS or has_more
-    return Novelty(is_novel and not is_a_copy, words, fingerprint)
+    return Novelty(is_novel and not is_a_copy, words, fingerprint, digits > 0)
 
 
 class _Echo:
@@ -142,4 +154,4 @@ def _figures_in(numbers: list[str]) -> list[str]:
         _is_a_count(number) and _is_a_count(following) and int(following) == int(number) + 1
         for number, following in pairwise(numbers)
     )
-    return [] if steps and steps >= COUNTING * (len(numbers) - 1) else numbers
+    return [] if steps and steps >= COUNTING * (sum(map(_is_a_count, numbers)) - 1) else numbers

@@ -17,7 +17,7 @@ DEAD_ENDS_SHARE = 1 / 3
 FEWEST_PAGES = 3
 VARIETY = 3  # different pages, from which the evidence must come
 MAX_PARTS = 20  # of a URL, that are tried as idle
-ID_LENGTH = 8
+ID_LENGTH = 10
 
 _PART = re.compile(r"(?:[?&;](?P<name>[^=&;?]*)=|[/?&;])(?P<value>(?(name)[^&;?]*|[^/&;?]*))")
 
@@ -131,7 +131,7 @@ class IdleParts(Rule):
                 continue
             if is_a_new_text:
                 lifted += self.excuse(name) if name in self.groups else []
-            elif seen.add(f"{name} {value}".encode()):  # few values, as of a language, never do
+            elif _is_an_id(value) or seen.add(f"{name} {value}".encode()):  # not `lang=de` again
                 self.evidence(name).count(fingerprint)
         return lifted
 
@@ -145,10 +145,14 @@ def _variations(url: str) -> Iterator[tuple[str, str, bytes]]:
             continue
         name = "/…" * place + "/*" if is_a_segment else f"/…?{part['name'][:40]}=*"
         yield name, part["value"], _without(url, [part])
-        if len(part["value"]) >= ID_LENGTH and has_a_digit(part["value"]):
+        if _is_an_id(part["value"]):
             ids.append((name, part))
     if len(ids) > 1:  # as a session's id and the time, which change together
         yield " and ".join(name for name, _ in ids), url, _without(url, [part for _, part in ids])
+
+
+def _is_an_id(value: str) -> bool:
+    return len(value) >= ID_LENGTH and value.isalnum() and has_a_digit(value) is not None
 
 
 def _without(url: str, parts: list[re.Match[str]]) -> bytes:

@@ -3,16 +3,15 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import regex
 import Stemmer
 from anyascii import anyascii
 
-_K = TypeVar("_K")
-_V = TypeVar("_V")
+from crawler_project.language.memo import Memo
 
 CJK = (
     "\u3005\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -41,19 +40,6 @@ CHINESE_STOP_WORDS = frozenset(
     """的 了 是 在 和 与 及 或 有 为 被 对 于 之 也 都 就 而 这 那 吗 呢 哪 谁 何 什么 哪里 哪个
     哪些 哪一 多少 怎么 怎样 如何 为什么 为何 一个 我们 可以""".split()
 )
-
-
-class Memo(dict[_K, _V]):
-    """A bounded cache whose hits cost no Python call."""
-
-    def __init__(self, compute: Callable[[_K], _V], size: int = 200_000) -> None:
-        self._compute, self._size = compute, size
-
-    def __missing__(self, key: _K) -> _V:
-        if len(self) >= self._size:
-            self.clear()
-        value = self[key] = self._compute(key)
-        return value
 
 
 def is_cjk(word: str) -> bool:

@@ -17,7 +17,7 @@ _EMBEDS = "[src], [data-src], [srcset], [poster], object[data], [style*='url(']"
 _SOURCES = ("src", "data-src", "srcset", "poster", "data", "style")
 _LINKED_HEADINGS = ":is(h1, h2, h3, h4) a[href]:not([href^='#']), a[href] :is(h2, h3, h4)"
 _TABLES = ":is(table, ul, ol, p):not(:has(a, table))"
-_NUMBER_ON_ITS_OWN = re.compile(r"^\W*(\d[\d.,:/-]*)\W*$", re.MULTILINE)
+_NUMBER_ON_ITS_OWN = re.compile(r"^[^\w\n]*?(\d[\d.,:/-]*|[^\s\x00-/:-@])[^\w\n]*$", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Content:
     quotes_others: bool = False  # it is a list of excerpts, or a text with no markup
     lines: list[bytes] = field(default_factory=list)
     embeds: list[bytes] = field(default_factory=list)  # addresses, drawings and fields' values
-    tables: list[list[str]] = field(default_factory=list)  # the numbers of each
+    tables: list[list[str]] = field(default_factory=list)  # the numbers and signs of each
 
 
 def content_of(document: Document) -> Content:

@@ -8,7 +8,7 @@ _REST = r"""[^<>"]*+(?:"[^"]*+"[^<>"]*+)*+>"""
 _BLOCK = re.compile(
     "</?(?:p|div|li|t[dhr]|d[dlt]|h[1-6r]|br|[ou]l|pre|table|section|article|aside|main|nav|form|"
     "address|blockquote|caption|details|summary|fig(?:ure|caption)|header|footer|center|fieldset|"
-    f"legend|hgroup)(?![\\w-]){_REST}"
+    f"legend|hgroup|option|select|textarea|dialog|body)(?![\\w-]){_REST}"
 )
 _TAG = re.compile(f"<!--.*?-->|<{_REST}", re.DOTALL)
 _PRE = re.compile("<pre.*?</pre>", re.DOTALL)

@@ -1,6 +1,7 @@
 """What a reader never sees or reads. A panel that a control opens is content."""
 
 import re
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
@@ -16,7 +17,7 @@ _GUTTER = (
 )
 
 
-def drop_hidden(body: LexborNode) -> None:
+def hidden_in(body: LexborNode) -> Iterator[LexborNode]:
     nodes = body.css(_HIDDEN)
     if not nodes:
         return
@@ -29,7 +30,7 @@ def drop_hidden(body: LexborNode) -> None:
         if not _is_hidden(node) or node.mem_id == body.mem_id:
             continue
         if not (_is_a_panel(node, opened) or _is_the_whole_page(node, size)):
-            node.remove(recursive=False)
+            yield node
 
 
 def _is_a_panel(node: LexborNode, opened: set[str]) -> bool:
@@ -38,7 +39,9 @@ def _is_a_panel(node: LexborNode, opened: set[str]) -> bool:
         return True
     if names.PANEL[names.label_of(node)]:
         return True
-    return before is not None and before.tag == "button" and opens_a_panel(before)
+    if before is None or before.tag != "button":
+        return before is not None and "onclick" in before.attributes
+    return opens_a_panel(before)
 
 
 def _is_the_whole_page(node: LexborNode, size: int) -> bool:

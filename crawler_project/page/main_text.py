@@ -1,18 +1,20 @@
-"""Finds a page's main content. It errs on the side of keeping, most of all in documentation."""
+"""Labels a page's blocks as main text, aside or furniture. When in doubt, a block is main text."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler_project.page import names
+from crawler_project.page import furniture, names
 from crawler_project.page.document import title_of
 from crawler_project.page.flatten import line_of, text_of
 from crawler_project.page.formulas import write_formulas
-from crawler_project.page.hidden import drop_hidden, drop_line_numbers, opens_a_panel
+from crawler_project.page.genres import Genre, genre_of
+from crawler_project.page.hidden import drop_line_numbers, hidden_in, opens_a_panel
+from crawler_project.page.narrowing import narrowed
 from crawler_project.page.places import (
-    element_beside,
-    fills,
+    LONG,
+    has_a_sentence,
     is_in_a_sentence,
     is_in_code_or_data,
     is_prose,
@@ -21,256 +23,245 @@ from crawler_project.page.places import (
     unlinked,
 )
 from crawler_project.page.quick_text import strip_invisible
+from crawler_project.page.selectors import NO_SELECTORS, Selectors, outermost
 
-LONG = 80  # characters, from which a paragraph is prose
+WRAPPER = 0.4  # a block with this share of the words is the page, whatever it is called
+WRAPPER_WITH_THE_TITLE = 0.1
+BUILT_OF_BOXES = 0.6  # with this share of the words in sidebars and widgets, those are the page
 
-
-_CHROME_TAGS = ("nav", "footer", "dialog", "select", "textarea", "button")
-_CHROME = ",".join([*_CHROME_TAGS, "noscript"]) + "".join(
-    f",[role={role}]"
-    for role in "navigation banner contentinfo search dialog alertdialog menu toolbar".split()
-)
-_ARTICLE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:\w*Article|BlogPosting|Report)"')
-_PRODUCT = re.compile(r'"@type"\s*:\s*"Product"')
-_EXTRAS = {"article": names.AROUND_ARTICLE, "discussion": names.AROUND_POST}
-_INLINE = ("a", "span", "code", "em", "strong", "b", "i", "sup", "li")
+_MAY_BE_NAMED = ":is(div,section,ul,ol,p,span,a,header,table,td,figure):is([class],[id])"
+_ASIDES = "aside:not([role=note],[role^=doc-],.footnote,.footnote-list)"
+_SHOWN_AS_VALUES = "input[value]:not([type=hidden],[type=password],[type=checkbox],[type=radio])"
 
 
-def visible_content(tree: LexborHTMLParser) -> LexborNode:
-    strip_invisible(tree, "rt", "rp")
+@dataclass
+class Blocks:
+    """Each part of the page that has text is under just one of these."""
+
+    tree: LexborHTMLParser
+    main: LexborNode
+    asides: list[LexborNode] = field(default_factory=list)  # such as readers' comments
+    furniture: list[LexborNode] = field(default_factory=list)  # such as menus and what is hidden
+    labels: list[str] = field(default_factory=list)  # in drawings and on controls
+
+
+def text_of_all(nodes: Iterable[LexborNode]) -> str:
+    return "\n".join(filter(None, map(text_of, nodes)))
+
+
+def visible_content(tree: LexborHTMLParser, selectors: Selectors = NO_SELECTORS) -> LexborNode:
     root = tree.body or tree.root
     assert root is not None  # the parser supplies <html>
+    _drop_ignored(tree, selectors)
+    strip_invisible(tree, "rt", "rp")
     write_formulas(root)
     return root
 
 
-def main_content(parse: Callable[[], LexborHTMLParser]) -> tuple[LexborHTMLParser, LexborNode, str]:
-    """A pruned tree, its content, and the prose beside that, such as readers' comments."""
-    kind = _kind_of(tree := parse())
+def _drop_ignored(tree: LexborHTMLParser, selectors: Selectors) -> None:
+    for node in outermost(tree, selectors.ignore):
+        is_the_page = node.tag in ("html", "body")
+        for part in node.css("body > *") if is_the_page else [node]:
+            part.remove(recursive=False)
+
+
+def label_blocks(
+    parse: Callable[[], LexborHTMLParser], selectors: Selectors = NO_SELECTORS
+) -> Blocks:
+    genre = genre_of(tree := parse())
+    chosen = outermost(tree, selectors.select)
+    _drop_ignored(tree, selectors)
+    labels = _labels_in(tree)
     body = visible_content(tree)
-    drop_hidden(body)
+    blocks = Blocks(tree, body, labels=labels)
+    drop_line_numbers(body)
+    if chosen:
+        _choose(blocks, chosen)
+        return blocks
+    _move(hidden_in(body), blocks.furniture)
     whole = size_of(body)
-    mains = {main.mem_id: main for main in body.css("main,[role=main]") if main.text().strip()}
-    pruner = _Pruner(root := next(iter(mains.values())) if len(mains) == 1 else body, kind)
-    drop_line_numbers(root)
-    pruner.drop_chrome()
-    pruner.set_aside_extras()
-    if kind == "discussion":
-        pruner.keep_posts()
-    content = _narrowed(root, is_article=kind == "article")
-    if size_of(content) < min(LONG, whole / 20):  # the rules have misread this page
-        body = visible_content(tree := parse())
-        tree.strip_tags(["nav", "footer", "select", "textarea", "dialog"])
-        return tree, body, ""
-    if content.mem_id != body.mem_id:
-        pruner.keep_heading(content, title_of(tree))
-        pruner.set_aside_rest(body, content)
-    return tree, content, "\n".join(pruner.aside)
+    _Labeller(blocks, genre).label()
+    if size_of(blocks.main) < min(LONG, whole / 20):  # the rules have misread this page
+        body = visible_content(tree := parse(), selectors)
+        blocks = Blocks(tree, body, labels=labels)
+        _move(body.css("nav, footer, select, textarea, dialog"), blocks.furniture)
+    return blocks
 
 
-def _kind_of(tree: LexborHTMLParser) -> str:
-    """What the page calls itself."""
-    data = " ".join(node.text() for node in tree.css('script[type="application/ld+json"]'))
-    forum = (
-        "[itemtype*=Discussion],[itemtype*=QAPage],body:is([class*=forum i],[class*=discussion i])"
-    )
-    if "DiscussionForumPosting" in data or "QAPage" in data or tree.css_first(forum):
-        return "discussion"
-    posts = names.posts_in(tree.body)[:50] if tree.body else []
-    if sum(unlinked(post) > 2 * LONG for post in posts) > 1 and not _ARTICLE.search(data):
-        return "discussion"
-    marks = (
-        'meta[property="og:type"][content*=article i],[itemtype*=Article],[itemprop=articleBody]'
-    )
-    is_article = _ARTICLE.search(data) or tree.css_first(marks)
-    is_manual = len(tree.css("pre")) > 1
-    return "article" if is_article and not is_manual and not _PRODUCT.search(data) else "other"
+def _labels_in(tree: LexborHTMLParser) -> list[str]:
+    drawn = [node.text() for node in tree.css("svg text")]
+    return drawn + [node.attrs.get("value") or "" for node in tree.css(_SHOWN_AS_VALUES)]
 
 
-class _Pruner:
-    def __init__(self, root: LexborNode, kind: str) -> None:
-        self._root, self._kind, self._words = root, kind, max(unlinked(root), 1)
-        self._heading = root.css_first("h1")
-        self.aside: list[str] = []
-        self._named = [
-            (node, names.label_of(node))
-            for node in root.css(
-                ":is(div,section,ul,ol,p,span,a,header,table,td,figure):is([class],[id])"
-            )
-            if node.mem_id != root.mem_id
-        ]
+def _move(nodes: Iterable[LexborNode], to: list[LexborNode]) -> None:
+    for node in nodes:
+        node.remove(recursive=False)
+        to.append(node)
 
-    def _holds_content(self, node: LexborNode, share: float = 0.4) -> bool:
+
+def _choose(blocks: Blocks, chosen: list[LexborNode]) -> None:
+    body = blocks.main
+    if chosen[0].tag in ("html", "body"):
+        return
+    blocks.main = blocks.tree.create_node("div")
+    for node in filter(_is_attached, chosen):
+        wrapper = blocks.tree.create_node("div")  # so that two prices do not run together
+        wrapper.insert_child(node)
+        blocks.main.insert_child(wrapper)
+        node.remove(recursive=False)
+    blocks.furniture.append(body)
+
+
+def _is_attached(node: LexborNode) -> bool:
+    while node.parent and node.tag != "html":
+        node = node.parent
+    return node.tag == "html"
+
+
+class _Labeller:
+    def __init__(self, blocks: Blocks, genre: Genre) -> None:
+        self._blocks, self._genre, self._body = blocks, genre, blocks.main
+        self._root = root = _declared_main(self._body)
+        self._words, self._heading = max(unlinked(root), 1), root.css_first("h1")
+        named = (node for node in root.css(_MAY_BE_NAMED) if node.mem_id != root.mem_id)
+        self._named = [(node, names.label_of(node)) for node in named]
+
+    def label(self) -> None:
+        blocks, is_article = self._blocks, self._genre is Genre.ARTICLE
+        self._open_buttons()
+        marked = self._root.css(furniture.BY_MARKUP)
+        _move(filter(self._is_furniture_by_markup, marked), blocks.furniture)
+        frames = self._root.css("body>header,body>div>header,form")
+        _move(filter(self._is_around_the_page, frames), blocks.furniture)
+        named = (node for node, label in self._named if furniture.is_named_furniture(node, label))
+        _move((node for node in named if not self._holds_content(node)), blocks.furniture)
+        self._set_aside(filter(self._is_an_aside, self._boxes()))
+        if is_article:
+            lists = filter(furniture.is_a_list_of_links, self._root.css("ul,div,p,h2,h3,h4"))
+            _move((node for node in lists if node.mem_id != self._root.mem_id), blocks.furniture)
+        if self._genre is Genre.DISCUSSION:
+            _move(self._between_posts(), blocks.furniture)
+        blocks.main = narrowed(self._root, is_article=is_article)
+        if blocks.main.mem_id != self._body.mem_id:
+            self._keep_heading()
+            self._label_the_rest()
+
+    def _holds_content(self, node: LexborNode) -> bool:
         """A wrapper can carry any name, and must not take the page with it."""
-        if self._kind == "discussion" and names.posts_in(node):
+        if self._genre is Genre.DISCUSSION and names.posts_in(node):
             return True
-        if node.mem_id == self._root.mem_id or node.css_first("h1,pre"):
-            return unlinked(node) > 0.1 * self._words or node.css_first("pre") is not None
+        if node.mem_id == self._root.mem_id or node.css_first("pre"):
+            return True
+        share = WRAPPER_WITH_THE_TITLE if node.css_first("h1") else WRAPPER
         return unlinked(node) > share * self._words
 
-    def drop_chrome(self) -> None:
-        self._drop_by_tag()
-        self._drop_headers_and_forms()
-        self._drop_by_name()
+    def _open_buttons(self) -> None:
+        """A button that is part of a sentence, or heads a panel, is text."""
+        for button in self._root.css("button:not(pre > *, code > *)"):
+            if is_in_a_sentence(button):
+                button.unwrap(delete_empty=True)
+            elif opens_a_panel(button):
+                button.insert_after(" ")
+                button.unwrap(delete_empty=True)
 
-    def _drop_by_tag(self) -> None:
-        for node in self._root.css(_CHROME):
-            around = node.parent and node.parent.tag
-            if node.tag == "footer" and around == "blockquote":  # it names who said it
-                continue
-            if node.tag == "button" and is_in_a_sentence(node) and around not in ("pre", "code"):
-                node.unwrap(delete_empty=True)
-            elif node.tag == "button" and opens_a_panel(node):
-                node.insert_after(" ")
-            elif node.tag in _CHROME_TAGS or not self._holds_content(node):
-                node.remove(recursive=False)
+    def _is_furniture_by_markup(self, node: LexborNode) -> bool:
+        if node.parent and node.parent.tag == "blockquote":  # its footer names who said it
+            return False
+        return node.tag in furniture.TAGS or not self._holds_content(node)
 
-    def _drop_headers_and_forms(self) -> None:
-        for node in self._root.css("body>header,body>div>header,form"):
-            is_most = self._root.tag == "body" and 3 * size_of(node) > 2 * size_of(self._root)
-            is_page = is_most and node.tag == "form"  # as ASP.NET wraps it
-            is_title = node.tag == "header" and _is_a_title(node)
-            if not (is_page or is_title or self._holds_content(node)):
-                node.remove(recursive=False)
+    def _is_around_the_page(self, node: LexborNode) -> bool:
+        if node.tag == "header":
+            return not (furniture.is_a_title(node) or self._holds_content(node))
+        is_most = 3 * size_of(node) > 2 * size_of(self._root)  # some frameworks wrap all in a form
+        return not (is_most or self._holds_content(node)) and furniture.is_only_a_form(node)
 
-    def _drop_by_name(self) -> None:
-        for node, label in self._named:
-            if not names.CHROME[label] or _is_misnamed(node, label):
-                continue
-            if not self._holds_content(node) and not _is_a_title(node):
-                node.remove(recursive=False)
-
-    def set_aside_extras(self) -> None:
-        is_article, extras = self._kind == "article", _EXTRAS.get(self._kind)
-        boxes = self._root.css("aside:not([role=note],[role^=doc-],.footnote,.footnote-list)")
+    def _boxes(self) -> list[LexborNode]:
+        boxes = self._root.css(_ASIDES)
         beside = [node for node, label in self._named if names.BESIDE[label]]
-        outermost = (node for node in beside if not names.is_within(node.parent, names.BESIDE))
-        if extras is not None or sum(map(unlinked, outermost)) < 0.6 * self._words:
-            boxes += beside  # or else the page is built of them
-        if extras is not None:
-            boxes += [node for node, label in self._named if extras[label]]
-        for node in boxes + (self._root.css("figcaption") if is_article else []):
-            is_comments = (
-                is_article
-                and "comment" in names.label_of(node).lower()
-                and not node.css_first("h1")
-            )
-            has_prose = is_prose(node)
-            if is_in_code_or_data(node) or (
-                has_prose and extras is None and stands_in_the_text(node)
-            ):
-                continue
-            if node.parent and (is_comments or not self._holds_content(node)):
-                self.aside += [text_of(node)] * has_prose
-                node.remove(recursive=False)
-        for node in self._root.css("ul,div,p,h2,h3,h4") if is_article else ():
-            is_links = (size := size_of(node)) < 1500 and unlinked(node) < 0.25 * size
-            if is_links and not _heads_a_section(node):
-                node.remove(recursive=False)
+        outer = (node for node in beside if not names.is_within(node.parent, names.BESIDE))
+        if self._genre is Genre.OTHER:
+            is_built_of_them = sum(map(unlinked, outer)) >= BUILT_OF_BOXES * self._words
+            return boxes if is_built_of_them else boxes + beside
+        if self._genre is Genre.DISCUSSION:
+            return boxes + beside + [n for n, label in self._named if names.AROUND_POST[label]]
+        about = [node for node, label in self._named if _is_about_the_article(node, label)]
+        return boxes + beside + about + self._root.css("figcaption")
 
-    def keep_posts(self) -> None:
+    def _is_an_aside(self, node: LexborNode) -> bool:
+        if not node.parent or is_in_code_or_data(node) or is_in_a_sentence(node):
+            return False
+        if self._genre is Genre.OTHER and is_prose(node) and stands_in_the_text(node):
+            return False
+        is_comments = "comment" in names.label_of(node).lower() and not node.css_first("h1")
+        return (is_comments and self._genre is Genre.ARTICLE) or not self._holds_content(node)
+
+    def _set_aside(self, nodes: Iterable[LexborNode]) -> None:
+        for node in nodes:
+            _move([node], self._blocks.asides if is_prose(node) else self._blocks.furniture)
+
+    def _between_posts(self) -> list[LexborNode]:
         """Of a thread, what stands around the posts is who wrote them and when."""
         posts = names.posts_in(self._root)
         if 3 * sum(map(unlinked, posts)) < unlinked(self._root):
-            return
-        kept, holders = [*posts, *self._root.css("h1")], {self._root.mem_id: self._root}
-        for node in kept:
+            return []
+        kept = [*posts, *self._root.css("h1")]
+        spared = {part.mem_id for node in kept for part in node.css("*")}
+        holders = self._holders_of(kept)
+        children = (c for id_, node in holders.items() if id_ not in spared for c in node.iter())
+        others = (child for child in children if child.mem_id not in holders)
+        return [node for node in others if node.mem_id not in spared and not _has_prose(node)]
+
+    def _holders_of(self, nodes: list[LexborNode]) -> dict[int, LexborNode]:
+        holders = {self._root.mem_id: self._root}
+        for node in nodes:
             while node.parent and node.parent.mem_id not in holders:
                 node = node.parent
                 holders[node.mem_id] = node
-        spared = {part.mem_id for node in kept for part in node.css("*")}
-        for holder in (node for id_, node in holders.items() if id_ not in spared):
-            for child in list(holder.iter()):
-                is_kept = child.mem_id in spared or child.mem_id in holders
-                if not is_kept and all(unlinked(p) < LONG for p in child.css("p")):
-                    child.remove(recursive=False)
+        return holders
 
-    def keep_heading(self, content: LexborNode, title: str) -> None:
-        """Unless the title already says it."""
-        heading, first = self._heading, content.first_child
-        is_said = heading and self._kind == "article" and line_of(heading.text()) in title
-        if heading and first and not is_said and not content.css_first("h1"):
-            first.insert_before(heading)
-
-    def set_aside_rest(self, body: LexborNode, content: LexborNode) -> None:
-        node = content
-        while node.mem_id != self._root.mem_id and node.parent:
-            others = [other for other in node.parent.iter() if other.mem_id != node.mem_id]
-            self.aside += [text_of(other) for other in others if is_prose(other)]
-            node = node.parent
-        content.remove(recursive=False)
-        if self._root.mem_id == body.mem_id:
+    def _keep_heading(self) -> None:
+        """An article's heading is left where it is if the title already says it."""
+        heading, main = self._heading, self._blocks.main
+        if heading is None or main.first_child is None or main.css_first("h1"):
             return
-        self._root.remove(recursive=False)
-        for node in body.css(_CHROME):
-            node.remove(recursive=False)
-        for node in body.css("p"):
-            if unlinked(node) > 20 and not names.is_within(node, names.CHROME):
-                self.aside.append(text_of(node))
+        is_said = line_of(heading.text()) in title_of(self._blocks.tree)
+        if not (is_said and self._genre is Genre.ARTICLE):
+            main.first_child.insert_before(heading)
+            heading.remove(recursive=False)
+
+    def _label_the_rest(self) -> None:
+        blocks, node = self._blocks, self._blocks.main
+        while node.mem_id != self._root.mem_id and node.parent:
+            self._set_aside([other for other in node.parent.iter() if other.mem_id != node.mem_id])
+            node = node.parent
+        blocks.main.remove(recursive=False)
+        _move(self._body.css(furniture.BY_MARKUP), blocks.furniture)
+        paragraphs = (p for p in self._body.css("p") if has_a_sentence(p))
+        self._set_aside(p for p in paragraphs if not names.is_within(p, names.LAYOUT))
+        blocks.furniture.append(self._body)
 
 
-def _is_a_title(header: LexborNode) -> bool:
-    return header.css_first("h1") is not None and not header.css_first("a[href]")
+def _declared_main(body: LexborNode) -> LexborNode:
+    """Where the page's heading stands just above <main>, what is between them belongs to it."""
+    mains = {main.mem_id: main for main in body.css("main,[role=main]") if main.text().strip()}
+    if len(mains) != 1:
+        return body
+    (main,) = mains.values()
+    around = main.parent
+    while around and around.tag != "body" and not main.css_first("h1"):
+        if around.css_first("h1:not(header h1, nav h1)"):
+            return around
+        around = around.parent
+    return main
 
 
-def _is_misnamed(node: LexborNode, label: str) -> bool:
-    """Its name is that of a menu or a banner, but it is plainly something else."""
-    if names.SPOKEN[label]:
-        return fills(node, "td", "th")
-    if is_in_a_sentence(node) or is_in_code_or_data(node):
+def _has_prose(node: LexborNode) -> bool:
+    return any(unlinked(paragraph) >= LONG for paragraph in node.css("p"))
+
+
+def _is_about_the_article(node: LexborNode, label: str) -> bool:
+    if names.ABOUT_ARTICLE[label]:
         return True
-    if node.attrs.get("role") == "tablist" or (node.tag == "table" and node.css_first("th")):
-        return True
-    if not (names.FURNITURE[label] or node.css_first("a,button")) and size_of(node) > 25:
-        return True  # a restaurant's menu
-    heading = node.css_first("h2,h3,h4")
-    if heading is None or unlinked(node) < 0.9 * size_of(node):
+    if not names.MAY_BE_ABOUT_ARTICLE[label]:
         return False
-    is_named_for_it = heading.text().strip().lower() == (node.id or "").replace("-", " ").lower()
-    return is_named_for_it or not names.FURNITURE[label]
-
-
-def _heads_a_section(node: LexborNode) -> bool:
-    following = element_beside(node, "next")
-    has_text = following and following.tag == "p" and unlinked(following) > LONG
-    return str(node.tag)[0] == "h" and bool(has_text or node.css_first("a[href^='#']"))
-
-
-def _technical(node: LexborNode) -> int:
-    return len(node.css("pre,code,dl,table:has(th)"))
-
-
-def _leaves_content(root: LexborNode, child: LexborNode) -> bool:
-    """Whether the rest is a large part of the page or a section of <main>, and more than links."""
-    rest = size_of(root) - size_of(child)
-    is_large = rest > 0.4 * size_of(root) or (
-        root.tag != "body" and _subheadings(root) > _subheadings(child)
-    )
-    return is_large and unlinked(root) - unlinked(child) > 0.4 * rest
-
-
-def _subheadings(node: LexborNode) -> int:
-    return len(node.css("h2,h3"))
-
-
-def _narrowed(root: LexborNode, *, is_article: bool) -> LexborNode:
-    """Steps down into a child while that holds nearly all of the prose."""
-    technical = 0 if is_article else _technical(root)
-    prose: dict[int, int] = {}
-    for node in root.css("p,blockquote,pre,li:not(:has(p)),div:has(>br)"):
-        own = unlinked(node) if node.tag != "div" else len(node.text(deep=False, strip=True))
-        above: LexborNode | None = node
-        while own >= LONG and above:
-            prose[above.mem_id] = prose.get(above.mem_id, 0) + own
-            above = above.parent
-    total, node = prose.get(root.mem_id, 0), root
-    while total > 300:
-        child = max(node.iter(), key=lambda c: prose.get(c.mem_id, 0), default=None)
-        if child is None or child.tag in ("p", "ul", "ol", "pre", "blockquote", *_INLINE):
-            break
-        if prose.get(child.mem_id, 0) < (0.7 if is_article else 0.9) * prose[node.mem_id]:
-            break
-        if not is_article and (_technical(child) < technical or _leaves_content(root, child)):
-            break
-        node = child
-    return node
+    return not (is_prose(node) and has_a_sentence(node) and stands_in_the_text(node))

@@ -1,13 +1,16 @@
 """Markdown that renders as the page reads. mdka writes it, from a tree that is tidied first."""
 
 import re
+from math import prod
 
 import mdka
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.page.document import Document
-from crawler_project.page.flatten import UNSEEN, line_of
+from crawler_project.page.flatten import UNSEEN, line_of, text_of
 from crawler_project.page.sections import MARK
+
+MAX_REPEATED = 2_000_000  # characters, in the places that a page's cells span
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
@@ -27,14 +30,30 @@ _MENDS = [
 ]
 
 
-def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) -> str:
-    """Changes the tree."""
+def to_markdown(
+    document: Document, tree: LexborHTMLParser, root: LexborNode, *, links: bool
+) -> str:
+    """This changes the tree."""
     for node in root.css("video,audio,object,embed,canvas,input,source,map"):
         node.remove(recursive=False)
     _open_layout(tree, root)
     for node in root.css("pre"):
         _tidy_code(tree, node)
-    _resolve_links(document, root)
+    if links:
+        _resolve_links(document, root)
+    else:
+        _drop_links(root)
+    _tidy_inline(root)
+    html = root.inner_html or ""
+    for pattern, replacement in _MENDS:
+        html = pattern.sub(replacement, html)
+    markdown: str = mdka.html_to_markdown(html)
+    return UNSEEN.sub("", markdown).replace(_SPACE, " ")
+
+
+def _tidy_inline(root: LexborNode) -> None:
+    for node in root.css("s,del,strike"):
+        _simplify_struck(node)
     for node in root.css("b,strong,i,em,s,del,strike"):
         if not _can_be_stressed(node):
             node.unwrap(delete_empty=True)
@@ -43,11 +62,6 @@ def to_markdown(document: Document, tree: LexborHTMLParser, root: LexborNode) ->
             del node.attrs[name]
     for node in root.css("span,font,small,big,abbr,cite,var,u"):
         node.unwrap(delete_empty=True)
-    html = root.inner_html or ""
-    for pattern, replacement in _MENDS:
-        html = pattern.sub(replacement, html)
-    markdown: str = mdka.html_to_markdown(html)
-    return UNSEEN.sub("", markdown).replace(_SPACE, " ")
 
 
 def _open_layout(tree: LexborHTMLParser, root: LexborNode) -> None:
@@ -79,10 +93,19 @@ def _parts_of(table: LexborNode) -> list[LexborNode]:
 
 
 def _drop_huge_spans(root: LexborNode) -> None:
+    """Each place repeats the cell, so a few tags could ask for any amount of text."""
+    room = MAX_REPEATED
     for cell in root.css("[colspan],[rowspan]"):
-        for name in {"colspan", "rowspan"} & cell.attributes.keys():
-            if len(cell.attrs[name] or "") > 2:  # each place would repeat the cell
-                del cell.attrs[name]
+        spans = {
+            name: cell.attrs[name] or "" for name in ("colspan", "rowspan") if name in cell.attrs
+        }
+        places = prod(int(span[:9]) for span in spans.values() if span.isdecimal())
+        cost = places * (len(cell.html or "") + 1)
+        if cost <= room and len(spans.get("colspan", "")) <= 2:
+            room -= cost
+            continue
+        for name in spans:
+            del cell.attrs[name]
 
 
 def _tidy_table(tree: LexborHTMLParser, table: LexborNode) -> None:
@@ -146,6 +169,25 @@ def _end_lines(pre: LexborNode) -> None:
         follows = node.next.text() if node.next and node.next.is_text_node else ""
         if node.tag == "br" or not (node.text().endswith("\n") or follows.startswith("\n")):
             node.insert_after("\n")
+
+
+def _drop_links(root: LexborNode) -> None:
+    for node in root.css("img"):
+        node.replace_with(line_of(node.attrs.get("alt") or ""))
+    for node in root.css("a"):
+        node.unwrap(delete_empty=True)
+
+
+def _simplify_struck(node: LexborNode) -> None:
+    """Stress may be lost, but an old price that is no longer struck out reads as today's."""
+    if _can_be_stressed(node) or MARK in node.text():
+        return
+    text = line_of(text_of(node))
+    for child in list(node.iter(include_text=True)):
+        child.remove(recursive=False)
+    node.insert_child(text)
+    node.insert_before(" ")
+    node.insert_after(" ")
 
 
 def _resolve_links(document: Document, root: LexborNode) -> None:

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from crawler_project.language.words import Memo
+from crawler_project.language.memo import Memo
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _SUBJECT = re.compile(r"(?<!\S)(?:category|tag)-\S+")
@@ -24,23 +24,26 @@ def _plain(label: str) -> str:
     return _SUBJECT.sub("", plain) if {"post", "hentry"} & {*plain.split()} else plain
 
 
-_SPOKEN = "sr.only visually.hidden screen.reader.text"
-_LINKS = (
-    "nav navbar navigation navheader navfooter docnav menu mainmenu submenu sphinxsidebar "
-    "breadcrumb crumb pagination pager trending popular"
+SPOKEN = _names("sr.only visually.hidden screen.reader.text")  # for screen readers alone
+# These are a page maker's own terms, which no page is about.
+LAYOUT = _names(
+    "navbar navheader navfooter docnav mainmenu submenu sphinxsidebar breadcrumb pagination "
+    "masthead site.header page.header (?<!card.)(?<!panel.)footer printfooter noprint headerlink "
+    "editsection skip.?(?:link|nav|to) (?:cookie|gdpr|consent|promo|ad).?(?:banner|bar|notice|"
+    "consent|law|popup) shar(?:e|ing).?(?:button|bar|tool|icon) advertisement "
+    "modal(?![-_](?!content|dialog|body|header|-))"
 )
-_FURNITURE = (
-    "footer masthead site.header page.header skip headerlink permalink editsection cookie consent "
-    "gdpr share sharing social(?!.*embed) newsletter subscribe subscription signup promo advert "
-    "advertisement ad sponsored popup modal toolbar related recommended banner noprint printfooter"
+# These are everyday words too, as in "share price", so they count only with other evidence.
+MAY_BE_FURNITURE = _names(
+    "nav navigation menu crumb pager trending popular footer skip permalink cookie consent gdpr "
+    "share sharing social(?!.*embed) newsletter subscribe subscription signup promo advert ad "
+    "sponsored popup modal toolbar related recommended banner"
 )
-SPOKEN = _names(_SPOKEN)  # for screen readers alone
-FURNITURE = _names(_FURNITURE)  # with links or without
-CHROME = _names(f"{_SPOKEN} {_LINKS} {_FURNITURE}")
 BESIDE = _names("sidebar side.bar widget rail")
-AROUND_ARTICLE = _names(
-    "comment reply respond disqus byline author bio caption credit meta date timestamp tag "
-    "toc category categories teaser more next prev previous cta disclaimer copyright gallery"
+ABOUT_ARTICLE = _names("comment reply respond disqus byline bio caption toc teaser cta copyright")
+MAY_BE_ABOUT_ARTICLE = _names(
+    "author credit meta date timestamp tag category categories more next prev previous "
+    "disclaimer gallery"
 )
 AROUND_POST = _names("signature author avatar user.?info user.?details profile reaction notice")
 PANEL = _names("faq answer accordion tab collapse spoiler")

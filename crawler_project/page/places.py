@@ -1,6 +1,14 @@
 """How much text an element has, and what it stands in."""
 
+import re
+
 from selectolax.lexbor import LexborNode
+
+LONG = 80  # characters, from which a paragraph is prose
+INLINE = ("a", "span", "button", "code", "em", "strong", "b", "i", "sup", "small", "time", "label")
+
+_has_a_word = re.compile(r"\w").search
+_SENTENCE_END = re.compile(r"\w\w\W{0,3}[.!?](?:\s|$)|[。！？]")
 
 
 def size_of(node: LexborNode) -> int:
@@ -22,9 +30,18 @@ def fills(node: LexborNode, *tags: str) -> bool:
 
 
 def is_in_a_sentence(node: LexborNode) -> bool:
-    if node.tag not in ("span", "a", "button"):
-        return False
-    return all(side and side.is_text_node and size_of(side) for side in (node.prev, node.next))
+    """It is inline, and words that belong to no other element run up to it or on from it."""
+    inner: LexborNode | None = node
+    while inner and inner.tag in INLINE:
+        sides = (side for side in (inner.prev, inner.next) if side and side.is_text_node)
+        if any(_has_a_word(side.text()) for side in sides):
+            return True
+        inner = inner.parent
+    return False
+
+
+def has_a_sentence(node: LexborNode) -> bool:
+    return bool(_SENTENCE_END.search(node.text(separator=" ")))
 
 
 def is_in_code_or_data(node: LexborNode) -> bool:

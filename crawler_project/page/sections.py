@@ -24,10 +24,16 @@ class Section:
     anchor: str = ""  # the fragment that leads to it, or to the nearest place before it
     text: str = ""  # with its own heading
     markdown: str = field(default="", repr=False)
+    is_definition: bool = field(default=False, repr=False)
 
     @property
     def heading(self) -> str:
         return self.headings[-1] if self.headings else ""
+
+    @property
+    def is_bare(self) -> bool:
+        """It has nothing but its heading."""
+        return bool(self.headings) and self.text.strip("¶§# ") == self.heading
 
 
 def mark_sections(root: LexborNode) -> list[Section]:
@@ -44,14 +50,27 @@ def mark_sections(root: LexborNode) -> list[Section]:
             above.pop()
         outer = above[-1][1]
         section = Section([*outer.headings, heading], _anchor(node, root) or outer.anchor)
+        section.is_definition = node.tag == "dt"
         node.insert_before(f"{MARK}{len(found)}{MARK}")
         found.append(section)
         above.append((level, section))
-        if level == _DEFINITION and (listing := node.parent) and listing.mem_id not in resumed:
+        if (
+            level == _DEFINITION
+            and (listing := _closed_list(node))
+            and listing.mem_id not in resumed
+        ):
             resumed.add(listing.mem_id)  # what follows the list belongs to the heading again
             listing.insert_after(f"{MARK}{len(found)}{MARK}")
             found.append(Section(outer.headings, outer.anchor))
     return found
+
+
+def _closed_list(term: LexborNode) -> LexborNode | None:
+    """If its list ends in a term with no explanation, that follows the list."""
+    last = term.parent.last_child if term.parent else None
+    if last and last.is_text_node:
+        last = last.prev
+    return term.parent if last and last.tag != "dt" and last.text().strip() else None
 
 
 def anchor_for(root: LexborNode, name: str) -> str | None:

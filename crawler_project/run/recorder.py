@@ -111,8 +111,8 @@ class Recorder:
     def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> Finding:
         guard, links = self._frontier.guard, self._linker.tidy(node, outcome.links)
         new = self._linker.new_among(links) if outcome.via == Via.LINK else []
-        noindex = outcome.page.reading.noindex
-        finding = guard.observe(Visit(node, lease.turn.parent, outcome.content, noindex, bool(new)))
+        says = outcome.page.reading.noindex, outcome.via == Via.NOFOLLOW
+        finding = guard.observe(Visit(node, lease.turn.parent, outcome.content, *says, bool(new)))
         via = outcome.via if finding.is_novel else max(outcome.via, Via.STALE)
         self._linker.follow(node, links, int(via), private=lease.private)
         if not finding.is_novel:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from crawler_project.language import words
+from crawler_project.language.memo import Memo
 
 # Names such as std::vector, os.path and pg_dump, which mean more than their parts.
 COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")
@@ -71,8 +72,8 @@ def _analyse_chunk(chunk: str) -> Terms:
     )
 
 
-_SEQUENCE, _EXTRAS, _FORMS = (words.Memo(f, 60_000) for f in (_in_sequence, _extras, _form))
-_CHUNKS = words.Memo(_analyse_chunk, 60_000)  # most of what stands between two spaces recurs
+_SEQUENCE, _EXTRAS, _FORMS = (Memo(f, 60_000) for f in (_in_sequence, _extras, _form))
+_CHUNKS = Memo(_analyse_chunk, 60_000)  # most of what stands between two spaces recurs
 
 
 def analyse(text: str) -> Terms:

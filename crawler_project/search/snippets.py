@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from crawler_project.language import words
+from crawler_project.language.memo import Memo
 from crawler_project.search.analysis import pairs_of
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
@@ -58,7 +59,7 @@ def _stems(word: str) -> list[tuple[int, int, str]]:
     return found
 
 
-_STEMS = words.Memo(_stems, 60_000)
+_STEMS = Memo(_stems, 60_000)
 
 
 def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:

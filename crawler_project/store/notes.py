@@ -53,6 +53,7 @@ class Notes:
     min_relevance: float = 0.5
     stopped: str | None = None
     rules: dict[str, Any] | None = None
+    selectors: dict[str, Any] = field(default_factory=dict)  # the fields of `Selectors`
     page_limits: list[int] | None = None
     obeys_noindex: bool = True
     max_hops: int | None = None

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from crawler_project.language import words
+from crawler_project.language.memo import Memo
 from crawler_project.model import Edge
 from crawler_project.page.article import readable
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import text_of
-from crawler_project.page.main_text import main_content
+from crawler_project.page.main_text import label_blocks
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating[Any]]
@@ -46,7 +47,7 @@ def _terms_of(word: str) -> tuple[int, ...]:
     return tuple(map(term_id, terms))
 
 
-_TERMS = words.Memo(_terms_of, 60_000)
+_TERMS = Memo(_terms_of, 60_000)
 
 
 def terms(text: str) -> list[int]:
@@ -98,7 +99,7 @@ def read_observation(id_: int, document: Document) -> Observation:
         content = readable(document)
         title, text = (content.title, content.text[:MAX_CHARACTERS]) if content else ("", "")
         return Observation(id_, document.url, title, text[:500], terms(text)[:MAX_TOKENS])
-    root = main_content(document.parse)[1]
+    root = label_blocks(document.parse).main
     anchors = root.css("a[href]")[: 2 * MAX_LINKS]
     hrefs = [anchor.attrs.get("href") or "" for anchor in anchors]
     for anchor in anchors:

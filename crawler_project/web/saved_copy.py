@@ -11,7 +11,7 @@ from crawler_project.model import StoredPage
 from crawler_project.page import media
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError, read_file
-from crawler_project.page.main_text import main_content
+from crawler_project.page.main_text import label_blocks, text_of_all
 from crawler_project.page.markdown import image_address
 from crawler_project.page.sections import heading_text
 from crawler_project.store.store import Store
@@ -101,8 +101,8 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
 def _content_of(page: StoredPage, document: Document) -> tuple[str, LexborNode, str] | None:
     """This gives its title, its main content, and the prose beside that."""
     if document.is_html:
-        _tree, root, aside = main_content(document.parse)
-        return page.reading.title, root, aside
+        blocks = label_blocks(document.parse)
+        return page.reading.title, blocks.main, text_of_all(blocks.asides)
     try:
         file = read_file(document)
     except UnreadableError:

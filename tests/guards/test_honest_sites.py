@@ -19,6 +19,8 @@ def cells(numbers):
 PAGES = {
     "lottery": lambda n, rng: cells(sorted(rng.sample(range(1, 10), 4))),
     "sudoku": lambda n, rng: cells(rng.choices(range(1, 10), k=81)),
+    "chess": lambda n, rng: cells(rng.choices("♔♕♖♟ ", k=64)),
+    "strokes": lambda n, rng: f"<p>笔画：{n % 97}</p>",
     "one reading": lambda n, rng: f"<p>High water: {rng.uniform(1, 99):.1f} m</p>",
     "timetable": lambda n, rng: f"<p>Departs {rng.randrange(24)}:{rng.randrange(60):02}</p>",
     "heights": lambda n, rng: f"<p>{rng.randrange(2100, 9000)}</p>",
@@ -73,6 +75,14 @@ def test_a_late_translation_is_found_after_many_that_are_missing(site, crawl):
     for path in paths:
         site.add_page(path, f"{path}?lang=de")
     site.add_page(f"{paths[-1]}?lang=de")
+    assert set(crawl(site).pages) == set(site.routes)
+
+
+def test_short_pages_below_each_item_are_kept_though_they_say_noindex(site, crawl):
+    site.add_page("/", *(paths := [f"/item/{n}" for n in range(60)]))
+    for n, path in enumerate(paths):
+        site.add_page(path, f"{path}/hours")
+        site.add_page(f"{path}/hours", title="Hours", text=f"Open 9:{n:02} to 18:00", head=NOINDEX)
     assert set(crawl(site).pages) == set(site.routes)
 
 

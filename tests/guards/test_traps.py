@@ -26,7 +26,7 @@ def month_page(visit):
     around = [divmod(year * 12 + month - 1 + step, 12) for step in (-1, 1)]
     links = [(f"/when/{y}/{m + 1}", f"{calendar.month_abbr[m + 1]} {y}") for y, m in around]
     links += [(f"/when/{year}/{month}/{d}", d) for d in range(1, 29)]
-    text = f"{calendar.month(year, month)}<footer>Made in {random.random():.4f} s</footer>"
+    text = f"{calendar.month(year, month)}<p>Generated in {random.random():.4f} s</p>"
     return html(title, *links, text=text)
 
 
