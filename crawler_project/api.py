@@ -1,64 +1,25 @@
 """Crawling, reading and searching from Python."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from crawler_project.config.keywords import command_for
 from crawler_project.errors import DowserError as DowserError
-from crawler_project.model import Headers
-from crawler_project.page.article import Article, readable
-from crawler_project.page.document import Document
-from crawler_project.page.sections import Section
-from crawler_project.reports.changes import Change, read_changes
+from crawler_project.page.selectors import Selectors
+from crawler_project.reports.changes import Change, Changes
 from crawler_project.reports.history import PageVersion, read_history
+from crawler_project.reports.pages import Page as Page
 from crawler_project.reports.urls import Selection, Url, read_urls
+from crawler_project.store.documents import find_copies
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.caller import is_watched, run_command
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Engine, Hit
-
-
-@dataclass(frozen=True)
-class Page:
-    url: str
-    title: str
-    path: Path = field(repr=False)
-    metadata: dict[str, Any] = field(repr=False)  # its line in pages.jsonl
-    headers: Headers = field(repr=False)
-    _read_body: Callable[[], bytes] = field(repr=False, compare=False)
-
-    @property
-    def body(self) -> bytes:
-        """This raises `DowserError` if its file is lost or damaged."""
-        return self._read_body()
-
-    @property
-    def text(self) -> str:
-        """The main text, without navigation. Empty for an image, or a file that cannot be read."""
-        return self._read(markdown=False).text
-
-    @property
-    def markdown(self) -> str:
-        return self._article.markdown
-
-    @property
-    def sections(self) -> list[Section]:
-        """Each has `headings`, `heading`, `anchor`, `text` and `markdown`."""
-        return self._article.sections
-
-    @cached_property
-    def _article(self) -> Article:
-        return self._read(markdown=True)
-
-    def _read(self, *, markdown: bool) -> Article:
-        document = Document(self.url, self.headers, self.body)
-        return readable(document, markdown=markdown) or Article(self.url)
 
 
 class Crawl:
@@ -72,26 +33,35 @@ class Crawl:
         return f"Crawl({str(self.path)!r})"
 
     def pages(self) -> Iterator[Page]:
+        copies = cache(self._copies)
         with closing(self._folder.read()) as store:
+            selectors = Selectors(**store.notes.selectors)
             for page in store.pages.saved():
                 yield Page(
                     page.url,
                     page.reading.title,
                     self._folder.page_path(page.file),
                     page.metadata(),
+                    page.reading.fields,
                     page.fetch.headers,
+                    selectors,
                     partial(self._folder.body_of, page),
+                    partial(lambda id_: copies().get(id_), page.id),
                 )
+
+    def _copies(self) -> dict[int, str]:
+        with closing(self._folder.read()) as store:
+            return find_copies(store, self._folder.whole_body, Selectors(**store.notes.selectors))
 
     def urls(self, state: str | None = None, reason: str | None = None) -> Iterator[Url]:
         """Each has `url`, `state`, `reason`, `depth`, `target` and `linked_from`."""
         with closing(self._folder.read()) as store:
             yield from read_urls(store, Selection(state, reason))
 
-    def changes(self, *, diff: bool = False) -> Iterator[Change]:
+    def changes(self, *, diff: bool = False, all: bool = False) -> Iterator[Change]:
         """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""
         with closing(self._folder.read()) as store:
-            yield from read_changes(self._folder, store, diff=diff)
+            yield from Changes(self._folder, store, with_elsewhere=all).read(diff=diff)
 
     def history(self, url: str, *, diff: bool = False) -> list[PageVersion]:
         """Oldest first, each version has `fetched_at`, `sha256`, `title`, `text` and `diff`."""

@@ -54,6 +54,19 @@ def test_collect_a_topic(shell, site, tmp_path):
     assert row["url"] == f"{site.origin}/etna" and "erupts" in row["text"]
 
 
+def test_make_a_table_of_fields(shell, site, tmp_path):
+    site.add_page("/etna", text="<h1>Map</h1><b class=price>$9</b><img class=photo src=/map.png>")
+    shell("".join(JOBS["Make a table of fields"]))
+    rows = csv.DictReader((tmp_path / "products.csv").read_text("utf-8-sig").splitlines())
+    assert ("Map", "$9", "/map.png") in [(row["name"], row["price"], row["photo"]) for row in rows]
+
+
+def test_build_a_corpus(shell, tmp_path):
+    shell(*JOBS["Build a corpus"])
+    lines = map(json.loads, (tmp_path / "corpus.jsonl").read_text().splitlines())
+    assert "## Install" in "".join(line["markdown"] for line in lines)
+
+
 def test_check_a_sites_links(shell, site):
     (script,) = JOBS["Check a site's links"]
     assert "0 URLs" in shell(script)

@@ -4,7 +4,7 @@ from contextlib import closing
 
 from crawler_project.commands import crawl
 from crawler_project.commands.base import folder_path, open_store
-from crawler_project.config.arguments import DECLARATIONS, RESUMED, Repeated
+from crawler_project.config.arguments import DECLARATIONS, RESUMED, Repeated, as_text
 from crawler_project.config.memory import lacking, recalled
 from crawler_project.errors import UsageError
 from crawler_project.store import notes
@@ -66,9 +66,11 @@ def _recall(place: str, given: dict[str, str]) -> tuple[notes.Command, list[str]
 
 
 def _merged(remembered: dict[str, str], given: dict[str, str]) -> dict[str, str]:
-    """Seeds and examples add up. Any other argument replaces, and an empty one forgets."""
+    """Seeds, examples and fields add up. Any other argument replaces, and an empty one forgets."""
     merged = remembered | given
     for name in given.keys() & remembered.keys() & DECLARATIONS.keys():
         if given[name] and DECLARATIONS[name].repeated is Repeated.ADDS_UP:
             merged[name] = f"{remembered[name]} {given[name]}"
+        elif given[name] and DECLARATIONS[name].repeated is Repeated.NAMED:
+            merged[name] = as_text(name, [remembered[name], given[name]])
     return {name: value for name, value in merged.items() if value}

@@ -16,6 +16,7 @@ from crawler_project.config import values
 from crawler_project.config.values import limit_from, one_of, suggestion
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import UsageError
+from crawler_project.page.selectors import SEPARATOR, parse_fields, parse_selectors
 from crawler_project.urls.scope import SCOPES
 
 RESUMED = "_resumed"  # `resume` passes it on: the folder named the spider, and not the user
@@ -27,6 +28,8 @@ class Repeated(Enum):
     LAST_WINS = auto()
     ADDS_UP = auto()
     ANY_MAY_MATCH = auto()
+    LISTED = auto()  # one on each line
+    NAMED = auto()  # so too, and `resume` keeps those of other names
 
 
 class Memory(Enum):
@@ -121,6 +124,24 @@ class Arguments:
     refresh: bool = _switch(
         "revisit the saved pages, and fetch what is new", memory=Memory.OF_ONE_RUN
     )
+    select: list[str] | None = _argument(
+        "CSS",
+        "where it matches, that is a page's main text",
+        parse=parse_selectors,
+        repeated=Repeated.LISTED,
+    )
+    ignore: list[str] | None = _argument(
+        "CSS",
+        "leave this out of the text, of search and of changes",
+        parse=parse_selectors,
+        repeated=Repeated.LISTED,
+    )
+    field: dict[str, str] | None = _argument(
+        "NAME=CSS",
+        "add a field to each page: the text of the first match, or its ::attr(name)",
+        parse=parse_fields,
+        repeated=Repeated.NAMED,
+    )
     everything: bool = _switch("also fetch the URLs that look like junk", memory=Memory.OF_ONE_RUN)
     render: str | None = _argument(
         "NAME", "run each page's JavaScript: browser or splash", parse=one_of(("splash", "browser"))
@@ -170,13 +191,19 @@ def as_text(name: str, value: object) -> str:
     """This gives an argument as it would be typed."""
     if isinstance(value, re.Pattern):
         return _with_its_flags(value)
+    if isinstance(value, Mapping) and is_listed(name):
+        value = [f"{key}={each}" for key, each in value.items()]
     if not isinstance(value, list | tuple):
         return str(value)
     parts = [as_text(name, part) for part in value]
     are_patterns = name in DECLARATIONS and DECLARATIONS[name].repeated is Repeated.ANY_MAY_MATCH
     if are_patterns and len(parts) > 1:
         return "|".join(f"(?:{part})" for part in parts)
-    return " ".join(parts)
+    return (SEPARATOR if is_listed(name) else " ").join(parts)
+
+
+def is_listed(name: str) -> bool:
+    return name in DECLARATIONS and DECLARATIONS[name].repeated in (Repeated.LISTED, Repeated.NAMED)
 
 
 def _with_its_flags(pattern: re.Pattern[Any]) -> str:

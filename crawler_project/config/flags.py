@@ -7,7 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crawler_project.config.arguments import DECLARATIONS, Repeated, arguments_of, as_text, flag_of
+from crawler_project.config.arguments import (
+    DECLARATIONS,
+    Repeated,
+    arguments_of,
+    as_text,
+    flag_of,
+    is_listed,
+)
 from crawler_project.config.seeds import refuse_local_files, seeds_from_text
 from crawler_project.config.values import NO, YES, suggestion
 from crawler_project.errors import UsageError
@@ -65,7 +72,7 @@ def move_flags(options: Namespace) -> None:
     """This puts them into the forms that Scrapy reads."""
     given, options.spargs = options.spargs, []
     repeated: dict[str, list[str]] = {}
-    for entry in given:
+    for entry in map(_as_a_flag_if_listed, given):
         match entry:
             case _Flag("out", path) if _FEED.search(path) and not Path(path).is_dir():
                 options.output = [*(options.output or ()), path]
@@ -78,6 +85,13 @@ def move_flags(options: Namespace) -> None:
                 options.spargs.append(entry)
     if options.delay is not None:
         options.set.append(f"DOWNLOAD_DELAY={options.delay}")
+
+
+def _as_a_flag_if_listed(entry: str | _Flag) -> str | _Flag:
+    """Scrapy would keep only the last of several `-a field=…`."""
+    if isinstance(entry, str) and is_listed(entry.partition("=")[0]):
+        return _Flag(*entry.partition("=")[::2])
+    return entry
 
 
 def take_unknown_flags(

@@ -26,11 +26,15 @@ def command_for(arguments: dict[str, Any], settings: dict[str, Any]) -> list[str
         if value is None and name in _LIFTED_BY_NONE:
             value = "none"
         if value is not None:
-            text = as_text(name, _plain(name, value))
+            text = as_text(name, value if _is_of_fields(name, value) else _plain(name, value))
             words += [f"--{name}={text}"] if name in _FLAGS_ALONE else ["-a", f"{name}={text}"]
     for name, value in settings.items():
         words += ["-s", f"{name}={_setting_text(name, value)}"]
     return words
+
+
+def _is_of_fields(name: str, value: object) -> bool:
+    return name == "field" and isinstance(value, Mapping)
 
 
 def _name_of(spider: type, settings: dict[str, Any]) -> str:

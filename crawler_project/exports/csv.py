@@ -13,6 +13,7 @@ MAX_CELL = 32_000  # Excel's limit
 
 def export(source: Source, path: Path) -> int:
     own = {name: None for page in source.store.pages.saved() for name in page.reading.fields}
+    own |= dict.fromkeys(source.selectors.fields)
     text_column = "main_text" if "text" in own else "text"
     columns = [*METADATA, *own, text_column] if source.wants_text else [*METADATA, *own]
     count = 0
@@ -28,7 +29,7 @@ def export(source: Source, path: Path) -> int:
 
 
 def _line(source: Source, page: StoredPage, text_column: str) -> dict[str, Any]:
-    line = page.metadata()
+    line = source.metadata(page)
     article = source.article(page, markdown=False) if source.wants_text else None
     if article:
         line[text_column] = article.text

@@ -5,8 +5,10 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
@@ -14,6 +16,7 @@ from crawler_project.page import media
 from crawler_project.page.article import Article, read_article
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
+from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.store.files import replacing, without_length_limit
 from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.store.store import Store
@@ -23,11 +26,19 @@ Progress = Callable[[Iterable[StoredPage], int], Iterable[StoredPage]]
 _DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
+@dataclass
 class Source:
-    def __init__(self, folder: Folder, store: Store, progress: Progress, *, text: bool) -> None:
-        self.folder, self.store, self.wants_text = folder, store, text
-        self.skipped: dict[str, str] = {}  # why, by URL
-        self._progress = progress
+    folder: Folder
+    store: Store
+    _progress: Progress
+    _given: Selectors = NO_SELECTORS  # for this export alone
+    wants_text: bool = False
+    wants_links: bool = True
+    skipped: dict[str, str] = field(default_factory=dict)  # why, by URL
+
+    @cached_property
+    def selectors(self) -> Selectors:
+        return Selectors(**self.store.notes.selectors).with_those_of_a_call(self._given)
 
     def pages(self) -> Iterable[StoredPage]:
         return self._progress(self.store.pages.saved(), self.store.pages.count())
@@ -41,13 +52,26 @@ class Source:
             else:
                 yield page, body
 
+    def document(self, page: StoredPage) -> Document | None:
+        try:
+            return Document(page.url, page.fetch.headers, self.folder.body_of(page))
+        except DamagedFileError as error:
+            self.skipped[page.url] = str(error)
+            return None
+
+    def metadata(self, page: StoredPage) -> dict[str, Any]:
+        """This is its line in pages.jsonl, with the fields of this export."""
+        document = self.document(page) if self._given.fields else None
+        values = self._given.values_in(document) if document else dict.fromkeys(self._given.fields)
+        return page.metadata() | values
+
     def article(self, page: StoredPage, *, markdown: bool) -> Article | None:
-        if not media.has_text(page.reading.content_type):
+        document = self.document(page) if media.has_text(page.reading.content_type) else None
+        if document is None:
             return None
         try:
-            document = Document(page.url, page.fetch.headers, self.folder.body_of(page))
-            return read_article(document, markdown=markdown)
-        except (DamagedFileError, UnreadableError) as error:
+            return read_article(document, self.selectors, markdown=markdown, links=self.wants_links)
+        except UnreadableError as error:
             self.skipped[page.url] = str(error)
             return None
 

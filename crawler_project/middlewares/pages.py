@@ -66,7 +66,9 @@ class PageMiddleware(Component):
         may_be_saved_later = self._reader.judge.min_relevance is not None
         if page.is_listed or may_be_saved_later:
             with UserCode(f"{type(self._spider).__name__}.extract"):
-                keep_fields(page.reading, self._spider.extract(response) or {})
+                keep_fields(
+                    page.reading, {**(self._spider.extract(response) or {}), **page.reading.fields}
+                )
 
     def _follows(self, redirect: Response) -> bool:
         """By the rules of Scrapy's RedirectMiddleware."""

@@ -13,6 +13,7 @@ from crawler_project.page.document import Document, title_of
 from crawler_project.page.files.readers import MAX_TEXT, UnreadableError, read_file
 from crawler_project.page.flatten import line_of, text_of
 from crawler_project.page.main_text import Blocks, label_blocks, text_of_all, visible_content
+from crawler_project.page.metadata import language_of
 from crawler_project.page.sections import MARK, Section, mark_sections, split_marked
 from crawler_project.page.selectors import NO_SELECTORS, Selectors
 
@@ -73,7 +74,7 @@ def read_article(
     """It is None for a type that has no text. A damaged file raises `UnreadableError`."""
     if document.is_html:
         blocks = label_blocks(document.parse, selectors)
-        article = Article(document.url, line_of(title_of(blocks.tree)), _language(blocks.tree))
+        article = Article(document.url, line_of(title_of(blocks.tree)), language_of(blocks.tree))
         article.aside = text_of_all(blocks.asides)[:MAX_TEXT]
         article.furniture = _furniture_of(blocks)
     elif file := read_file(document):
@@ -101,11 +102,6 @@ def _furniture_of(blocks: Blocks) -> str:
             item.insert_before(" ")
     lines = [*text_of_all(blocks.furniture).split("\n"), *map(line_of, blocks.labels)]
     return "\n".join(filter(None, dict.fromkeys(lines)))[:MAX_TEXT]
-
-
-def _language(tree: LexborHTMLParser) -> str:
-    given = tree.root.attributes if tree.root else {}
-    return given.get("lang") or given.get("xml:lang") or ""
 
 
 def _add_text(article: Article, marked: list[Section], root: LexborNode) -> None:

@@ -38,13 +38,13 @@ def write_formulas(root: LexborNode) -> None:
 def _line(node: LexborNode, parts: list[str]) -> str:
     tag = node.tag or ""
     if tag == "msqrt":
-        return f"√{_as_one(''.join(parts))} "
+        return f"√{as_one(''.join(parts))} "
     form = _FORMS.get(tag)
     if form and form.count("{}") == len(parts):
-        line = form.format(*map(_as_one, parts))
+        line = form.format(*map(as_one, parts))
         return f" {line} " if tag == "mfrac" else f"{line} "  # or 1½ would read as 11/2
     return _AROUND.get(tag, "{}").format(_JOINTS.get(tag, "").join(parts))
 
 
-def _as_one(part: str) -> str:
+def as_one(part: str) -> str:
     return part.strip() if _SIMPLE.fullmatch(part.strip()) else f"({part.strip()})"

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from crawler_project.errors import DowserError
 from crawler_project.messages import _
 from crawler_project.model import Node, Version
-from crawler_project.page.article import Article, all_text, readable, wording
+from crawler_project.page.article import Article, readable
 from crawler_project.page.document import Document
+from crawler_project.page.selectors import Selectors
 from crawler_project.reports.differences import (
     a_version_is_missing,
+    difference,
     nothing_to_compare,
-    unified_diff,
 )
 from crawler_project.reports.explain import find_url
 from crawler_project.store.folder import Folder
@@ -43,20 +44,20 @@ def read_history(
 ) -> Iterator[PageVersion]:
     """The oldest comes first."""
     node = page_with_history(store, url)
-    versions = store.versions.of(node.id)
+    versions, selectors = store.versions.of(node.id), Selectors(**store.notes.selectors)
     for place in range(len(versions))[part]:
         version = versions[place]
         document = document_of(folder, store, node.id, node.url, version)
-        article = (readable(document) or Article(node.url)) if document else None
-        difference = None
+        article = (readable(document, selectors) or Article(node.url)) if document else None
+        shown = None
         if diff and place:
             before = document_of(folder, store, node.id, node.url, versions[place - 1])
-            difference = _difference(before, document)
+            shown = _difference(before, document, selectors)
         elif diff:
-            difference = ""
+            shown = ""
         title = version.reading.title or (article.title if article else "")
         text = article.text if article else None
-        yield PageVersion(version.since or None, version.fetch.sha256, title, text, difference)
+        yield PageVersion(version.since or None, version.fetch.sha256, title, text, shown)
 
 
 def document_of(
@@ -66,21 +67,8 @@ def document_of(
     return None if body is None else Document(url, version.fetch.headers, body)
 
 
-def _difference(before: Document | None, now: Document | None) -> str:
-    """This shows the first of these that differs: the main text, all the text, and the links."""
+def _difference(before: Document | None, now: Document | None, selectors: Selectors) -> str:
     if before is None or now is None:
         return a_version_is_missing()
-    for read in _main_text, all_text, _links:
-        if difference := unified_diff(read(before), read(now)):
-            return difference
-    if now.is_html:
-        return _("Its text and links are the same, and something else has changed.") + "\n"
-    return nothing_to_compare()
-
-
-def _main_text(document: Document) -> str:
-    return wording(document) or ""
-
-
-def _links(document: Document) -> str:
-    return "\n".join(f"{link.anchor} <{link.url}>".lstrip() for link in document.links)
+    same = _("Its text and links are the same, and something else has changed.") + "\n"
+    return difference(before, now, selectors) or (same if now.is_html else nothing_to_compare())

@@ -10,6 +10,7 @@ from crawler_project.page.document import Document
 from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status, read_status
 from crawler_project.run.backends import Backend
+from crawler_project.run.selecting import warn_of_idle_selectors
 from crawler_project.store.queries import Standing
 from crawler_project.store.requeueing import end_round
 from crawler_project.store.store import Store
@@ -46,6 +47,8 @@ def conclude(conclusion: Conclusion, backend: Backend, reason: str, *, may_be_wa
         elif reason != "shutdown":
             conclusion.stopped = reason
         store.note(stopped=conclusion.stopped)
+    if is_complete:
+        warn_of_idle_selectors(store, backend.body_of)
     conclusion.status = read_status(store, has_ended=True)
     conclusion.in_folder = backend.end(complete=is_complete)
 

@@ -24,6 +24,7 @@ from crawler_project.page.document import Document
 from crawler_project.page.patterns import SlowPatternError
 from crawler_project.page.quick_text import is_script_shell
 from crawler_project.page.robots import Robots, robots_tags
+from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.page.sitemaps import Sitemap, read_sitemap
 from crawler_project.reasons import Reason, http_reason
 from crawler_project.run import outcomes
@@ -44,6 +45,7 @@ class Reader:
     logins: Logins = field(default_factory=Logins)
     sitemaps: bool = False  # a sitemap that a page merely links to is followed too
     obeys_nofollow: bool = True
+    selectors: Selectors = NO_SELECTORS
 
 
 def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
@@ -169,7 +171,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     else:
         verdict = reader.judge.judge_again(node, document, before, was)
     links, reading = document.links, document.reading()
-    reading.is_login_page = is_login_page
+    reading.is_login_page, reading.fields = is_login_page, reader.selectors.values_in(document)
     fetch = lease.answer or Fetch(status=document.status)
     fetch.headers, fetch.sha256, fetch.bytes = document.headers, document.sha256, len(document.body)
     file = page_file(node.url, document.media_type)
@@ -178,7 +180,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     outcome = Fetched(page, document.body, links, _via(document, verdict, reader))
     if turn.previous:
         outcome.previous = turn.previous
-        outcome.likeness = _likeness(turn.previous.page, before, document)
+        outcome.likeness = _likeness(turn.previous.page, before, document, reader.selectors)
     outcome.is_script_shell = is_script_shell(document)
     outcome.content = content_of(document)
     return outcome
@@ -190,19 +192,23 @@ def _via(document: Document, verdict: Verdict, reader: Reader) -> Via:
     return Via.LINK if verdict.follow else Via.OFF_TOPIC
 
 
-def _likeness(page: StoredPage, before: Document | None, now: Document) -> Likeness:
+def _likeness(
+    page: StoredPage, before: Document | None, now: Document, selectors: Selectors
+) -> Likeness:
     from crawler_project.page.article import wording  # a first crawl needs none of it
     from crawler_project.page.fingerprint import fingerprint
 
     is_a_copy = page.fetch.sha256 == now.sha256
     if before is None:  # its file was lost
         return Likeness(is_a_copy, is_a_copy)
-    if fingerprint(before) == fingerprint(now):
+    if fingerprint(before) == fingerprint(now) and selectors.values_in(
+        before
+    ) == selectors.values_in(now):
         return Likeness(is_same_version=True, reads_the_same=True)
     if is_a_copy:
         return Likeness(reads_the_same=True)
-    text = wording(now)
-    return Likeness(reads_the_same=text is not None and text == wording(before))
+    text = wording(now, selectors)
+    return Likeness(reads_the_same=text is not None and text == wording(before, selectors))
 
 
 def _before(lease: Lease) -> Document | None:

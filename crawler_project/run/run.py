@@ -19,6 +19,7 @@ from crawler_project.guards.guard import Guard, Policy
 from crawler_project.model import PriorityClass
 from crawler_project.orders import order_settings
 from crawler_project.page.markup_limits import PageLimits
+from crawler_project.page.selectors import Selectors
 from crawler_project.reasons import FORBIDDEN, GUESSES, TRANSIENT, Reason
 from crawler_project.run.backends import Backend, LocalBackend
 from crawler_project.run.denials import Denials
@@ -27,6 +28,7 @@ from crawler_project.run.outbox import Outbox
 from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
+from crawler_project.run.selecting import apply_selectors
 from crawler_project.store import requeueing, turns
 from crawler_project.topic.examples import Examples
 from crawler_project.topic.listing import Listing
@@ -88,6 +90,7 @@ class Run:
             config.logins,
             config.arguments.sitemaps,
             settings["ROBOTS_META_OBEY"],
+            Selectors.given(config.arguments),
         )
         self.recorder = Recorder(
             store,
@@ -121,6 +124,7 @@ class Run:
             self._face_the_wall_again()
         self.rules.centre_scope()
         reread(store, self._linker, PageLimits.of(self._settings), backend.body_of)
+        apply_selectors(store, self.reader.selectors, backend.body_of)
         if self.config.arguments.refresh and store.notes.fetched and not store.notes.round:
             self._begin_refresh()
         with store.edit():

@@ -14,15 +14,16 @@ from crawler_project.page.article import Article, read_article
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
 from crawler_project.page.sections import Section
+from crawler_project.page.selectors import Selectors
 from crawler_project.search.analysis import (
     analyse,
     names_in_title,
     names_of_section,
     qualified_name,
 )
+from crawler_project.search.schema import FURNITURE
 from crawler_project.store.folder import DamagedFileError, Folder
 
-SHORT_TEXT = 200  # two pages with less text are copies only if their titles agree too
 PASSAGE = 2000  # characters; a longer section is ranked in parts
 ASIDE, LIST_OF_LINKS = 0.4, 0.4  # the weights of such text, beside the main text's 1
 
@@ -34,6 +35,7 @@ class Source:
     page: StoredPage
     folder: Path
     anchors: str
+    selectors: Selectors
 
 
 class Shown(NamedTuple):
@@ -72,7 +74,6 @@ class Entry:
     fields: dict[str, str] = field(default_factory=dict)  # beside its passages' text
     passages: list[Passage] = field(default_factory=list)
     digest: str = ""
-    loose_digest: str = ""  # without digits, for pages that name the same canonical URL
     problem: str | None = None
 
 
@@ -83,20 +84,18 @@ def key_of(text: str) -> int:
 def read_entry(source: Source) -> Entry:
     try:
         body = _folder_at(source.folder).body_of(source.page)
-        article = read_article(Document(source.page.url, source.page.fetch.headers, body))
+        document = Document(source.page.url, source.page.fetch.headers, body)
+        article = read_article(document, source.selectors)
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.page.id, problem=str(error))
     article = article or Article(source.page.url)
-    text = article.text
-    if not (text or article.title or source.anchors):
+    if not (article.text or article.furniture or article.title or source.anchors):
         return Entry(source.page.id, problem=_("it has no text"))
-    telling = article.title + text if len(text) < SHORT_TEXT else text
-    essence = telling.encode() if text else body
     title = article.title or unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace(
         "\0", ""
     )
     own_title, forms = analyse(article.title), set[str]()
-    passages = list(_passages(article, title, forms))
+    passages = [*_passages(article, title, forms), *_furniture(article, title, forms)]
     fields = {
         "body": own_title.sequence,
         "extras": own_title.extras,
@@ -105,8 +104,7 @@ def read_entry(source: Source) -> Entry:
         "anchors": analyse(source.anchors).all,
         "names": " ".join(names_in_title(title)),
     }
-    digests = _digest(essence), _digest(essence.translate(None, b"0123456789"))
-    return Entry(source.page.id, fields, passages, *digests)
+    return Entry(source.page.id, fields, passages, article.digest or source.page.fetch.sha256)
 
 
 def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
@@ -127,7 +125,8 @@ def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage
             named = {}
         opened.add(place)
         for text in _cut(section.text):
-            terms, shown = analyse(text), Shown(article.url, link, title, section.heading, text)
+            shown = Shown(article.url, link, title, section.heading, text)
+            terms = analyse(text.replace("\n", " ") if article.is_wrapped else text)
             forms.update(terms.forms.split())
             extras = (
                 f"{terms.extras} {analyse(qualified).all}" if named and qualified else terms.extras
@@ -140,6 +139,15 @@ def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage
                 fields, shown.pack(), share * (ASIDE if section is aside else weight), key
             )
             named = {}
+
+
+def _furniture(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
+    """It has a field of its own, so that a word in every menu stays rare in the text."""
+    if article.furniture:
+        terms = analyse(article.furniture)
+        forms.update(terms.forms.split())
+        shown = Shown(article.url, article.url, title, "", article.furniture)
+        yield Passage({FURNITURE: terms.all}, shown.pack(), 1.0, 0)
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -16,10 +16,11 @@ from filelock import FileLock
 
 from crawler_project.errors import DowserError, disk_errors
 from crawler_project.page import media
+from crawler_project.page.selectors import Selectors
 from crawler_project.search.entries import Entry, Source, key_of
 from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
 from crawler_project.search.readers import read_entries
-from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
+from crawler_project.search.schema import FURNITURE, PAGES, SECTIONS, Standing, open_index, term
 from crawler_project.store.folder import INDEX_MARK, Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
@@ -51,10 +52,12 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
         return manifest
     with disk_errors(folder.index), FileLock(folder.index.with_name(".index-lock")):
         manifest = Manifest.load(folder.index)  # another process may just have done the work
-        if manifest is None or manifest.crawl != version[0]:
-            manifest = Manifest(crawl=version[0])
-            _clear(folder.index)
         with closing(folder.read()) as store:
+            selectors = Selectors(**store.notes.selectors)
+            parts = [selectors.select, selectors.ignore]
+            if manifest is None or (manifest.crawl, manifest.selectors) != (version[0], parts):
+                manifest = Manifest(crawl=version[0], selectors=parts)
+                _clear(folder.index)
             if manifest.revision != store.notes.revision:
                 _Update(folder, store, manifest).run(progress)
         return manifest
@@ -83,8 +86,8 @@ class _Writer:
         labels = hostname_of(url).split(".")
         sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
         fields = entry.fields | {"sites": " ".join(sites), "address": url.partition("://")[2]}
-        for name in "body", "extras", "headings":
-            parts = (passage.fields[name] for passage in entry.passages)
+        for name in "body", "extras", "headings", FURNITURE:
+            parts = (passage.fields.get(name, "") for passage in entry.passages)
             parts_ = dict.fromkeys(parts) if name == "headings" else parts
             fields[name] = " ".join([fields.get(name, ""), *parts_])
         self._both[0].add_document(
@@ -116,6 +119,7 @@ class _Update:
         self._folder, self._store, self._manifest = folder, store, manifest
         self._pages: dict[int, _Page] = {}
         self._views: set[str] = set()
+        self._selectors = Selectors(**store.notes.selectors)
         hidden = 0
         for page in store.pages.saved():
             reading = page.reading
@@ -189,7 +193,7 @@ class _Update:
         ):
             page = self._pages[entry.id]
             self._manifest.pages[entry.id] = Indexed(
-                page.sha256, stamps[entry.id], entry.digest, entry.loose_digest, entry.problem
+                page.sha256, stamps[entry.id], entry.digest, entry.problem
             )
             if not entry.problem:
                 writer.add(entry, page.url, standings[entry.id])
@@ -197,18 +201,13 @@ class _Update:
     def _sources(self, ids: list[int]) -> Iterator[Source]:
         for id_ in ids:
             if page := self._store.pages.get(id_):
-                yield Source(page, self._folder.path, self._anchors.get(id_, ""))
+                yield Source(page, self._folder.path, self._anchors.get(id_, ""), self._selectors)
 
     def _standings(self) -> dict[int, Standing]:
         """Among pages with the same text, the canonical one or else the shortest URL stands."""
-        ids = {page.url: id_ for id_, page in self._pages.items()}
         groups: defaultdict[str | int, list[int]] = defaultdict(list)
-        for id_, page in self._pages.items():
+        for id_ in self._pages:
             known = self._known(id_)
-            named = ids.get(page.canonical or "")
-            original = self._known(named) if named else None
-            if known and original and known.loose_digest == original.loose_digest:
-                known = original
             groups[(known and known.digest) or id_].append(id_)
         standings = {}
         for group in groups.values():

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from crawler_project.search.schema import PAGES, SECTIONS
 from crawler_project.store.files import replacing
 
-VERSION = 4  # of the analysis and the schema. An index with another is built again.
+VERSION = 5  # of the analysis and the schema. An index with another is built again.
 MANIFEST = "manifest.json"
 
 
@@ -18,7 +18,6 @@ class Indexed(NamedTuple):
     sha256: str
     stamp: int  # of the rest that went into its entry
     digest: str
-    loose_digest: str
     problem: str | None
 
 
@@ -27,6 +26,7 @@ class Manifest:
     version: int = VERSION
     crawl: str | None = None
     revision: int | None = None
+    selectors: list[list[str]] = field(default_factory=list)  # that the pages were read with
     pages: dict[int, Indexed] = field(default_factory=dict)
     importance: dict[int, float] = field(default_factory=dict)  # PageRank, the median being 1
     unreadable: dict[str, str] = field(default_factory=dict)  # by URL

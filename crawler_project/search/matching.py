@@ -12,13 +12,14 @@ from crawler_project.language import regional, words
 from crawler_project.messages import _
 from crawler_project.search import analysis
 from crawler_project.search.query import Query
-from crawler_project.search.schema import SCHEMA, Standing, all_of, any_of, phrase, term
+from crawler_project.search.schema import FURNITURE, SCHEMA, Standing, all_of, any_of, phrase, term
 from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
 
 MAX_REPAIRS = 5
 SHORT = 3  # words; up to here, the pages that have them all come first
 PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
 SECTION_FIELDS = {"title": 0.3, "headings": 0.65}  # its title has the headings above it too
+IN_FURNITURE = 0.05  # a word in a menu or a footer
 NEIGHBOURS, SLOP = 0.13, 6  # two words of the query stand near, and again if side by side
 CAMEL_PART = 0.4  # "map" in HashMap
 CHARACTER = 1.1  # one character of a Chinese word
@@ -41,8 +42,9 @@ def _has_chinese(word: str) -> Q:
     return all_of(any_of([_has(p), _has(analysis.STRADDLING + p)]) for p in words.bigrams(word))
 
 
-def _in_order(text: str) -> Q:
-    return phrase(analysis.analyse(text).sequence.split())
+def _in_order(text: str, fields: tuple[str, ...] = ("body", FURNITURE)) -> Q:
+    terms = analysis.analyse(text).sequence.split()
+    return any_of(phrase(terms, field) for field in fields)
 
 
 def _at(site: str) -> Q:
@@ -100,7 +102,9 @@ class Matcher:
         query, required = self.query, self.phrases()
         if query.sites:
             required.append(any_of(map(_at, query.sites)))
-        barred = [*map(_in_order, query.excluded), *map(_at, query.excluded_sites)]
+        # A word in the menu of every page must not rule them all out.
+        barred = [_in_order(text, ("body",)) for text in query.excluded]
+        barred += map(_at, query.excluded_sites)
         if not query.sites and not query.excluded_sites:
             barred.append(term("standing", int(Standing.FIRST_ON_HOST)))
         return Q.boolean_query(
@@ -120,7 +124,7 @@ class Matcher:
         if fields is PAGE_FIELDS:
             weights.update(self._related)
         for (field, text), weight in self._scores.items():
-            for name, share in (fields | {field: 1.0}).items():
+            for name, share in (fields | {field: 1.0, FURNITURE: IN_FURNITURE}).items():
                 weights[name, (text,)] += weight * share
         queries = defaultdict[tuple[str, ...], list[Q]](list)
         for (field, texts), weight in weights.items():

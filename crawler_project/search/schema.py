@@ -11,6 +11,7 @@ import tantivy
 from tantivy import Occur, Query
 
 PAGES, SECTIONS = "pages", "sections"
+FURNITURE = "furniture"  # the field for menus, footers and the like
 
 
 class Standing(IntEnum):
@@ -27,7 +28,8 @@ def _schema() -> tantivy.Schema:
     builder.add_unsigned_field("number", indexed=True, fast=True)  # a section's place in its page
     builder.add_float_field("weight", fast=True)
     builder.add_bytes_field("stored", stored=True)
-    builder.add_text_field("body", tokenizer_name="whitespace")
+    for name in "body", FURNITURE:
+        builder.add_text_field(name, tokenizer_name="whitespace")
     for name in "extras", "title", "headings", "anchors":
         builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
     for name in "forms", "names", "short_names", "sites":
@@ -54,10 +56,10 @@ def among(field: str, values: Iterable[int]) -> Query:
     return Query.term_set_query(SCHEMA, field, list(values))
 
 
-def phrase(terms: list[str]) -> Query:
+def phrase(terms: list[str], field: str = "body") -> Query:
     if len(terms) == 1:
-        return term("body", terms[0])
-    return Query.phrase_query(SCHEMA, "body", list(terms))
+        return term(field, terms[0])
+    return Query.phrase_query(SCHEMA, field, list(terms))
 
 
 def any_of(queries: Iterable[Query]) -> Query:

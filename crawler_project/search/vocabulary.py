@@ -7,7 +7,9 @@ from string import ascii_lowercase
 
 import tantivy
 
-TEXT_FIELDS = ("body", "extras", "title", "anchors")
+from crawler_project.search.schema import FURNITURE
+
+TEXT_FIELDS = ("body", "extras", "title", "anchors", FURNITURE)
 COMPLETIONS = 5
 MIN_PREFIX, MIN_TYPO, MAX_TYPO = 2, 4, 40
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from crawler_project.store.database import Database
 
+ELSEWHERE = "elsewhere"  # a new version, with the same main text
+
 
 class ChangeRow(NamedTuple):
     id: int

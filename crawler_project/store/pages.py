@@ -1,6 +1,8 @@
 """The `pages` table: each URL's latest version, and the verdict on it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from crawler_project.model import Result, State, StoredPage, url_in
@@ -28,6 +30,17 @@ class Pages:
     def saved(self) -> Iterator[StoredPage]:
         sql = f"{_SELECT} WHERE is_listed = 1 ORDER BY u.turn, u.id"
         return map(_stored, self._db.stream(sql))
+
+    def ids(self) -> list[int]:
+        return [id_ for (id_,) in self._db.run("SELECT id FROM pages ORDER BY id")]
+
+    def sharing_a_title(self) -> Iterator[list[int]]:
+        """This gives the ids of saved pages in groups of two or more."""
+        sql = f"SELECT r.title, p.id FROM pages p {_READING} WHERE is_listed = 1 ORDER BY 1, 2"
+        groups = (
+            [id_ for _, id_ in rows] for _, rows in groupby(self._db.stream(sql), itemgetter(0))
+        )
+        return (ids for ids in groups if len(ids) > 1)
 
     def count(self) -> int:
         return int(self._db.one("SELECT count(*) FROM pages WHERE is_listed = 1"))

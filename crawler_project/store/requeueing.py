@@ -44,6 +44,7 @@ def begin_round(store: Store, ranks: Mapping[int, float]) -> None:
     if store.notes.round:
         return
     store.note(refresh={"running": True, "fetched": 0} | dict.fromkeys(CHANGES, 0))
+    store.note(compared_with=store.notes.selectors)
     store.changes.clear()
     store.urls.update_all(
         f"""SET state = {State.QUEUED}, bounces = 0, priority = 0, priority_class = CASE

@@ -13,6 +13,7 @@ from crawler_project.model import (
     StoredRequest,
 )
 from crawler_project.reasons import Reason
+from crawler_project.store.changes import ELSEWHERE
 from crawler_project.store.notes import Tally
 from crawler_project.store.store import Store
 
@@ -175,6 +176,8 @@ def _note_listing(
         return
     if change == "changed" and likeness.reads_the_same:
         store.tally("unchanged")
+        if store.notes.round and not likeness.is_same_version:
+            store.changes.put(now.id, ELSEWHERE, now.reading.title, earlier)
     elif store.notes.round:
         store.tally(change)
         store.changes.put(now.id, change, now.reading.title, earlier)

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import _
 from crawler_project.model import Result
-from crawler_project.reports.changes import change_of, remark_on
+from crawler_project.reports.changes import Changes, remark_on
 from crawler_project.reports.explain import BACKLINKS_SHOWN, explain_url
 from crawler_project.reports.history import page_with_history, read_history
 from crawler_project.reports.status import read_status
@@ -67,9 +67,10 @@ def urls() -> str:
 def changes() -> str:
     folder = chosen_crawl().folder
     with closing(folder.read()) as store:
-        every = list(store.changes.all())
+        found = Changes(folder, store)
+        every = list(found.rows())
         paging = Paging(CHANGES).over(len(every))
-        rows = [change_of(folder, store, row, diff=True) for row in every[paging.part]]
+        rows = [found.change_of(row, diff=True) for row in every[paging.part]]
         return render_template("changes.html", rows=rows, remark=remark_on(store), paging=paging)
 
 

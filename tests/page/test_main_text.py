@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.page.reading import PROSE, read
 
@@ -118,3 +120,73 @@ def test_sections_begin_at_headings_and_at_definitions_with_an_id():
         (["Types", "Maps"], "maps", "After."),
         (["Types", "Sets"], "top", "Sets\nUnordered."),
     ]
+
+
+@pytest.mark.parametrize("head", ["", ARTICLE])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<p class=recommended-intake>At most KEPT a day.</p>",
+        "<div class=share>KEPT 41.20</div>",
+        "<div id=consent><h2>Your rights</h2><p>You may be KEPT out of it.</p></div>",
+        "<div class=subscription><h2>KEPT</h2><p>$9 a month</p><a href=/>Choose</a></div>",
+        "<div class=modal-verbs>KEPT is one.</div>",
+        "<div class=card-footer>KEPT until May</div>",
+        "<form><span>KEPT ¥39</span><input name=n><button>Add</button></form>",
+        "<p>See <a href=/r>the whole of the report that was KEPT for years</a>.</p>",
+        "<p><span class=date>KEPT</span> is the day.</p>",
+        "<p>演出于<b><span class=date>KEPT</span></b>开始。</p>",
+        "<p class=next-steps>Then it is KEPT in the dark.</p>",
+        "<div onclick=open()>Returns</div><div class=hidden>KEPT for a month.</div>",
+    ],
+)
+def test_an_everyday_word_in_a_name_is_weak_evidence(head, content):
+    assert "KEPT" in read(f"{head}<main><h1>Rocks</h1><p>{PROSE}</p>{content}</main>").markdown
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "<nav><a href=/a>Home</a><a href=/b>SEEN</a></nav>",
+        "<ul class=menu><li><a href=/a>SEEN</a></ul>",
+        "<div class=cookies>We use cookies, as you have SEEN. <a href=/p>More</a></div>",
+        "<div class=newsletter>SEEN first. <input type=email></div>",
+        "<div id=footer>SEEN since 1990</div>",
+        "<article><footer>SEEN</footer></article>",
+        "<select><option>Small<option>SEEN</select>",
+        "<input type=submit value=SEEN>",
+        "<svg><text>SEEN</text></svg>",
+        "<p hidden>SEEN</p>",
+    ],
+)
+def test_what_is_not_main_text_keeps_its_words(beside):
+    article = read(f"<h1>Rocks</h1><p>{PROSE}</p>{beside}")
+    assert "SEEN" not in article.markdown
+    assert "SEEN" in f"{article.furniture} {article.aside}".replace(".", "").split()
+
+
+NAMES = ["", "nav", "share", "sidebar", "comments", "date", "footer", "hidden", "message-body"]
+TAGS = "div p span a nav aside form header main ul li button h1 footer table td".split()
+TREES = st.recursive(
+    st.sampled_from([" @ ", f" @ {PROSE}"]),
+    lambda inner: st.builds(
+        lambda tag, name, parts: f"<{tag} href=/ class='{name}'>{''.join(parts)}</{tag}>",
+        st.sampled_from(TAGS),
+        st.sampled_from(NAMES),
+        st.lists(inner, min_size=1, max_size=4),
+    ),
+)
+
+
+@given(st.sampled_from(["", ARTICLE]), st.lists(TREES, min_size=1, max_size=5))
+def test_every_word_of_any_page_has_a_label(head, trees):
+    first, *rest = "".join(trees).split("@")
+    words = [f"w{number}x" for number in range(len(rest))]
+    article = read(head + first + "".join(map(str.__add__, words, rest)))
+    labelled = f"{article.text} {article.aside} {article.furniture}"
+    assert [word for word in words if word not in labelled] == []
+
+
+def test_a_term_with_no_explanation_of_its_own_gets_the_text_that_follows():
+    sections = read("<h2>Flags</h2><dl><dt id=a>--all<dd></dl><p>Lists all.").sections
+    assert (sections[-1].anchor, sections[-1].text) == ("a", "--all\nLists all.")

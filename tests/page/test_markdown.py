@@ -143,3 +143,11 @@ def test_text_stays_text_wherever_it_is_cut(around, inline):
 def test_a_part_that_starts_in_the_middle_of_a_line_is_still_a_paragraph(mark):
     parts = parts_of(read(f"<p>{f'Wordy thing. {mark} x ' * 30}</p>").markdown, 100)
     assert {node.tag for part in parts for node in rendered(part).css("body *")} == {"p"}
+
+
+def test_a_struck_price_stays_struck_and_a_tall_cell_keeps_its_column():
+    offer = read("<p>Now<del><b>$</b><span>10</span></del><ins>$8</ins></p>").markdown
+    assert rendered(offer).css_first("s").text() == "$10"
+    rows = "<tr><td>town" * 149
+    table = rendered(read(f"<table><tr><th>a<th>b<tr><td rowspan=150>Asia<td>x{rows}").markdown)
+    assert [cell.text() for cell in table.css("tr:last-child td")] == ["Asia", "town"]

@@ -318,6 +318,14 @@ def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
     assert name(store.urls.next_for(seed.host)) == "a1"
 
 
+def test_pages_are_grouped_by_their_title(open_store):
+    nodes = queue(store := open_store(), "a0", "a1")
+    for page in "a0", "a1":
+        record(store, page)
+    assert store.pages.ids() == [node.id for node in nodes]
+    assert list(store.pages.sharing_a_title()) == [store.pages.ids()]
+
+
 def test_what_is_learnt_is_kept_until_the_crawl_starts_over(open_store):
     queue(store := open_store(), "a0")
     keys = [2**64 - n for n in range(1, 3000)]

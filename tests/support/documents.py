@@ -1,6 +1,6 @@
 from io import BytesIO
-from string import ascii_uppercase
-from zipfile import ZipFile
+
+import xlsxwriter
 
 
 def pdf(text):
@@ -28,35 +28,8 @@ PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
 def xlsx(cells):
     """A workbook of one sheet. Text is text, and a number is shown as a date."""
-    main = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
-    relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-    rows = "".join(
-        f'<row r="{place.lstrip(ascii_uppercase)}">'
-        + (
-            f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
-            if isinstance(value, str)
-            else f'<c r="{place}" s="1"><v>{value}</v></c>'
-        )
-        + "</row>"
-        for place, value in cells.items()
-    )
-
-    def relation(kind, target):
-        return (
-            '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
-            f'<Relationship Id="r" Type="{relations}/{kind}" Target="{target}"/></Relationships>'
-        )
-
-    parts = {
-        "_rels/.rels": relation("officeDocument", "xl/workbook.xml"),
-        "xl/workbook.xml": f'<workbook {main} xmlns:r="{relations}"><sheets>'
-        '<sheet name="One" sheetId="1" r:id="r"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": relation("worksheet", "worksheets/sheet1.xml"),
-        "xl/styles.xml": f'<styleSheet {main}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/>'
-        "</cellXfs></styleSheet>",
-        "xl/worksheets/sheet1.xml": f"<worksheet {main}><sheetData>{rows}</sheetData></worksheet>",
-    }
-    with ZipFile(packed := BytesIO(), "w") as book:
-        for name, xml in parts.items():
-            book.writestr(name, xml)
-    return packed.getvalue()
+    with xlsxwriter.Workbook(file := BytesIO()) as book:
+        sheet, date = book.add_worksheet("One"), book.add_format({"num_format": 14})
+        for place, value in cells.items():
+            sheet.write(place, value, date)
+    return file.getvalue()

@@ -59,7 +59,7 @@ class IsolatedProcess:
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,  # where a panic is reported
+                stderr=subprocess.DEVNULL,  # where a crash is reported
                 env=os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
             )
         return self._process
