@@ -15,7 +15,7 @@ from crawler_project.page.parts import parts_of
 from crawler_project.page.sections import Section, anchor_for
 from crawler_project.page.selectors import Selectors
 from crawler_project.search.engine import Engine
-from crawler_project.urls.address import normalise
+from crawler_project.urls.address import is_a_route, normalise
 from crawler_project.version import __version__
 
 try:
@@ -57,7 +57,7 @@ def create_server(engine: Engine) -> MCPServer:
         A long text comes in parts, and each says how to get the next.
         """
         try:
-            markdown = _markdown(*_document(engine, url), unquote(url.partition("#")[2]))
+            markdown = _markdown(*_document(engine, url), _anchor_in(url))
         except (DowserError, UnreadableError) as error:
             raise ToolError(f"Cannot read {url}: {error}") from None
         parts = list(parts_of(markdown, PART)) or [""]
@@ -69,6 +69,11 @@ def create_server(engine: Engine) -> MCPServer:
         return f"{parts[part - 1]}\n\n[Part {part} of {len(parts)}.{more}]"
 
     return server
+
+
+def _anchor_in(url: str) -> str:
+    fragment = url.partition("#")[2]
+    return "" if is_a_route(fragment) else unquote(fragment)
 
 
 def _document(engine: Engine, url: str) -> tuple[Document, Selectors]:

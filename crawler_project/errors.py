@@ -29,17 +29,20 @@ class UsageError(DowserError):
     exit_status = 2
 
 
+def install_command(extra: str) -> str:
+    checkout = Path(__file__).parents[1]
+    # pip takes the name to mean the copy that is installed, and adds what the extra needs.
+    package = (
+        ["-e", f"{checkout}[{extra}]"]
+        if (checkout / "pyproject.toml").exists()
+        else [f"dowser-crawler[{extra}]"]
+    )
+    return command_line([sys.executable, "-m", "pip", "install", *package])
+
+
 class MissingExtraError(UsageError):
     def __init__(self, feature: str, extra: str) -> None:
-        in_checkout = (Path(__file__).parents[1] / "pyproject.toml").exists()
-        # pip takes the name to mean the copy that is installed, and adds what the extra needs.
-        advice, package = (
-            ("In Dowser's checkout, run", ".") if in_checkout else ("Run", "dowser-crawler")
-        )
-        super().__init__(
-            f"{feature} needs the '{extra}' extra. "
-            f'{advice}: {command_line([sys.executable])} -m pip install "{package}[{extra}]"'
-        )
+        super().__init__(f"{feature} needs the '{extra}' extra. Run: {install_command(extra)}")
 
 
 class LoginError(DowserError):

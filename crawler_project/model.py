@@ -213,7 +213,7 @@ class Version(NamedTuple):
 
 METADATA = (
     *("url", "status", "depth", "parent", "score", "title", "content_type", "charset", "bytes"),
-    *("sha256", "file", "fetched_at", "canonical", "noindex", "relevance"),
+    *("sha256", "file", "fetched_at", "canonical", "noindex", "rendered", "relevance"),
 )
 
 
@@ -251,6 +251,7 @@ class StoredPage:
             "fetched_at": fetch.fetched_at,
             "canonical": reading.canonical,
             "noindex": reading.noindex,
+            "rendered": fetch.rendered,
         }
         if self.relevance is not None:
             line["relevance"] = self.relevance

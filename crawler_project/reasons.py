@@ -69,6 +69,23 @@ class Reason(StrEnum):
     TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS=1000000"
     TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING=50000"
     TOO_MUCH_MARKUP = "too-much-markup", "only its first tags were read", "-s PAGE_MAX_TAGS=6000000"
+    NEEDS_BROWSER = "needs-browser", "it looks empty without JavaScript"
+    MORE_TO_LOAD = (
+        "more-to-load",
+        "it had more to load, so it is incomplete",
+        "-s RENDER_MAX_STEPS=1000",
+    )
+
+
+class NoBrowser(StrEnum):
+    """This says why a run could not render."""
+
+    OFF = "off"
+    EXTRA = "extra"
+    PROGRAM = "program"
+    BOTH = "both"
+    SANDBOX = "sandbox"
+    BROKEN = "broken"
 
 
 def http_reason(status: int) -> str:
@@ -83,7 +100,8 @@ TRANSIENT = frozenset(
     | {http_reason(status) for status in (429, 502, 503, 504, *range(520, 531))}
 )
 GUESSES = (Reason.TRAP, Reason.DUPLICATE, Reason.KIND)  # that a URL is junk
-READ_IN_PART = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
+OVER_A_PAGE_LIMIT = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
+READ_IN_PART = (*OVER_A_PAGE_LIMIT, Reason.NEEDS_BROWSER, Reason.MORE_TO_LOAD)
 FORBIDDEN = http_reason(403)
 GONE = frozenset({http_reason(404), http_reason(410)})
 

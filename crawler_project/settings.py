@@ -85,8 +85,10 @@ MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v
 # JavaScript
 SPLASH_URL = "http://127.0.0.1:8050"
 BROWSER_PATH = ""
+BROWSER_SANDBOX = True
 RENDER_WAIT = 0.5
 RENDER_TIMEOUT = 30.0
+RENDER_MAX_STEPS = 100
 
 # Several machines
 STORE_COPY = True

@@ -144,7 +144,9 @@ class Arguments:
     )
     everything: bool = _switch("also fetch the URLs that look like junk", memory=Memory.OF_ONE_RUN)
     render: str | None = _argument(
-        "NAME", "run each page's JavaScript: browser or splash", parse=one_of(("splash", "browser"))
+        "NAME",
+        "run JavaScript: auto (the default: where it is needed), off, browser or splash",
+        parse=one_of(("auto", "off", "browser", "splash")),
     )
     store: str | None = _argument(
         "URL", "a postgresql:// database that several machines share", parse=values.store_url

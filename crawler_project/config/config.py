@@ -15,6 +15,7 @@ from crawler_project.frontier.admission import Admission
 from crawler_project.orders import Order
 from crawler_project.orders.judges import Judge
 from crawler_project.page.patterns import Pattern
+from crawler_project.reasons import NoBrowser
 from crawler_project.urls.scope import Scope
 from crawler_project.urls.seeds import Seed
 
@@ -46,6 +47,11 @@ class Config:
     max_pages: int | None
     admission: Admission
     logins: Logins
+    no_browser: NoBrowser | None = None  # why it cannot render
+
+    @property
+    def render(self) -> str:
+        return self.arguments.render or "auto"
 
 
 def read_config(

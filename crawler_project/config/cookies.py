@@ -12,12 +12,12 @@ from crawler_project.urls.address import domain_of
 MAX_FILE = 10 << 20
 # Browsers keep cookies with any name, or with none. An editor may have turned tabs into spaces.
 _WITH_TABS = re.compile(
-    r"(?:#HttpOnly_)?([^\s#]\S*)\t(TRUE|FALSE)\t([^\t]*)\t(TRUE|FALSE)\t"
+    r"(#HttpOnly_)?([^\s#]\S*)\t(TRUE|FALSE)\t([^\t]*)\t(TRUE|FALSE)\t"
     r"(?:(-?\d{1,20})(?:\.\d+)?)?(?:\t([^\t]*)(?:\t(.*))?)?",
     re.IGNORECASE,
 )
 _WITH_SPACES = re.compile(
-    r"(?:#HttpOnly_)?([^\s#]\S*)\s+(TRUE|FALSE)\s+(/\S*)\s+(TRUE|FALSE)\s+"
+    r"(#HttpOnly_)?([^\s#]\S*)\s+(TRUE|FALSE)\s+(/\S*)\s+(TRUE|FALSE)\s+"
     r"(?:(-?\d{1,20})(?:\.\d+)?\s+)?(\S+)(?:\s+(.*))?",
     re.IGNORECASE,
 )
@@ -69,6 +69,7 @@ def _lines_in(path: Path) -> list["_Line"]:
 
 
 class _Line(NamedTuple):
+    http_only: str
     domain: str
     subdomains: str
     path: str
@@ -92,4 +93,5 @@ class _Line(NamedTuple):
         until = max(int(self.expires or 0), 0) or None
         where = domain, is_wide, is_wide, self.path or "/", True
         when = self.secure.upper() == "TRUE", until, not until
-        return Cookie(0, self.name, self.value, None, False, *where, *when, None, None, {})
+        marks = {"HttpOnly": ""} if self.http_only else {}
+        return Cookie(0, self.name, self.value, None, False, *where, *when, None, None, marks)

@@ -32,6 +32,10 @@ class Logins:
             self.cookies.get(domain_of(hostname_of(url)), []) if self.cookies and is_meant else []
         )
 
+    def is_at_another_port(self, url: str) -> bool:
+        """The user has cookies for its domain, which are not meant for it."""
+        return domain_of(hostname_of(url)) in self.cookies and not self.cookies_for(url)
+
     def cover(self, url: str) -> bool:
         if self.domain and f".{hostname_of(url)}".endswith(f".{self.domain}"):
             return True

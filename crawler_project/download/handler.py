@@ -32,6 +32,7 @@ from crawler_project.run.attempt import Ended, StaleConnectionError, attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Refused
 from crawler_project.run.parts import Component
+from crawler_project.urls.address import without_route
 from crawler_project.urls.passwords import hide_passwords
 
 LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when there is room
@@ -140,7 +141,7 @@ class HttpHandler(Component):
         began = time.monotonic()
         async with self._client.request(
             request.method,
-            _exact_url(request.url),
+            _exact_url(without_route(request.url)),
             headers=headers,
             data=request.body or None,
             proxy=_proxy(request),

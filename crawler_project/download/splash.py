@@ -7,14 +7,20 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawler_project.details import Detail, sentence
+from crawler_project.details import sentence
 from crawler_project.download.handler import HttpHandler
-from crawler_project.download.renderer import STILL_QUEUED, Renderer
-from crawler_project.errors import DowserError, UsageError
+from crawler_project.download.renderer import (
+    STILL_QUEUED,
+    Rendered,
+    Renderer,
+    RendererLostError,
+    RenderError,
+)
+from crawler_project.errors import UsageError
 from crawler_project.reasons import Reason
 from crawler_project.run.attempt import Ended
-from crawler_project.run.outcomes import Failed, Redirected, Refused
-from crawler_project.urls.address import normalise
+from crawler_project.run.outcomes import Failed, Refused
+from crawler_project.urls.address import normalise, without_route
 from crawler_project.urls.passwords import hide_passwords
 
 with warnings.catch_warnings(action="ignore"):
@@ -36,17 +42,20 @@ class SplashRenderer(Renderer):
         self._http = HttpHandler.from_crawler(crawler)  # no middleware applies to Splash itself
         self._slots = asyncio.Semaphore(SLOTS)
 
-    async def render(self, request: Request, plain: Response) -> str:
+    async def render(self, request: Request, plain: Response, *, is_a_shell: bool) -> Rendered:
         async with self._slots:
             answer = await self._ask(request)
         if "html" not in answer:
-            cause = f"Splash: {answer.get('info') or answer['description']}"
-            raise Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=cause)))
+            raise RenderError(f"Splash: {answer.get('info') or answer['description']}")
         for entry in answer.get("history", [])[-1:]:
             last = normalise(entry["response"]["url"])
-            if last and last != request.url and normalise(answer["url"]) != request.url:
-                raise Ended(Redirected(last, 302))  # a script has moved on to another page
-        return str(answer["html"])
+            if (
+                last
+                and last != without_route(request.url)
+                and normalise(answer["url"]) != request.url
+            ):
+                return Rendered(moved_to=last)
+        return Rendered(str(answer["html"]))
 
     async def _ask(self, request: Request) -> dict[str, Any]:
         arguments = {"html": 1, "history": 1, "images": 0, "url": request.url}
@@ -75,8 +84,8 @@ class SplashRenderer(Renderer):
             raise self._missing(f"did not render ({response.status}: {response.body[:200]!r})")
         return dict(answer)
 
-    def _missing(self, problem: str) -> DowserError:
-        return DowserError(
+    def _missing(self, problem: str) -> RendererLostError:
+        return RendererLostError(
             f"Splash at {self._where} {problem}. Start it, or set SPLASH_URL. {STILL_QUEUED}"
         )
 

@@ -39,5 +39,6 @@ class Lease:
     contacted: bool = False  # its request got as far as the network
     private: bool = False  # and to a private address, so its page may lead to others
     answer: Fetch | None = None  # once one has come
+    cut_by: str | None = None  # why its scripts have not brought all that they might
     next_request: Any = None  # its next request, while it is parked
     not_before: float = 0.0

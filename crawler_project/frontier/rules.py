@@ -14,7 +14,7 @@ from crawler_project.urls.seeds import Seeds
 
 # Refusals made when a URL's turn came, which admission knows nothing of.
 _FOUND_LATER = {
-    *(Reason.KIND, Reason.ACTION, Reason.LOGIN),
+    *(Reason.KIND, Reason.ACTION, Reason.LOGIN, Reason.NEEDS_BROWSER),
     *(Reason.ROBOTS, Reason.CRAWL_DELAY, Reason.PRIVATE, Reason.TRAP, Reason.DUPLICATE),
     *(Reason.TOO_LARGE, Reason.TOO_SLOW, Reason.RETRY_AFTER, Reason.DROPPED, Reason.SLOW_PATTERN),
 }

@@ -85,6 +85,14 @@ def sign_of_action(link: Link, page: str | None, page_links: Sequence[str]) -> s
     return None
 
 
+def label_acts(label: str) -> bool:
+    """A button has no address to go by, so its words alone decide."""
+    said = words(label)
+    verbs = [known.BEGINS_TO_DESTROY, known.ANCHOR_ACTS, known.ALWAYS_ACTS, known.ANCHOR_LOGS_OUT]
+    verbs += [known.ANCHOR_ACTS_ON_MINE, known.ONLY_DESTROYS, known.ONLY_LOGS_OUT, known.SUBMITS]
+    return any(verb.fullmatch(said) for verb in verbs)
+
+
 def _token_in(link: _Candidate) -> str | None:
     is_marked = link.link.role == LinkRole.UNENDORSED
     for name, value in link.parameters.items():

@@ -53,7 +53,8 @@ def _wildcard(name: str) -> str:
 
 
 def path_pattern_of(url: str) -> str:
-    return pattern_of(url.partition("?")[0])
+    """This has only its first folder, so that a trap cannot begin anew in each one below."""
+    return _pattern([*parts_of(url)[0][:-1][:1], "*"], {})
 
 
 def changed_parameters(page: str, link: str) -> list[str]:

@@ -139,3 +139,10 @@ ANCHOR_ACTS_ON_MINE = re.compile(
 
 TOKEN = re.compile(r"(?<!page )(?<!next )tok(?:en)?$|nonce|[cx]srf")
 SECRET = re.compile(r"key$|secret|sig(?:nature)?$|auth(?!or)|formhash")
+
+SUBMITS = re.compile(
+    r"(?:submit|send|save|post|publish|confirm|accept|agree|apply|buy|order|pay|book|check ?out|"
+    r"add|create|mark|clear|reset|donate|sign|register|subscribe|follow|like|vote|share)\b.*|"
+    r".*(?:提交|[发發]送|保存|[储儲]存|[确確][认認定]|同意|[购購][买買]|下[单單]|支付|付款|[订訂][阅閱]|"
+    r"[删刪]除|清[空除]|[注註]册|加入).*"
+)

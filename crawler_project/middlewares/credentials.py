@@ -3,6 +3,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import Settings
 from w3lib.http import basic_auth_header
 
+from crawler_project.run.attempt import attempt_of
 from crawler_project.run.parts import Component
 from crawler_project.urls.address import host_of, hostname_of, origin_of
 from crawler_project.urls.seeds import Seeds
@@ -31,11 +32,14 @@ class CredentialsMiddleware(Component):
             raise NotConfigured
 
     def process_request(self, request: Request) -> None:
-        homes = self._homes(request.url)
+        is_anonymous = attempt_of(request).is_anonymous
+        homes = [] if is_anonymous else self._homes(request.url)
         if not homes:
             for name, value in self._defaults.items():
                 if request.headers.get(name) == value:
                     del request.headers[name]
+        if is_anonymous:
+            return
         own = next((self._logins[home] for home in homes if home in self._logins), None)
         if login := own or (self._login if self._is_in_domain(request.url, homes) else None):
             request.headers.setdefault(b"Authorization", login)

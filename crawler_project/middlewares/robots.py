@@ -15,7 +15,7 @@ from crawler_project.reasons import Reason, http_reason
 from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of, location_of, outcome_of
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
 from crawler_project.run.parts import Component
-from crawler_project.urls.address import host_of, origin_of
+from crawler_project.urls.address import host_of, origin_of, without_route
 from crawler_project.urls.seeds import Seeds
 
 LIFETIME = 24 * 3600  # RFC 9309, 2.4
@@ -75,7 +75,7 @@ class RobotsMiddleware(Component):
         if lease and not self._keep_delay(lease, rules):
             detail = Detail.ASKS_FOR_A_DELAY.of(seconds=f"{rules.crawl_delay:g}")
             raise Ended(Refused(Reason.CRAWL_DELAY, detail))
-        if not rules.allows(url):
+        if not rules.allows(without_route(url)):
             raise Ended(Refused(Reason.ROBOTS))
 
     def _keep_delay(self, lease: Lease, rules: Robots) -> bool:

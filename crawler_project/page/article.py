@@ -57,7 +57,9 @@ class Article:
         return hashlib.sha256(said).hexdigest()[:20] if self.text else None
 
     def link_to(self, section: Section) -> str:
-        return f"{self.url}#{_fragment(section)}" if section.anchor else self.url
+        """A hash route has used up the fragment."""
+        is_placed = section.anchor and "#" not in self.url
+        return f"{self.url}#{_fragment(section)}" if is_placed else self.url
 
 
 def _fragment(section: Section) -> str:

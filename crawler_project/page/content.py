@@ -31,9 +31,9 @@ class Content:
     tables: list[list[str]] = field(default_factory=list)  # the numbers and signs of each
 
 
-def content_of(document: Document) -> Content:
+def content_of(document: Document, *, is_rendered: bool) -> Content:
     """This uses up the document's tree, so it is best called last."""
-    content = Content(document.sha256, is_stored=_is_from_a_disk(document))
+    content = Content(document.sha256, is_stored=not is_rendered and _is_from_a_disk(document))
     content.is_read = media.is_text(document.media_type) and not content.is_stored
     if not content.is_read:
         return content

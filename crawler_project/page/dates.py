@@ -18,6 +18,7 @@ _FORMS = [
     re.compile(rf"{_WEEKDAY}{form}(?!\d)", re.IGNORECASE)
     for form in (
         rf"{_YEAR}\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*{_DAY}",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)$",
         rf"{_MONTH}\s+{_DAY},?\s+{_YEAR}",
         rf"{_DAY}[\s-]+(?:of\s+)?{_MONTH},?[\s-]+{_YEAR}",
         rf"(?P<day>1[3-9]|[23]\d)[-/.](?P<month>\d\d?)[-/.]{_YEAR}",

@@ -2,8 +2,12 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
+from string import punctuation
 from typing import NamedTuple
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -12,11 +16,14 @@ from crawler_project.page import media
 from crawler_project.page.charsets import choose_charset, decode, python_codec
 from crawler_project.page.links import ATTRIBUTES, button_hrefs, merged, read_link
 from crawler_project.page.markup_limits import MAX_BYTES, PageLimits, affordable
+from crawler_project.page.other_links import is_markdown, markdown_as_html, menu_links
 from crawler_project.page.robots import TOKEN, header_directives, meta_directives, robots_tags
+from crawler_project.page.routes import without_anchor
 from crawler_project.reasons import Reason
-from crawler_project.urls.address import normalise
+from crawler_project.urls.address import is_a_route, normalise, without_route
 
 MAX_TITLE = 1000
+MAX_MARKDOWN = 2_000_000  # characters, in which links are looked for
 SHORT_HREF = 300  # characters; a longer one is not worth remembering
 _PLAIN = LinkRole.PLAIN.value
 _REFRESH = re.compile(
@@ -27,6 +34,8 @@ _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>"
 _LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
 _IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
 _BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
+_MENU = re.compile(b"<(?i:select)").search
+_HTML = "text/html; charset=utf-8"
 _ABSOLUTE = ("http://", "https://")
 _DEFAULT_LIMITS = PageLimits()
 
@@ -38,6 +47,7 @@ class _Elements(NamedTuple):
     links: list[tuple[str, LexborNode]]  # each with its tag
     metas: list[dict[str, str | None]]
     bases: list[str]
+    routes: list[tuple[str, LexborNode]]  # those links that may be hash routes
 
 
 class Document:
@@ -95,10 +105,10 @@ class Document:
     @cached_property
     def _elements(self) -> _Elements:
         """In one walk, since a large tree does not stay in the processor's cache."""
-        links, metas, bases = found = _Elements([], [], [])
+        links, metas, bases, _ = found = _Elements([], [], [], [])
         for node in self.tree.css("[href],[src],meta"):  # quicker than naming every tag
             tag = node.tag or ""
-            if tag in ATTRIBUTES:
+            if tag in ATTRIBUTES and (tag != "link" or _is_next(node)):
                 links.append((tag, node))
             elif tag == "meta":
                 metas.append(node.attributes)
@@ -149,7 +159,13 @@ class Document:
     @cached_property
     def links(self) -> list[Link]:
         """Each target once, in the page's order, with the first anchor text that it has."""
+        if is_markdown(self.url, self.media_type):
+            html = markdown_as_html(self.source()[:MAX_MARKDOWN]).encode(errors="replace")
+            return Document(self.url, [("Content-Type", _HTML)], html, self._limits).links
         found = self._linked_elements()
+        for link in islice(self._other_links(), max(0, self._limits.links - len(found))):
+            if link.url != self.url:
+                found.setdefault(link.url, link)
         for url in self.refresh_targets():
             found.setdefault(url, Link(url))
         for url in found.keys() & set(map(self.resolve, button_hrefs(self.body, self.tree))):
@@ -162,10 +178,15 @@ class Document:
         for tag, node in self._elements.links:
             attributes = node.attrs
             href = attributes.get(ATTRIBUTES[tag])
-            if href is None or (href := href.partition("#")[0]) in settled:
+            if href is None:
+                continue
+            href, _, fragment = href.partition("#")
+            if fragment and (tag == "link" or is_a_route(fragment)):
+                self._elements.routes.append((tag, node))
+            if href in settled:
                 continue
             url = self._resolve_often(href)
-            if url is None or url == self.url:
+            if url is None or url == self.url or not (href or self.url == without_route(self.url)):
                 settled.add(href)
                 continue
             link = read_link(url, tag, node, attributes)
@@ -178,6 +199,24 @@ class Document:
             if link.anchor and link.role == _PLAIN:
                 settled.add(href)
         return found
+
+    def _other_links(self) -> Iterator[Link]:
+        for tag, node in self._elements.routes:
+            url = self._route(tag, node.attrs.get(ATTRIBUTES[tag]) or "")
+            if url:
+                yield read_link(url, tag, node, node.attrs)
+        for link in menu_links(self.tree, self.url, self._query_codec) if _MENU(self.body) else ():
+            url = self.resolve(link.url)
+            if url:
+                yield link._replace(url=url)
+
+    def _route(self, tag: str, href: str) -> str | None:
+        url = self.resolve(href)
+        if url and tag == "link" and href.startswith("#"):  # the browser has found it to be one
+            return without_route(url) + quote(href, safe=punctuation)
+        if url is None or without_route(url) != without_route(self.url):
+            return url
+        return without_anchor(url, self.tree) if self.tree.css_first("script") else None
 
     def _resolve_often(self, href: str) -> str | None:
         """Only a link with no path of its own depends on more than the base's folder."""
@@ -200,6 +239,10 @@ class Document:
         matches = filter(None, map(_REFRESH.match, contents))
         urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
         return [url for url in urls if url and url != self.url]
+
+
+def _is_next(link: LexborNode) -> bool:
+    return "next" in (link.attrs.get("rel") or "").lower().split()
 
 
 def title_of(tree: LexborHTMLParser) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode
 
 from crawler_project.page import names
-from crawler_project.page.places import element_beside, fills
+from crawler_project.page.places import element_beside, fills, is_in_a_sentence
 
 _HIDDEN = "[hidden],[aria-hidden=true],[style*=none],[style*=hidden],.hidden,.hide,.d-none"
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
@@ -58,8 +58,14 @@ def _is_hidden(node: LexborNode) -> bool:
         ("hidden" in given and given["hidden"] != "until-found")
         or _HIDING.search(given.get("style") or "")
         or (classes & {"hidden", "hide", "d-none"} and not re.search(r":|d-\w\w-", str(classes)))
-        or (is_ornament and not fills(node, "td", "th"))
+        or (is_ornament and not fills(node, "td", "th") and not _is_a_word(node))
     )
+
+
+def _is_a_word(node: LexborNode) -> bool:
+    """Screen readers skip it, but it is no icon, and the eye reads it in its sentence."""
+    is_plain = node.tag == "span" and "class" not in node.attributes and len(node.css("*")) == 1
+    return is_plain and any(map(str.isalnum, node.text())) and is_in_a_sentence(node)
 
 
 def opens_a_panel(button: LexborNode) -> bool:

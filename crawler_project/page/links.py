@@ -8,6 +8,7 @@ from crawler_project.model import Link, LinkRole
 
 MAX_ANCHOR = 200  # characters
 ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "img": "src"}
+ATTRIBUTES["link"] = "href"  # if it is rel=next
 
 _PLAIN = LinkRole.PLAIN.value
 _ROLES = {

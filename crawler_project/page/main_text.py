@@ -30,7 +30,9 @@ WRAPPER_WITH_THE_TITLE = 0.1
 BUILT_OF_BOXES = 0.6  # with this share of the words in sidebars and widgets, those are the page
 
 _MAY_BE_NAMED = ":is(div,section,ul,ol,p,span,a,header,table,td,figure):is([class],[id])"
-_ASIDES = "aside:not([role=note],[role^=doc-],.footnote,.footnote-list)"
+_NEAR_THE_EDGE = "body > div, body > div > div, body > div > div > div"
+_NOTES = "footnote admonition note warning caution callout tip alert".split()
+_ASIDES = f"aside:not([role=note], [role^=doc-], {', '.join(f'[class*={n}]' for n in _NOTES)})"
 _SHOWN_AS_VALUES = "input[value]:not([type=hidden],[type=password],[type=checkbox],[type=radio])"
 
 
@@ -89,7 +91,7 @@ def label_blocks(
 
 
 def _labels_in(tree: LexborHTMLParser) -> list[str]:
-    drawn = [node.text() for node in tree.css("svg text")]
+    drawn = [node.text() for node in tree.css("svg text, rt")]
     return drawn + [node.attrs.get("value") or "" for node in tree.css(_SHOWN_AS_VALUES)]
 
 
@@ -105,9 +107,14 @@ def _choose(blocks: Blocks, chosen: list[LexborNode]) -> None:
         return
     blocks.main = blocks.tree.create_node("div")
     for node in filter(_is_attached, chosen):
-        wrapper = blocks.tree.create_node("div")  # so that two prices do not run together
-        wrapper.insert_child(node)
-        blocks.main.insert_child(wrapper)
+        last = blocks.main.last_child
+        if node.tag == "tr" and last and last.tag == "table":
+            last.insert_child(node)
+        else:  # in a block of its own, so that two prices do not run together
+            is_of_a_table = node.tag in ("tr", "thead", "tbody")
+            wrapper = blocks.tree.create_node("table" if is_of_a_table else "div")
+            wrapper.insert_child(node)
+            blocks.main.insert_child(wrapper)
         node.remove(recursive=False)
     blocks.furniture.append(body)
 
@@ -129,12 +136,7 @@ class _Labeller:
     def label(self) -> None:
         blocks, is_article = self._blocks, self._genre is Genre.ARTICLE
         self._open_buttons()
-        marked = self._root.css(furniture.BY_MARKUP)
-        _move(filter(self._is_furniture_by_markup, marked), blocks.furniture)
-        frames = self._root.css("body>header,body>div>header,form")
-        _move(filter(self._is_around_the_page, frames), blocks.furniture)
-        named = (node for node, label in self._named if furniture.is_named_furniture(node, label))
-        _move((node for node in named if not self._holds_content(node)), blocks.furniture)
+        self._label_furniture()
         self._set_aside(filter(self._is_an_aside, self._boxes()))
         if is_article:
             lists = filter(furniture.is_a_list_of_links, self._root.css("ul,div,p,h2,h3,h4"))
@@ -145,6 +147,17 @@ class _Labeller:
         if blocks.main.mem_id != self._body.mem_id:
             self._keep_heading()
             self._label_the_rest()
+
+    def _label_furniture(self) -> None:
+        blocks = self._blocks
+        notices = filter(furniture.is_a_stock_notice, self._root.css(_NEAR_THE_EDGE))
+        _move((node for node in notices if not self._holds_content(node)), blocks.furniture)
+        marked = self._root.css(furniture.BY_MARKUP)
+        _move(filter(self._is_furniture_by_markup, marked), blocks.furniture)
+        frames = self._root.css("body>header,body>div>header,form")
+        _move(filter(self._is_around_the_page, frames), blocks.furniture)
+        named = (node for node, label in self._named if furniture.is_named_furniture(node, label))
+        _move((node for node in named if not self._holds_content(node)), blocks.furniture)
 
     def _holds_content(self, node: LexborNode) -> bool:
         """A wrapper can carry any name, and must not take the page with it."""

@@ -205,7 +205,9 @@ def _resolve_links(document: Document, root: LexborNode) -> None:
         if not (reference and url) or not (line_of(node.text()) or node.css_first("img")):
             node.unwrap(delete_empty=True)
         else:
-            node.attrs["href"] = _escaped(f"{url}#{fragment}" if fragment else url)
+            node.attrs["href"] = _escaped(
+                f"{url}#{fragment}" if fragment and "#" not in url else url
+            )
 
 
 def image_address(document: Document, image: LexborNode) -> str | None:

@@ -14,8 +14,10 @@ from crawler_project.model import header
 from crawler_project.page.dates import iso_date
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import line_of, text_of
+from crawler_project.page.places import element_beside
 
 LARGEST_INTEGER = 2**63 - 1  # that a table's column can hold
+LABEL = 20  # characters
 SHORT_LINE = 200  # characters; a longer one is prose, whose dates are about other things
 
 # The names in JSON-LD, and those of meta tags.
@@ -184,7 +186,8 @@ _HAS_A_YEAR = re.compile(r"\d{4}").search
 
 
 def _may_be_a_dateline(line: str) -> bool:
-    return len(line) <= SHORT_LINE and _HAS_A_YEAR(line) is not None
+    """A label may stand in a cell of its own."""
+    return len(line) <= LABEL or (len(line) <= SHORT_LINE and _HAS_A_YEAR(line) is not None)
 
 
 def _moment_of(node: LexborNode) -> str:
@@ -197,6 +200,9 @@ def _stands_alone(time: LexborNode) -> bool:
     while around and around.tag in ("a", "span", "small", "em", "i", "b", "strong"):
         around = around.parent
     if around is None or around.tag in ("li", "td", "dd") or time.css_matches(".updated"):
+        return False
+    before = element_beside(around, "prev")
+    if before and before.text().strip().endswith((":", "：")):
         return False
     others = around.text(deep=around.tag == "p").replace(time.text(), "")
     return _BYLINE_WORDS.fullmatch(others) is not None

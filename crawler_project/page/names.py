@@ -40,10 +40,10 @@ MAY_BE_FURNITURE = _names(
     "sponsored popup modal toolbar related recommended banner"
 )
 BESIDE = _names("sidebar side.bar widget rail")
-ABOUT_ARTICLE = _names("comment reply respond disqus byline bio caption toc teaser cta copyright")
+ABOUT_ARTICLE = _names("comment reply respond disqus byline bio caption toc teaser cta")
 MAY_BE_ABOUT_ARTICLE = _names(
     "author credit meta date timestamp tag category categories more next prev previous "
-    "disclaimer gallery"
+    "disclaimer gallery copyright"
 )
 AROUND_POST = _names("signature author avatar user.?info user.?details profile reaction notice")
 PANEL = _names("faq answer accordion tab collapse spoiler")

@@ -99,6 +99,7 @@ def find_url(store: Store, text: str) -> Node | None:
     if seed and seed.guessed:
         forms.append(seed.url.replace("https", "http", 1))
     forms += filter(None, [first and normalise(text, first)])
+    forms = [text, *forms] if "#" in text and text.isascii() else forms
     roles = Role.PAGE, Role.SITEMAP, Role.ROBOTS
     candidates = (store.urls.find(key_of(url, role)) for url in forms for role in roles)
     return next(filter(None, candidates), None)

@@ -47,6 +47,7 @@ class Status(TypedDict):
     skipped_patterns: list[Skipped]
     closed_kinds: dict[str, int]
     script_shells: int
+    no_browser: str | None
     refresh: Round | None
     hosts: dict[str, dict[str, Any]]
     near_misses: NotRequired[Mapping[str, Any]]
@@ -88,7 +89,8 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "skipped": sum(each["count"] for each in skipped),
         "skipped_patterns": skipped,
         "closed_kinds": {s["pattern"]: s["count"] for s in skipped if s["reason"] == Reason.KIND},
-        "script_shells": notes.shells,
+        "script_shells": sum(each[Reason.NEEDS_BROWSER] for each in counts.reasons.values()),
+        "no_browser": notes.no_browser,
         "refresh": notes.refresh,
         "hosts": _hosts(store, counts),
     }

@@ -48,6 +48,7 @@ class Attempt:
     idle_timeout: float | None = None
     trusted: bool = False  # it may go to a private address
     private: bool = False  # it did
+    is_anonymous: bool = False  # another site's script asks for it, so it gets no password
     own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
     unrendered: Response | None = None  # while Splash waits for the host's turn
 

@@ -19,7 +19,6 @@ class Fetched:
     content: Content | None = field(default=None, repr=False)  # None if it is saved late
     previous: Previous | None = field(default=None, repr=False)
     likeness: Likeness = UNLIKE
-    is_script_shell: bool = False
     is_dropped: bool = False  # by a pipeline
 
     @property

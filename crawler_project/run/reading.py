@@ -22,11 +22,10 @@ from crawler_project.orders.judges import Judge, Verdict
 from crawler_project.page.content import content_of
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import SlowPatternError
-from crawler_project.page.quick_text import is_script_shell
 from crawler_project.page.robots import Robots, robots_tags
 from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.page.sitemaps import Sitemap, read_sitemap
-from crawler_project.reasons import Reason, http_reason
+from crawler_project.reasons import OVER_A_PAGE_LIMIT, Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
 from crawler_project.store.turns import Likeness
@@ -73,6 +72,14 @@ def current_page(lease: Lease) -> Previous | None:
     return lease.turn.previous if lease.node.result == Result.PAGE else None
 
 
+def needs_scripts(lease: Lease) -> bool:
+    """The page that it has now was rendered, or should have been."""
+    current = current_page(lease)
+    if current is None:
+        return False
+    return current.page.fetch.rendered or current.page.reading.cut_by == Reason.NEEDS_BROWSER
+
+
 def _may_meet_a_wall(lease: Lease, reader: Reader) -> bool:
     node = lease.node
     has_a_stake = current_page(lease) or node.via == Via.SEED or reader.logins.cover(node.url)
@@ -107,6 +114,7 @@ def _is_unchanged(lease: Lease, answer: Document) -> bool:
     return (
         answer.status in (*WHOLE_PAGES, fetch.status)
         and answer.sha256 == fetch.sha256
+        and current.page.reading.cut_by in (lease.cut_by, *OVER_A_PAGE_LIMIT)
         and answer.media_type == current.page.reading.content_type
         and robots_tags(answer.headers) == robots_tags(fetch.headers)
     )
@@ -172,6 +180,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
         verdict = reader.judge.judge_again(node, document, before, was)
     links, reading = document.links, document.reading()
     reading.is_login_page, reading.fields = is_login_page, reader.selectors.values_in(document)
+    reading.cut_by = lease.cut_by or reading.cut_by
     fetch = lease.answer or Fetch(status=document.status)
     fetch.headers, fetch.sha256, fetch.bytes = document.headers, document.sha256, len(document.body)
     file = page_file(node.url, document.media_type)
@@ -181,8 +190,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     if turn.previous:
         outcome.previous = turn.previous
         outcome.likeness = _likeness(turn.previous.page, before, document, reader.selectors)
-    outcome.is_script_shell = is_script_shell(document)
-    outcome.content = content_of(document)
+    outcome.content = content_of(document, is_rendered=fetch.rendered)
     return outcome
 
 

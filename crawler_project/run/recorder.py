@@ -98,8 +98,6 @@ class Recorder:
         store, page = self._store, outcome.page
         if node.depth != page.depth:
             store.note(listing=None)  # a shorter path turned up meanwhile
-        if outcome.is_script_shell:
-            store.count("shells")
         page.is_view = self._follow_links(lease, node, outcome).is_view
         if page.is_view and not page.is_listed:  # it needs no second judgement
             page.relevance = 0.0

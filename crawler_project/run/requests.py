@@ -20,7 +20,7 @@ from crawler_project.run.attempt import KEY, SCRAPYS_ERRORS, Attempt, Ended, att
 from crawler_project.run.backends import Backend
 from crawler_project.run.outcomes import Failed, Outcome, Redirected, Refused
 from crawler_project.run.parts import Component
-from crawler_project.run.reading import current_page
+from crawler_project.run.reading import current_page, needs_scripts
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.stored_requests import StoredRequests, tag_of
 from crawler_project.urls.address import is_image_address, normalise, origin_of, referrer_for
@@ -41,7 +41,7 @@ class Requests(Component):
     ) -> None:
         self._stored, self._scale = stored, config.strategy.order.priority_scale
         self._intake, self._recorder, self._body_of = intake, recorder, backend.body_of
-        self._logins = config.logins
+        self._logins, self._renders_all = config.logins, config.render in ("browser", "splash")
         self._forms: set[str] = set()  # each is sent once a run
 
     def build(self, lease: Lease) -> Request:
@@ -57,7 +57,8 @@ class Requests(Component):
         request = Request(node.url, meta=meta, errback=errback)
         request.priority = round(node.score * self._scale)
         current = current_page(lease)
-        if current and current.body is not None:
+        # A shell stays the same while the data behind it changes.
+        if current and current.body is not None and not (self._renders_all or needs_scripts(lease)):
             request.headers.update(_conditions(current.page.fetch.headers))
         if referrer := _referrer(lease):
             request.headers["Referer"] = referrer

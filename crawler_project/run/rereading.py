@@ -6,7 +6,7 @@ from crawler_project.frontier.linker import Linker
 from crawler_project.model import BodyReader, Node, Result, State, StoredPage, Via
 from crawler_project.page.document import Document
 from crawler_project.page.markup_limits import PageLimits
-from crawler_project.reasons import Reason
+from crawler_project.reasons import OVER_A_PAGE_LIMIT, Reason
 from crawler_project.store import turns
 from crawler_project.store.store import Store
 
@@ -19,7 +19,7 @@ def reread(store: Store, linker: Linker, limits: PageLimits, body_of: BodyReader
         cut_ids = {node.id for node in cut}
         due = _sources_of(store, cut)
         if store.notes.page_limits != list(astuple(limits)):
-            due.update(store.pages.read_in_part())
+            due.update(store.pages.cut_by(OVER_A_PAGE_LIMIT))
         if cut:
             store.urls.remove(cut_ids)
         for node in store.urls.by_ids(due):
@@ -64,5 +64,6 @@ def _link_again(
 
 
 def _note_limit(store: Store, page: StoredPage, document: Document) -> None:
-    page.reading.cut_by = document.limit
+    if page.reading.cut_by in OVER_A_PAGE_LIMIT:
+        page.reading.cut_by = document.limit
     store.versions.replace(page.id, page.fetch.number, page.fetch, page.reading)

@@ -29,6 +29,7 @@ from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
 from crawler_project.run.selecting import apply_selectors
+from crawler_project.run.unrendered import catch_up_on_rendering
 from crawler_project.store import requeueing, turns
 from crawler_project.topic.examples import Examples
 from crawler_project.topic.listing import Listing
@@ -125,6 +126,8 @@ class Run:
         self.rules.centre_scope()
         reread(store, self._linker, PageLimits.of(self._settings), backend.body_of)
         apply_selectors(store, self.reader.selectors, backend.body_of)
+        steps = self._settings["RENDER_MAX_STEPS"]
+        catch_up_on_rendering(store, self.config.no_browser, steps, backend.body_of)
         if self.config.arguments.refresh and store.notes.fetched and not store.notes.round:
             self._begin_refresh()
         with store.edit():

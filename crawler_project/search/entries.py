@@ -74,7 +74,12 @@ class Entry:
     fields: dict[str, str] = field(default_factory=dict)  # beside its passages' text
     passages: list[Passage] = field(default_factory=list)
     digest: str = ""
+    furniture: int = 0  # its hash
     problem: str | None = None
+
+    def only_furniture(self) -> "Entry":
+        passages = [passage for passage in self.passages if FURNITURE in passage.fields]
+        return Entry(self.id, {"forms": self.fields["forms"]}, passages)
 
 
 def key_of(text: str) -> int:
@@ -104,7 +109,8 @@ def read_entry(source: Source) -> Entry:
         "anchors": analyse(source.anchors).all,
         "names": " ".join(names_in_title(title)),
     }
-    return Entry(source.page.id, fields, passages, article.digest or source.page.fetch.sha256)
+    digest, furniture = article.digest or source.page.fetch.sha256, key_of(article.furniture)
+    return Entry(source.page.id, fields, passages, digest, furniture if article.furniture else 0)
 
 
 def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:

@@ -83,6 +83,8 @@ class _Writer:
             writer.delete_documents_by_query(term("id", id_))
 
     def add(self, entry: Entry, url: str, standing: Standing) -> None:
+        if standing == Standing.VARIANT:
+            entry = entry.only_furniture()
         labels = hostname_of(url).split(".")
         sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
         fields = entry.fields | {"sites": " ".join(sites), "address": url.partition("://")[2]}
@@ -193,7 +195,7 @@ class _Update:
         ):
             page = self._pages[entry.id]
             self._manifest.pages[entry.id] = Indexed(
-                page.sha256, stamps[entry.id], entry.digest, entry.problem
+                page.sha256, stamps[entry.id], entry.digest, entry.furniture, entry.problem
             )
             if not entry.problem:
                 writer.add(entry, page.url, standings[entry.id])
@@ -213,6 +215,7 @@ class _Update:
         for group in groups.values():
             pages = {id_: self._pages[id_] for id_ in group}
             canonical, hosts = {page.canonical for page in pages.values()}, set[str]()
+            furnitures = {0}
             for id_ in sorted(
                 group,
                 key=lambda i: (
@@ -223,7 +226,12 @@ class _Update:
             ):
                 host = host_of(pages[id_].url)
                 standings[id_] = _standing_among(hosts, host)
+                known = self._known(id_)
+                furniture = known.furniture if known else 0
+                if standings[id_] == Standing.COPY and furniture not in furnitures:
+                    standings[id_] = Standing.VARIANT
                 hosts.add(host)
+                furnitures.add(furniture)
         return standings
 
 

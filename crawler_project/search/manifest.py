@@ -18,6 +18,7 @@ class Indexed(NamedTuple):
     sha256: str
     stamp: int  # of the rest that went into its entry
     digest: str
+    furniture: int  # its hash
     problem: str | None
 
 

@@ -18,6 +18,7 @@ class Standing(IntEnum):
     ORIGINAL = 0
     FIRST_ON_HOST = 1  # a copy, which shows only under site:
     COPY = 2  # not in the index
+    VARIANT = 3  # a copy with other furniture, by which alone it is found
 
 
 def _schema() -> tantivy.Schema:

@@ -15,9 +15,10 @@ from crawler_project.config.private_record import PrivateRecord
 from crawler_project.config.seeds import read_seeds
 from crawler_project.config.settings import checked_settings
 from crawler_project.download.addresses import AddressBook
+from crawler_project.download.jars import Jars
 from crawler_project.download.proxies import complete_proxy_variables
 from crawler_project.download.renderer import RESOURCE_SLOT
-from crawler_project.download.renderers import load_renderer
+from crawler_project.download.renderers import obstacle_to
 from crawler_project.items import PageItem
 from crawler_project.logs import hide_secrets
 from crawler_project.run.attempt import attempt_of
@@ -76,6 +77,7 @@ class DowserSpider(Spider):
         _complete(command, config, run.store.notes, has_own_seeds=has_own_seeds)
         run.store.note(command=split_off_private(command, record))
         provide(crawler, addresses, StoredRequests(self, record, self._trust()), *run.parts)
+        provide(crawler, Jars(config.logins))
         requests = Requests.from_crawler(crawler)
         provide(crawler, requests, SessionCheck.from_crawler(crawler))
         provide(crawler, Supervisor.from_crawler(crawler))
@@ -92,9 +94,9 @@ class DowserSpider(Spider):
         strategy = self.strategy(given, settings)
         own_seeds = start.seeds if self._has_start() else list
         seeds = read_seeds(given, settings, own_seeds, strategy.examples)
-        if given.render:
-            load_renderer(given.render)
-        return read_config(self.name, strategy, given, settings, seeds, allowed_domains(self))
+        config = read_config(self.name, strategy, given, settings, seeds, allowed_domains(self))
+        config.no_browser = obstacle_to(config.render, settings)
+        return config
 
     def _trust(self) -> Trust:
         if type(self).__module__ in STOCK_MODULES:
@@ -138,6 +140,6 @@ def _adjust_settings(crawler: Crawler, config: Config) -> None:
         settings.set("HTTPPROXY_ENABLED", False, "project")
     if settings.getbool("HTTPPROXY_ENABLED"):
         complete_proxy_variables()
-    if config.arguments.render:
+    if not config.no_browser:
         slots = {RESOURCE_SLOT: {"delay": 0, "concurrency": 6}} | settings.getdict("DOWNLOAD_SLOTS")
         settings.set("DOWNLOAD_SLOTS", slots, "cmdline")

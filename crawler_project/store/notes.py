@@ -39,7 +39,6 @@ class Notes:
 
     fetched: int = 0
     revision: int = 0  # rises with each outcome
-    shells: int = 0  # pages with scripts and nothing else
     observations: int = 0
     rated: int = 0  # the observations that there were when all rejected pages were last rated
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
@@ -55,6 +54,8 @@ class Notes:
     stopped: str | None = None
     rules: dict[str, Any] | None = None
     selectors: dict[str, Any] = field(default_factory=dict)  # the fields of `Selectors`
+    no_browser: str | None = None  # why it could not render
+    render_steps: int | None = None
     page_limits: list[int] | None = None
     obeys_noindex: bool = True
     max_hops: int | None = None

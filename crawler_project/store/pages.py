@@ -110,11 +110,9 @@ class Pages:
         sql = "UPDATE pages SET relevance = ? WHERE id = ? AND is_listed = 0"
         self._db.run_many(sql, [(value, id_) for id_, value in sorted(relevance.items())])
 
-    def read_in_part(self) -> list[int]:
-        which = f"cut_by IS NOT NULL AND u.result = {Result.PAGE}"
-        return [
-            id_ for (id_,) in self._db.run(f"SELECT p.id FROM {_PAGES} {_READING} WHERE {which}")
-        ]
+    def cut_by(self, reasons: Collection[str]) -> list[int]:
+        sql = f"SELECT p.id FROM {_PAGES} {_READING} WHERE cut_by IN ? AND u.result = {Result.PAGE}"
+        return [id_ for (id_,) in self._db.run(sql, (self._db.among([*map(str, reasons)]),))]
 
     def samples(self, host: int) -> list[str]:
         """This gives the URLs of a host's last, middle and first saved page."""

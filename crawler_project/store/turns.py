@@ -109,6 +109,11 @@ def fetch_again(store: Store, node: Node) -> None:
         _unlist(store, page)
     store.links.remove(node.id)
     _end(store, node, Result.NONE, counted=False)
+    revisit_for_free(store, node)
+
+
+def revisit_for_free(store: Store, node: Node) -> None:
+    """It gets its place in the budget back, and its page stays until another replaces it."""
     store.urls.move(node, State.QUEUED)
     if node.turn is not None:
         store.count("fetched", -1)

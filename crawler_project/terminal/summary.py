@@ -7,6 +7,7 @@ from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status
 from crawler_project.store.notes import CHANGES
 from crawler_project.terminal.printing import command, plural, size
+from crawler_project.terminal.rendering import rendering_advice
 
 HOSTS_SHOWN = PATTERNS_SHOWN = 10
 _DETAILS = ("by", "pattern", "topic", "example", "model")
@@ -33,11 +34,7 @@ def summary(
 ) -> str:
     """A crawl is not `resumable` if its spider is in a script."""
     lines = [_state(status), *_counts(status), *_hosts(status, with_hosts), *_workers(status)]
-    if status["script_shells"] and status["script_shells"] * 2 >= status["fetched"]:
-        lines.append(
-            "This site seems to build its pages with JavaScript. To run it, crawl into a new out "
-            "with --render browser."
-        )
+    lines += rendering_advice(status, folder if resumable else None)
     if status["not_relevant"] and not status["saved"] and not status["running"]:
         lines += _near_misses(status)
     if (

@@ -1,4 +1,4 @@
-"""URLs as a browser reads them (the WHATWG URL standard), less fragment and credentials."""
+"""URLs as a browser reads them (the WHATWG URL standard), less anchor and credentials."""
 
 import re
 from collections.abc import Iterable
@@ -34,7 +34,17 @@ def normalise(text: str, base: str | None = None, codec: str = "utf-8") -> str |
     if "@" in href:
         url.username = url.password = ""
         href = url.href
-    return href.partition("#")[0]
+    page, _, fragment = href.partition("#")
+    return f"{page}#{fragment.partition('#')[0]}" if fragment and is_a_route(fragment) else page
+
+
+def is_a_route(fragment: str) -> bool:
+    """An application shows a page of its own for it. `#/` and `#!/` are its front page."""
+    return fragment[:1] in ("/", "!") and bool(fragment.partition("#")[0].strip("!/"))
+
+
+def without_route(url: str) -> str:
+    return url.partition("#")[0]
 
 
 @lru_cache(maxsize=8)

@@ -15,6 +15,7 @@ from crawler_project.page.main_text import label_blocks, text_of_all
 from crawler_project.page.markdown import image_address
 from crawler_project.page.sections import heading_text
 from crawler_project.store.store import Store
+from crawler_project.urls.address import is_a_route
 from crawler_project.web.request import chosen_crawl
 
 # The policy is the guard. Cleaning the page stops what it does not cover, such as prefetching.
@@ -140,12 +141,12 @@ def _heading_that_was_hit(root: LexborNode) -> int | None:
 
 def _link_attributes(document: Document, link: LexborNode, copy_of: CopyFinder) -> dict[str, str]:
     href = (link.attributes.get("href") or "").strip()
-    if href.startswith("#"):
+    if href.startswith("#") and not is_a_route(href[1:]):
         return {"href": href}
     url = document.resolve(href) if href else None
     if url is None:
         return {}
-    copy, fragment = copy_of(url), "".join(href.partition("#")[1:])
+    copy, fragment = copy_of(url), "" if "#" in url else "".join(href.partition("#")[1:])
     return {"href": copy + fragment} if copy else {"href": url + fragment, "class": "outward"}
 
 

@@ -108,10 +108,9 @@ def test_the_browser_loads_nothing_disallowed_or_private(new_site, crawl, chromi
     assert not private.visits
 
 
-def test_a_missing_renderer_is_named_and_an_empty_shell_suggests_one(site, crawl):
+def test_a_missing_renderer_is_named(site, crawl):
     add_app(site, {"/": "text"})
     url = f"http://127.0.0.1:{free_port()}"
     assert url in crawl(site, render="splash", SPLASH_URL=url, status=1).output
     assert "BROWSER_PATH" in crawl(site, render="browser", BROWSER_PATH="/none", status=1).output
     assert crawl.status["queued"] == 1
-    assert "--render browser" in crawl(site).output

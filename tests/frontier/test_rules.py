@@ -81,7 +81,16 @@ def nofollow(site, other):
     return site, "/it"
 
 
+def long_list(site, other):
+    site.add_page("/it")
+    more = "list.innerHTML += ++window.n < 3 ? `<li>Entry ${n}` : '<li><a href=/it>It</a>'"
+    button = f'<button onclick="{more}">More</button><script>n = 0</script>'
+    site.add_page("/", text=f"<ul id=list></ul>{button}")
+    return site, "/it"
+
+
 LIFTS = {
+    "more-to-load": (long_list, {"render": "browser", "RENDER_MAX_STEPS": 1, "RENDER_WAIT": 0.1}),
     "kind": (views, {}),
     "nofollow": (nofollow, {}),
     "action": (link("/logout"), {"http_user": "ann"}),

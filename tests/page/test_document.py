@@ -142,3 +142,33 @@ def test_main_text_leaves_out_the_furniture():
 )
 def test_a_canonical_url_in_a_link_header(link, expected):
     assert read("", headers=[("Link", link)]).canonical == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "links"),
+    [
+        ("<link rel=next href=2><link rel=stylesheet href=a.css>", ["http://h/a/2"]),
+        (
+            "<form action=/read><input type=hidden name=v value=1><select name=a>"
+            "<option value=''>All<option>火<option disabled>x</select></form>",
+            ["http://h/read?v=1&a=%E7%81%AB"],
+        ),
+        ("<select onchange=go()><option>Go to<option value=/x>X</select>", ["http://h/x"]),
+        ("<form method=post><select name=a><option>1</select></form>", []),
+        ("<form><input name=q><select name=a><option>1</select></form>", []),
+        ("<a href=#/x>With no script, it is an anchor</a>", []),
+        ("<script></script><a href=#/x></a><a href=#/y></a><p id=/y>", ["http://h/a/b#/x"]),
+    ],
+)
+def test_links_that_are_not_anchors(html, links):
+    headers = [("Content-Type", "text/html; charset=utf-8")]
+    assert [link.url for link in Document("http://h/a/b", headers, html.encode()).links] == links
+
+
+def test_a_markdown_page_has_links_but_none_in_its_code():
+    body = b"# Docs\n- [Start](start.md): how\n`[no](x)` <https://o/>"
+    links = Document("http://h/llms.txt", [("Content-Type", "text/plain")], body).links
+    assert [link[:2] for link in links] == [
+        ("http://h/start.md", "Start"),
+        ("https://o/", "https://o/"),
+    ]

@@ -141,6 +141,8 @@ def test_they_are_searched_and_a_damaged_one_is_named(site, crawl):
         (1.25, "# ?/?", "1 1/4"),
         (5551234567, "[<=9999999]###-####;(###) ###-####", "(555) 123-4567"),
         (7, ";;;", ""),
+        ("abc", '"ID-"@', "ID-abc"),
+        (datetime(2023, 7, 9, 18), '[$-804]aaaa上午/下午h"时"', "星期日下午6时"),
         (datetime(2023, 7, 9), "mm-dd-yy", "2023-07-09"),
         (datetime(2023, 7, 9), 'yyyy"年"m"月"d"日"', "2023年7月9日"),
         (datetime(2023, 7, 9, 14, 5), "d-mmm-yy h:mm AM/PM", "9-Jul-23 2:05 PM"),

@@ -21,6 +21,7 @@ def json_ld(text):
         "<h1>News</h1><p>By Ann <time datetime=2023-07-09>Sunday</time></p>",
         "<p>Posted on <time datetime=2023-07-09T08:00Z>Sunday</time> in News</p>",
         "<div>来源：本站 发布时间：2023年7月9日 浏览：12</div>",
+        "<table><tr><th>发布日期<td>2023-07-09<th>成文日期<td>2023-07-01</table>",
         "<div><b>發佈日期：</b>2023/7/9</div>",
         "<p>Published: July 9th, 2023 | Updated: 1 August 2023</p>",
     ],
@@ -34,6 +35,7 @@ def test_a_date_is_read_wherever_a_page_states_it(html):
     [
         "<p>The concert is on <time datetime=2023-07-09>Sunday</time>.</p>",
         "<p>Her first novel was published on 9 July 2023.</p>",
+        "<p>It starts:</p><p><time datetime=2031-03-05>5 March</time></p>",
         "<p>Published: 07/09/2023</p>",
         "<p>Published: 31 February 2023</p><footer>© 2023</footer>",
         "<p>Published: 2023-07-09<p>Published: 2023-07-10",

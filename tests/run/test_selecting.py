@@ -118,3 +118,13 @@ def test_a_menus_word_finds_the_page_about_it_first(site, crawl):
         site.add_page(f"/{n}", text=menu + prose(n) + " pangolin" * (n == 3), title=prose(n, 1))
     hits = open_crawl(crawl(site).out).search("pangolin")
     assert len(hits) == 9 and {hit.url[-1] for hit in hits[:2]} == {"3", "7"}
+
+
+def test_a_copy_is_found_by_a_word_that_only_it_has(site, crawl):
+    site.add_page("/", "/a", "/b")
+    for path, word in ("/a", "okapi"), ("/b", "narwhal"):
+        site.add_page(path, title="Same", text=f"{prose(1)}<footer>{word}</footer>")
+    search = open_crawl(crawl(site).out).search
+    assert [hit.url[-1] for word in ("okapi", "narwhal", prose(1, 1)) for hit in search(word)] == [
+        *"aba"
+    ]

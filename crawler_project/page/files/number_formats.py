@@ -10,7 +10,8 @@ from functools import lru_cache
 DIGITS = 15  # that Excel keeps
 
 _TOKEN = re.compile(
-    r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]0+|y+|m+|d+|h+|s+|[#0?][#0?,]*|.',
+    r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|general|am/pm|a/p|上午/下午|aaaa?|'
+    r"e[+-]0+|y+|m+|d+|h+|s+|[#0?][#0?,]*|.",
     re.IGNORECASE | re.DOTALL,
 )
 _CONDITION = re.compile(r"\[(<=|>=|<>|[<>=])(-?\d+(?:\.\d+)?)\]")
@@ -28,7 +29,7 @@ def shown(value: object, code: str | None) -> str:
     if isinstance(value, date | time | timedelta):
         return _moment(value, sections[0]).strip()
     if not isinstance(value, int | float):
-        return str(value)
+        return "".join(str(value) if t == "@" else _literal(t) for t in _for_text(sections))
     number = Decimal(f"{value:.{DIGITS}g}")
     tokens, has_its_sign = _section_for(number, sections)
     text = _number(abs(number), tokens).strip()
@@ -45,6 +46,10 @@ def _sections(code: str) -> list[list[str]]:
         else:
             sections[-1].append(token)
     return sections
+
+
+def _for_text(sections: list[list[str]]) -> list[str]:
+    return sections[-1] if "@" in sections[-1] else ["@"]
 
 
 def _section_for(number: Decimal, sections: list[list[str]]) -> tuple[list[str], bool]:
@@ -136,13 +141,19 @@ def _fraction(number: Decimal, denominator: str, *, has_a_whole: bool) -> str:
 def _moment(value: date | time | timedelta, tokens: list[str]) -> str:
     moment, lowered = _as_datetime(value), [token.lower() for token in tokens]
     seconds = int(value.total_seconds()) if isinstance(value, timedelta) else 0
-    hour = (moment.hour % 12 or 12) if {"am/pm", "a/p"} & {*lowered} else moment.hour
+    hour = (moment.hour % 12 or 12) if {"am/pm", "a/p", "上午/下午"} & {*lowered} else moment.hour
     texts = {"[h]": seconds // 3600, "[m]": seconds // 60, "[s]": seconds, "h": hour}
     texts |= {"[hh]": seconds // 3600, "[mm]": seconds // 60, "[ss]": seconds}
     texts |= {"m": moment.month, "d": moment.day, "s": moment.second, "yyyy": moment.year}
     codes = {"yy": "%y", "mm": "%m", "mmm": "%b", "mmmm": "%B", "dd": "%d", "ddd": "%a"}
     codes |= {"dddd": "%A", "ss": "%S", "am/pm": "%p", "a/p": "%p"}
     parts = {key: str(number) for key, number in texts.items()} | {"hh": f"{hour:02}"}
+    weekday = "一二三四五六日"[moment.weekday()]
+    parts |= {"aaa": weekday, "aaaa": f"星期{weekday}"}
+    parts |= {
+        "上午/下午": "上午" if moment.hour < 12 else "下午",
+        "0": str(moment.microsecond // 10**5),
+    }
     parts |= {key: moment.strftime(code) for key, code in codes.items()}
     return "".join(
         f"{moment.minute:0{len(token)}}"

@@ -50,7 +50,9 @@ class _Reader:
         self._raised = _styles_with(content, "text-position", "super")
 
     def _is_shown(self, element: Any) -> bool:
-        is_text = name_of(element) not in ("", *_NOT_TEXT)
+        is_text = (
+            name_of(element) not in ("", *_NOT_TEXT) and attribute(element, "display") != "none"
+        )
         return is_text and (
             not self._hidden or attribute(element, "style-name") not in self._hidden
         )

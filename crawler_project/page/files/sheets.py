@@ -7,10 +7,22 @@ from itertools import islice
 from typing import Any
 
 import openpyxl
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from crawler_project.page.files.grids import MAX_COLUMNS, MAX_ROWS, compact
 from crawler_project.page.files.markup import Contents, table, tag
 from crawler_project.page.files.number_formats import shown
+
+# The built-in formats that depend on the language are those of Excel in Chinese.
+_CHINESE_FORMATS = {
+    'yyyy"年"m"月"': (27, 36, 50, 52, 57),
+    'm"月"d"日"': (28, 29, 51, 53, 54, 58),
+    "yyyy-mm-dd": (30,),
+    'yyyy"年"m"月"d"日"': (31,),
+    'h"时"mm"分"': (32, 34, 55),
+    'h"时"mm"分"ss"秒"': (33, 35, 56),
+}
+BUILTIN_FORMATS.update({id_: code for code, ids in _CHINESE_FORMATS.items() for id_ in ids})
 
 
 def read(body: bytes) -> Contents:

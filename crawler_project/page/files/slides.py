@@ -33,8 +33,13 @@ def _blocks(container: Any, title: Any) -> Iterator[str]:
             yield table((_text(cell).strip() for cell in row) for row in rows)
         elif name == "p":
             yield tag("p", _text(element).strip())
-        elif name != "Fallback" and element is not title:
+        elif name != "Fallback" and element is not title and not _is_hidden(element):
             yield from _blocks(element, title)
+
+
+def _is_hidden(shape: Any) -> bool:
+    about = shape.find("*/{*}cNvPr")
+    return about is not None and about.get("hidden") in ("1", "true")
 
 
 def _text(element: Any) -> str:

@@ -103,13 +103,16 @@ class _Reader:
             elif name == "oMath":
                 yield equation_text(child), False
             elif name == "r" and not self._is_hidden(child):
-                is_up = _value(child, "rPr/vertAlign") == "superscript"
-                yield from self._pieces(child, is_raised=is_up)
+                aligned = (_value(each, "rPr/vertAlign") for each in self._with_its_style(child))
+                yield from self._pieces(child, is_raised="superscript" in aligned)
             elif name != "r" and name not in _NOT_SHOWN and not name.endswith("Pr"):
                 if name == "p":
                     yield "\n", False
                 yield from self._pieces(child, is_raised=False)
 
     def _is_hidden(self, run: Any) -> bool:
+        return any(map(_says_hidden, self._with_its_style(run)))
+
+    def _with_its_style(self, run: Any) -> list[Any]:
         style = self._styles.get(_value(run, "rPr/rStyle") or "")
-        return _says_hidden(run) or (style is not None and _says_hidden(style))
+        return [run] if style is None else [run, style]

@@ -37,7 +37,7 @@ hosts""".split()
 _INDEXES = "queue active seeds held owned unclaimed".split()
 _COPIES = (
     "meta SELECT replace(key, 'lessons', 'observations'), value FROM old_meta "
-    "WHERE key != 'unsorted_requests'",
+    "WHERE key NOT IN ('unsorted_requests', 'shells')",
     "hosts (id, name, trusted, ready_at) SELECT id, name, trusted, ready_at FROM old_hosts",
     "requests SELECT id, request FROM old_requests",
     "links SELECT id, followed, targets, kinds, anchors FROM old_links",

@@ -1,0 +1,113 @@
+"""Tells from a page's markup whether its scripts may bring content, and then whether they did."""
+
+import re
+
+from crawler_project.page.document import Document
+from crawler_project.page.noise import without_noise
+from crawler_project.page.quick_text import strip_invisible
+from crawler_project.urls.address import host_of
+
+SHELL_TEXT = 200  # characters outside links and menus
+NO_TEXT = 20
+FEW_LINKS = 10
+LIGHT_PAGE = 3000  # bytes of text; a longer page has empty boxes for many other reasons
+GAIN = 20  # characters of new words
+
+has_scripts = re.compile(rb"<(?i:script)\b(?![^<>]*json)").search
+_RUNNING_TEXT = re.compile(
+    rb"<(script|style|template|noscript|nav|header|footer|a)\b.*?</\1>|(?<=>)(?P<text>[^<>]{40,})",
+    re.DOTALL | re.IGNORECASE,
+)
+_MAIN = re.compile(rb"<main\b.*</main>", re.DOTALL)
+_AROUND_THE_CONTENT = re.compile(rb"<(script|nav|header|footer|aside|pre)\b.*?</\1>", re.DOTALL)
+_INLINE_SCRIPT = re.compile(rb"<script\b[^<>]*>(.*?)</script>", re.DOTALL)
+_EMPTY_BOX = re.compile(
+    rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]+-[a-z-]+)(?P<about>\s[^<>]*)?>"
+    rb"\s*(?:<!--[^<>]*-->\s*)?</(?P=tag)>"
+)
+_NAME = re.compile(rb"""\s(id|class|data-[\w-]+)=["']?([^"'\s>]*)""")
+_ORNAMENT = re.compile(
+    rb"hidden|none|clear|overlay|backdrop|icon|spac|divid|separat|shadow|curtain|anchor|logo|progress"
+)
+_PLACEHOLDER = re.compile(
+    r">\s*(?:[Ll]oading\b[^<>]{0,30}|(?:正在)?(?:加载|加載|載入)[^<>]{0,20})<".encode()
+)
+_WRITES = re.compile(
+    rb"innerHTML|innerText|textContent|insertAdjacent|document\.write|fetch\(|XMLHttpRequest|\.ajax\(|"
+    rb"\.getJSON\("
+)
+_LEAVES = re.compile(rb"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign|reload)\(")
+_BUTTON_AFTER_A_LIST = re.compile(
+    rb"</(?:[uo]l|table|article>\s*</div|a>\s*</div)>\s*(?:<(?:div|p)\b[^<>]*>\s*)?<button\b"
+)
+
+
+def _has_text(body: bytes, enough: int) -> bool:
+    """This needs no parser, and stops early, so that a static site pays next to nothing."""
+    size = 0
+    for match in _RUNNING_TEXT.finditer(body):
+        size += len((match["text"] or b"").strip())
+        if size >= enough:
+            return True
+    return False
+
+
+def is_a_shell(document: Document) -> bool:
+    """It has scripts, next to no text, and a place for more."""
+    body = document.body
+    if not has_scripts(body) or _has_text(body, 3 * SHELL_TEXT):
+        return False
+    tree = document.parse()
+    strip_invisible(tree, "noscript", "nav", "header", "footer", "title")
+    content = tree.css_first("main, [role=main]") or tree.body
+    if (
+        content is None
+        or content.css_first("img, video, frame")
+        or len(content.css("a")) > FEW_LINKS
+    ):
+        return False
+    size = len(content.text(strip=True))
+    if size < NO_TEXT and not document.refresh_targets():
+        return True
+    return size < SHELL_TEXT and bool(causes_in(body) or _LEAVES.search(body))
+
+
+def causes_in(body: bytes) -> set[bytes]:
+    """These name the places of a page that a script may fill."""
+    is_light = not _has_text(body, LIGHT_PAGE)
+    main = _MAIN.search(body)
+    content = _AROUND_THE_CONTENT.sub(b"<br>", main[0] if main else body)
+    boxes = (_name_of(box, is_light=is_light) for box in _EMPTY_BOX.finditer(content))
+    causes = set(filter(None, boxes))
+    causes |= {
+        sign.pattern for sign in (_PLACEHOLDER, _BUTTON_AFTER_A_LIST) if sign.search(content)
+    }
+    if is_light and any(map(_WRITES.search, _INLINE_SCRIPT.findall(body))):
+        causes.add(_WRITES.pattern)
+    return causes
+
+
+def _name_of(box: re.Match[bytes], *, is_light: bool) -> bytes | None:
+    tag, about = box["tag"], box["about"] or b""
+    if _ORNAMENT.search(tag + about):
+        return None
+    names = dict(_NAME.findall(about))
+    if b"id" in names or tag not in (b"div", b"section") or (is_light and names):
+        return re.sub(rb"\d+", b"", tag + names.get(b"id", names.get(b"class", b"")))
+    return None
+
+
+def has_gained(plain: Document, rendered: Document, *, was_a_shell: bool) -> bool:
+    """Its scripts have brought links on its own site, or words to its main text."""
+    from crawler_project.page.article import all_text, wording
+
+    def own_links(document: Document) -> set[str]:
+        return {link.url for link in document.links if host_of(link.url) == host_of(plain.url)}
+
+    known = own_links(plain)
+    # A script may only add a parameter of its own to the links that were there.
+    if any(url.partition("?")[0] not in known for url in own_links(rendered) - known):
+        return True
+    before = set(all_text(plain).split())
+    new = [word for word in without_noise(wording(rendered) or "").split() if word not in before]
+    return sum(map(len, new)) >= (1 if was_a_shell else GAIN)
