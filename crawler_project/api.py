@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from datetime import date
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from crawler_project.config.arguments import parse_arguments
 from crawler_project.config.keywords import command_for
+from crawler_project.config.times import parse_moment
 from crawler_project.errors import DowserError as DowserError
 from crawler_project.page.selectors import Selectors
 from crawler_project.reports.changes import Change, Changes
@@ -58,10 +61,20 @@ class Crawl:
         with closing(self._folder.read()) as store:
             yield from read_urls(store, Selection(state, reason))
 
-    def changes(self, *, diff: bool = False, all: bool = False) -> Iterator[Change]:
-        """What the latest refresh found. Each has `url`, `title`, `change` and `diff`."""
+    def changes(
+        self,
+        *,
+        diff: bool = False,
+        all: bool = False,
+        since: str | date | None = None,
+        select: str | list[str] | None = None,
+        ignore: str | list[str] | None = None,
+    ) -> Iterator[Change]:
+        """This gives what `dowser changes` lists."""
+        given = Selectors.given(parse_arguments({"select": select, "ignore": ignore}))
+        moment = None if since is None else parse_moment(str(since))
         with closing(self._folder.read()) as store:
-            yield from Changes(self._folder, store, with_elsewhere=all).read(diff=diff)
+            yield from Changes(self._folder, store, given, all, moment).read(diff=diff)
 
     def history(self, url: str, *, diff: bool = False) -> list[PageVersion]:
         """Oldest first, each version has `fetched_at`, `sha256`, `title`, `text` and `diff`."""

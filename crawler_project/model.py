@@ -52,6 +52,7 @@ class PriorityClass(IntEnum):
     INTERRUPTED = 5
     REDIRECT = 6  # it continues a fetch that has had its turn
     SITEMAP = 7
+    NEW = 8  # a refresh has found it, and has an allowance for such
 
 
 class StoredRequest(IntEnum):
@@ -127,6 +128,7 @@ class Node:
     request: int = StoredRequest.NONE.value
     embedded: int = 0  # whether a page shows it, as an image or in a frame
     trail: str | None = None  # its group, while only pages with nothing new link to it
+    is_new: int = 0  # a refresh found it, on a page that had not linked to it before
 
     @property
     def url(self) -> str:

@@ -63,6 +63,7 @@ class Reason(StrEnum):
     TOO_MANY_REDIRECTS = "too-many-redirects", "too many redirects", "-s REDIRECT_MAX_TIMES=100"
     BAD_SITEMAP = "bad-sitemap", "not a sitemap or feed"
     RENDER = "render", "the page could not be rendered"
+    INTERSTITIAL = "interstitial", "a bot check or a maintenance notice answered in its place"
     ERROR = "error", "an unexpected error; see the log"
     REVISIT = "revisit", "its latest revisit failed, so the copy may be old"
 

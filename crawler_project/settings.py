@@ -106,6 +106,7 @@ SCHEDULER = "crawler_project.scheduler.FrontierScheduler"
 DOWNLOADER = "crawler_project.download.downloader.PacedDownloader"
 DOWNLOADER_MIDDLEWARES = {
     "crawler_project.middlewares.answers.AnswerMiddleware": 40,
+    "crawler_project.middlewares.second_look.SecondLookMiddleware": 60,
     "crawler_project.middlewares.robots.RobotsMiddleware": 100,
     "crawler_project.middlewares.rendering.RenderMiddleware": 120,
     "crawler_project.middlewares.timeouts.TimeoutMiddleware": 350,

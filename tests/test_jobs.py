@@ -76,11 +76,16 @@ def test_check_a_sites_links(shell, site):
     assert f'from {site.origin}/etna  "the map"' in listed
 
 
-def test_watch_for_changes(shell, site):
-    once, again = JOBS["Watch for changes"]
-    shell(once + again)
+def test_watch_for_changes(shell, site, new_site, tmp_path):
+    once, watch, cron = JOBS["Watch for changes"]
+    shell(once)
+    (service := new_site()).fallback = "ok"
     site.add_page("/etna", title="Volcanoes", text="It sleeps.")
-    assert "+It sleeps." in shell(again, status=1)
+    shell(watch.replace("ntfy://my-topic", f"json://{service.host} --times 1"))
+    assert b"+It sleeps." in service.visits[0].body
+    assert "+It sleeps." in (tmp_path / "changes.jsonl").read_text()
+    site.add_page("/etna", title="Volcanoes", text="It wakes.")
+    assert "+It wakes." in shell(cron.split(maxsplit=5)[5], status=1)
 
 
 def test_crawl_behind_a_login(shell, site, tmp_path):

@@ -1,6 +1,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import CrawlCommand
 from crawler_project.commands.selector_flags import (
@@ -8,14 +9,20 @@ from crawler_project.commands.selector_flags import (
     name_idle_selectors,
     selectors_given,
 )
+from crawler_project.config.times import parse_moment
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import say
 
+if TYPE_CHECKING:
+    from crawler_project.reports.changes import Change
+
 
 class Command(CrawlCommand):
-    usage = "OUT [--all] [--json] [--diff] [--exit-code] [--select CSS] [--ignore CSS]"
-    summary = "List the pages that the latest refresh found new, changed or gone"
+    usage = (
+        "OUT [--since WHEN] [--all] [--json] [--diff] [--exit-code] [--select CSS] [--ignore CSS]"
+    )
+    summary = "List the pages that are new, changed or gone"
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -27,25 +34,40 @@ class Command(CrawlCommand):
             action="store_true",
             help="add the pages that changed only outside their main text",
         )
+        parser.add_argument(
+            "--since",
+            metavar="WHEN",
+            help="a date, a time or an age such as 7d (the latest refresh)",
+        )
         add_selector_flags(parser)
 
     def execute(self, options: Namespace) -> None:
-        from crawler_project.reports.changes import Changes, remark_on
+        from crawler_project.reports.changes import Changes
 
-        folder, given, count = Folder(options.out), selectors_given(options), 0
+        folder, given = Folder(options.out), selectors_given(options)
+        since = None if options.since is None else parse_moment(options.since)
+        show = _as_json if options.json else _as_text
         with closing(folder.read()) as store:
             name_idle_selectors(given, folder, store)
-            for change in Changes(folder, store, given, options.all).read(diff=options.diff):
-                count += 1
-                self.exitcode = int(options.exit_code)  # the reader may leave at any line
-                if options.json:
-                    fields = {
-                        key: value for key, value in vars(change).items() if value is not None
-                    }
-                    sys.stdout.buffer.write(json_line(fields))
-                else:
-                    say(f"{change.change:<8} {change.url}  {change.title}".rstrip())
-                    if change.diff:
-                        say(change.diff)
-            if remark := remark_on(store) or (not count and "Nothing has changed."):
+            changes = Changes(folder, store, given, options.all, since)
+            self.exitcode = int(options.exit_code and bool(changes.nets))
+            for change in changes.read(diff=options.diff):
+                show(change)
+            remark = changes.remark() or (not changes.nets and "Nothing has changed.")
+            if remark:
                 say(remark, sys.stderr)
+
+
+def _as_json(change: "Change") -> None:
+    sys.stdout.buffer.write(json_line(change.as_json()))
+
+
+def _as_text(change: "Change") -> None:
+    from crawler_project.terminal.differences import show_diff
+
+    say(f"{change.change:<8} {change.url}  {change.title}".rstrip())
+    if change.moved_to or change.moved_from:
+        way = f"to {change.moved_to}" if change.moved_to else f"from {change.moved_from}"
+        say(f"{'':8} moved {way}")
+    if change.diff:
+        show_diff(change.diff)

@@ -46,4 +46,6 @@ def _as_text(version: "PageVersion") -> None:
     if version.text is None:
         say("  Its file is missing or damaged.")
     if version.diff:
-        say(version.diff)
+        from crawler_project.terminal.differences import show_diff
+
+        show_diff(version.diff)

@@ -16,6 +16,7 @@ READING = (
     "why",
     "changes",
     "history",
+    "watch",
     "search",
     "serve",
     "mcp",

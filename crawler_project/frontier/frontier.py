@@ -4,15 +4,15 @@ import heapq
 import math
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
+from crawler_project.frontier.budget import Budget, Limits
 from crawler_project.frontier.leases import Host, Lease
 from crawler_project.frontier.pace import TRANSIT, Pace
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.guards.guard import Guard
-from crawler_project.model import Node, State
+from crawler_project.model import Node, PriorityClass, State
 from crawler_project.store.store import Store
 
 HANDOVER = 0.5  # seconds by which a former owner's last request may have left late
@@ -20,13 +20,6 @@ FORMER_HOSTS = 50_000
 SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
 
 Rank = tuple[float, ...]  # the least goes first
-
-
-@dataclass
-class Limits:
-    max_pages: int | None = None
-    concurrency: int = 16
-    pace: Callable[[str], Pace] = lambda host: Pace(delay=0.0, concurrency=2)
 
 
 class Frontier:
@@ -50,7 +43,7 @@ class Frontier:
         self._former_paces: dict[int, Pace] = {}  # of hosts that it gave up, and may get back
         self.leases: set[Lease] = set()
         self.leased = 0  # in this run
-        self.out_of_budget = False
+        self.budget = Budget(store, limits)
         self._in_flight = 0
         self._dirty: set[Host] = set()
         self._ready: list[tuple[Rank, int, int, Host, Node | Lease]] = []
@@ -68,7 +61,7 @@ class Frontier:
         self.guard.load({id_: self.hosts[id_].name for id_ in ids})
         for id_, queued in self._store.hosts.queue_lengths(ids).items():
             self.hosts[id_].queued = queued
-        self.out_of_budget = False
+        self.budget.is_refusing = False
 
     def adopt_all(self) -> None:
         """For a store with no other worker."""
@@ -112,7 +105,8 @@ class Frontier:
         if self._in_flight >= self.limits.concurrency:
             return False
         self._review_hosts()
-        return bool(self._ready) and not (self.out_of_budget and self._ready[0][0][0] > -math.inf)
+        needs_no_budget = bool(self._ready) and self._ready[0][0][0] <= -PriorityClass.NEW
+        return needs_no_budget or (bool(self._ready) and not self.budget.is_refusing)
 
     def lease(self) -> Lease | None:
         """A parked lease whose time has come, or else a new one."""
@@ -141,9 +135,8 @@ class Frontier:
             if not self.guard.lets_go(node):
                 self._store.urls.flush()
                 return None
-            turn = self._store.take(node, self.limits.max_pages, len(self.leases))
+            turn = self.budget.take(node, self.leases)
             if turn is None:
-                self.out_of_budget = True
                 return None
             if host.problem:  # its rest is over
                 host.problem = None
@@ -224,7 +217,7 @@ class Frontier:
     def end(self, lease: Lease) -> None:
         """Frees the lease's slot, once its outcome has been stored."""
         self._land(lease)
-        lease.is_open = self.out_of_budget = False
+        lease.is_open = self.budget.is_refusing = False
         if lease.host.paused_by is lease:
             self.resume(lease.host)
         lease.host.leases.discard(lease)
@@ -326,8 +319,7 @@ class Frontier:
         return max(0.0, self._alarms[0][0] - self.clock()) if self._alarms else None
 
     def is_spent(self) -> bool:
-        budget = self.limits.max_pages
-        return budget is not None and self._store.notes.budget_used >= budget
+        return self.budget.is_spent(id_ for id_, host in self.hosts.items() if not host.problem)
 
     def pending(self) -> bool:
         """Whether there is work left. Hosts that are down do not keep a crawl waiting."""

@@ -1,7 +1,8 @@
 """Turns links into queued or refused URLs. Call it inside the store's transaction."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from crawler_project.details import Detail
@@ -12,6 +13,7 @@ from crawler_project.model import (
     Link,
     LinkRole,
     Node,
+    PriorityClass,
     Role,
     State,
     StoredRequest,
@@ -45,9 +47,19 @@ class Linker:
     ) -> None:
         self._store, self._urls, self.scorer = store, store.urls, scorer
         self.admission, self.untrack = admission, untrack
+        self._finds_news = False
         # Passing a shorter path on to what lies behind a fetched page can cost much in a
         # depth-first crawl, so it is done only where depth decides something.
         self._exact_depths = admission.max_depth is not None or scorer.depth_priority > 0
+
+    @contextmanager
+    def finding_for(self, source: Node) -> Iterator[None]:
+        """In a refresh, a URL is new if a revisit or another new page is the first to name it."""
+        self._finds_news = bool(self._store.notes.round and (source.is_revisit or source.is_new))
+        try:
+            yield
+        finally:
+            self._finds_news = False
 
     def storable(self, url: str) -> str:
         """Of a URL that will be refused as too long, enough is kept to show that."""
@@ -112,7 +124,7 @@ class Linker:
             via = max(via, _VIA_IMAGE)
         if node is None:
             node = self._urls.add(link.url, depth, page.id, via)
-            self.admit(node)
+            self._welcome(node)
         elif via < node.via or depth < node.depth:
             self.reach(node, depth, page.id, via)
         if link.role in _EMBEDS and not node.embedded:
@@ -144,9 +156,17 @@ class Linker:
             self.reach(node, depth, parent, via)
             return node, False
         node = self._urls.add(key, depth, parent, via, role)
-        self.admit(node)
+        self._welcome(node)
         self.scorer.rescore(node)
         return node, True
+
+    def _welcome(self, node: Node) -> None:
+        self.admit(node)
+        if self._finds_news and node.is_page:
+            node.is_new = 1
+            if node.state == _QUEUED:
+                node.priority_class = PriorityClass.NEW
+            self._urls.changed(node)
 
     def admit(self, node: Node) -> None:
         if node.request == _SENT:

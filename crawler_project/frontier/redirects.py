@@ -49,7 +49,10 @@ class Redirects:
             self._linker.scorer.forward(node, target)
         target.embedded |= node.embedded
         target.trail = target.trail or node.trail
-        target.hops, target.priority_class = node.hops + 1, PriorityClass.REDIRECT
+        target.hops, target.priority_class = (
+            node.hops + 1,
+            max(target.priority_class, PriorityClass.REDIRECT),
+        )
         self._urls.changed(target)
 
     def _hands_out_a_cookie(self, node: Node) -> bool:

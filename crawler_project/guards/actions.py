@@ -90,7 +90,7 @@ def label_acts(label: str) -> bool:
     said = words(label)
     verbs = [known.BEGINS_TO_DESTROY, known.ANCHOR_ACTS, known.ALWAYS_ACTS, known.ANCHOR_LOGS_OUT]
     verbs += [known.ANCHOR_ACTS_ON_MINE, known.ONLY_DESTROYS, known.ONLY_LOGS_OUT, known.SUBMITS]
-    return any(verb.fullmatch(said) for verb in verbs)
+    return bool(known.BIN_OR_CROSS.match(label)) or any(verb.fullmatch(said) for verb in verbs)
 
 
 def _token_in(link: _Candidate) -> str | None:

@@ -144,5 +144,7 @@ SUBMITS = re.compile(
     r"(?:submit|send|save|post|publish|confirm|accept|agree|apply|buy|order|pay|book|check ?out|"
     r"add|create|mark|clear|reset|donate|sign|register|subscribe|follow|like|vote|share)\b.*|"
     r".*(?:提交|[发發]送|保存|[储儲]存|[确確][认認定]|同意|[购購][买買]|下[单單]|支付|付款|[订訂][阅閱]|"
-    r"[删刪]除|清[空除]|[注註]册|加入).*"
+    r"[删刪]除|清[空除]|[注註]册|加入|"
+    r"löschen|entfernen|supprimer|effacer|elimin|borrar|excluir|apagar|cancell?a|verwijder|"
+    r"usuń|удали|削除|삭제).*"
 )

@@ -154,8 +154,8 @@ class RenderMiddleware(Component):
         self._learn(lease, has_gained=has_gained, was_a_sample=is_a_sample)
         if has_gained:
             return _as_the_answer(request, plain, lease, rendered)
-        if is_a_shell and rendered.cut_by:
-            return _left_plain(plain, lease, "a rule refused its data", is_a_shell=True)
+        if rendered.cut_by == Reason.NEEDS_BROWSER:
+            return _left_plain(plain, lease, "its data did not come", is_a_shell=True)
         return plain
 
     async def _render_or_give_up(

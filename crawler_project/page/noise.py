@@ -1,4 +1,4 @@
-"""Finds what changes by itself between two visits: an age, a counter and a page's own timing.
+"""Finds what changes by itself between two visits: an age, a counter, a timing and a token.
 
 Each pattern needs its label, since a bare number may be a price, a date or a quantity.
 """
@@ -9,29 +9,27 @@ MARK = "#"
 
 _N = r"\d[\d,.]{0,15}[kKmM万萬]?\+?"
 _UNIT = r"(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r)s?"
-_SPAN = rf"(?:(?:\d+|an?|one|a few)\s*{_UNIT}|\d+\s?(?:[smhdwy]|mo))"
+_SPAN = rf"(?:(?:(?:\d+ )?\d/\d(?: an)?|\d+|an?|one|a few)\s*{_UNIT}|\d+\s?(?:[smhdwy]|mo))"
 _CHINESE_SPAN = (
     r"(?:\d{1,4}|[一二两兩三四五六七八九十半几幾]{1,3})\s*[个個]?\s*"
     r"(?:秒[钟鐘]?|分[钟鐘]?|小[时時]|天|[周週]|星期|月|年)"
 )
 _AGE = (
     rf"\b(?:(?:about|over|almost|less than)\s+)?{_SPAN}(?:,?\s+(?:and\s+)?{_SPAN})?\s+ago\b",
-    r"\b(?:just now|moments ago)\b",
+    r"\b(?:just now|(?:a moment|moments) ago|yesterday(?! *(?:at )?\d))\b",
     # "3天前预约" and "5月前" are deadlines, so an age must stand by itself or say what was done.
     rf"(?<![\d年月])(?!\d+\s*月)(?:{_CHINESE_SPAN})+\s*前"
-    r""
     r"(?=$|[\s·|)）]|[发發][布佈表]|更新|回[复覆]|[编編][辑輯])",
     r"[刚剛]{2}(?=$|[\s·|)）]|[发發][布佈表]|更新)",
 )
-_COUNTED = r"(?:(?:page ?)?views?|hits|visits|visitors?|reads)"
-_CHINESE_COUNTED = (
-    r"(?:[浏瀏][览覽]|[阅閱][读讀]|[点點][击擊閱]|[访訪][问問客]|查看|人[气氣]|在[线線])"
-)
+_COUNTED = r"(?:views?|hits|reads)"
+_CHINESE_COUNTED = r"(?:[浏瀏][览覽]|[阅閱][读讀]|[点點][击擊閱]|[访訪][问問客]|查看|人[气氣])"
 _COUNTER = (
     rf"(?:^|(?<=[·|(•]))\s*{_N}\s+{_COUNTED}\s*(?=$|[·|)•])",
-    rf"\b{_N}\s+(?:(?:page ?)?views|"
+    rf"\b{_N}\s+(?:views|"
     r"(?:users?|visitors?|guests?|members?) online)\b(?!\s+(?:per|a|of|included)\b)",
-    rf"(?:^|(?<=[·|(•.]))\s*(?:total )?(?:{_COUNTED}|online)\s*[:：]\s*{_N}",
+    rf"(?:^|(?<=[·|(•.]))\s*(?:{_COUNTED}|total visit(?:or)?s)\s*[:：]\s*{_N}",
+    rf"在[线線]人[数數]\s*[:：]?\s*{_N}",
     r"\b(?:you are (?:the )?visitor(?: number| no\.?)?\s*#?|page ?views"
     rf"\s*[:：]?|views\s*[:：])\s*{_N}",
     rf"\b(?:viewed|read|accessed|visited)\s+{_N}\s+times?\b",
@@ -51,8 +49,38 @@ _TIMING = (
     r"(?:\b(?:current|server) time(?: is)?|[当當]前[时時][间間])"
     r"\s*[:：]?[\d:T /年月日-]*\d:\d\d(?::\d\d)?",
 )
-_NOISE = re.compile("|".join([*_AGE, *_COUNTER, *_TIMING]), re.IGNORECASE | re.MULTILINE)
+_TOKEN = (
+    r"\b(?:(?:request|trace|ray|session|correlation) ?id|[cx]srf(?: token)?|nonce)"
+    r"\s*[:：=]\s*(?=[\w-]*\d)[\w-]{8,}",
+)
+# JSON is compared with a "name": value on each line.
+_IN_JSON = (
+    r'(?<=")(?:(?:query|request|response|execution|render|processing|search)_?(?:time_?)?ms|took|'
+    r"q(?:uery)?_?time|elapsed\w*|(?:page_?)?views|views?_?count|(?:request|trace)_?id|"
+    r'_?[cx]srf\w*|nonce|(?:generated|served|rendered)_?at|server_?time)": [^{[\n]+$',
+)
+_NOISE = re.compile(
+    "|".join([*_AGE, *_COUNTER, *_TIMING, *_TOKEN, *_IN_JSON]), re.IGNORECASE | re.MULTILINE
+)
 
 
 def without_noise(text: str) -> str:
     return _NOISE.sub(MARK, text)
+
+
+_PIECE = re.compile(r"[A-Za-z0-9][A-Za-z0-9:._+/=-]*|\S")
+_MAY_BE_NOISE = re.compile(
+    r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{8,}\.?"  # a token
+    r"|.*\d:\d\d:\d\d.*|\d{10,}"  # the time
+    r"|\d+\.\d{6,}\.?|\d+(?:\.\d+)?ms\.?"  # a duration
+)
+
+
+def suspects(before: str, now: str) -> list[int]:
+    """If the texts differ only in what looks like tokens and times, these are their places."""
+    old, new = _PIECE.findall(before), _PIECE.findall(now)
+    if len(old) != len(new):
+        return []
+    places = [place for place, piece in enumerate(new) if piece != old[place]]
+    are_suspect = all(_MAY_BE_NOISE.fullmatch(each[at]) for at in places for each in (old, new))
+    return places if are_suspect else []

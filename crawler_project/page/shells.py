@@ -22,9 +22,11 @@ _MAIN = re.compile(rb"<main\b.*</main>", re.DOTALL)
 _AROUND_THE_CONTENT = re.compile(rb"<(script|nav|header|footer|aside|pre)\b.*?</\1>", re.DOTALL)
 _INLINE_SCRIPT = re.compile(rb"<script\b[^<>]*>(.*?)</script>", re.DOTALL)
 _EMPTY_BOX = re.compile(
-    rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]+-[a-z-]+)(?P<about>\s[^<>]*)?>"
+    rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]+-[a-z-]+|span|p|td|b|strong)"
+    rb"(?P<about>\s[^<>]*)?>"
     rb"\s*(?:<!--[^<>]*-->\s*)?</(?P=tag)>"
 )
+_INLINE = (b"span", b"p", b"td", b"b", b"strong")
 _NAME = re.compile(rb"""\s(id|class|data-[\w-]+)=["']?([^"'\s>]*)""")
 _ORNAMENT = re.compile(
     rb"hidden|none|clear|overlay|backdrop|icon|spac|divid|separat|shadow|curtain|anchor|logo|progress"
@@ -92,6 +94,8 @@ def _name_of(box: re.Match[bytes], *, is_light: bool) -> bytes | None:
     if _ORNAMENT.search(tag + about):
         return None
     names = dict(_NAME.findall(about))
+    if tag in _INLINE and not (is_light and b"id" in names):  # in a long page it is an anchor
+        return None
     if b"id" in names or tag not in (b"div", b"section") or (is_light and names):
         return re.sub(rb"\d+", b"", tag + names.get(b"id", names.get(b"class", b"")))
     return None
@@ -110,4 +114,6 @@ def has_gained(plain: Document, rendered: Document, *, was_a_shell: bool) -> boo
         return True
     before = set(all_text(plain).split())
     new = [word for word in without_noise(wording(rendered) or "").split() if word not in before]
-    return sum(map(len, new)) >= (1 if was_a_shell else GAIN)
+    has_a_figure = any(character.isdigit() for word in new for character in word)
+    was_waiting = was_a_shell or _PLACEHOLDER.search(plain.body)
+    return has_a_figure or sum(map(len, new)) >= (1 if was_waiting else GAIN)

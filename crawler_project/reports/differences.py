@@ -1,20 +1,29 @@
 """Shows how two texts differ."""
 
 import difflib
+import re
+from collections.abc import Iterator
+from itertools import groupby
 
 from crawler_project.messages import _
-from crawler_project.page.article import all_text, wording
+from crawler_project.page.article import all_text
+from crawler_project.page.comparing import compared_text
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import line_of
 from crawler_project.page.main_text import visible_content
 from crawler_project.page.selectors import Selectors
 
 MAX_LINES = 5000  # that differ; past this, finding the shortest diff would take too long
+MAX_WORDS = 3000  # of a passage whose changed words are marked
+
+_WORD = re.compile(r"\n|[^\S\n]+|[A-Za-z0-9]+(?:[.,:]\d+)*|[^\W\u2e80-\uffff]+|.")
+
+Parts = list[tuple[str, bool]]  # of a line, each with whether it has changed
 
 
 def difference(before: Document, now: Document, selectors: Selectors) -> str:
     """This shows the first of these that differs: the main text, all the text, and the links."""
-    for read in wording, all_text, _links:
+    for read in compared_text, all_text, _links:
         shown = unified_diff(read(before, selectors) or "", read(now, selectors) or "")
         if shown:
             return shown
@@ -39,3 +48,37 @@ def nothing_to_compare() -> str:
 
 def a_version_is_missing() -> str:
     return _("A version is missing: its file was lost, or KEEP_VERSIONS left no room.") + "\n"
+
+
+def marked_lines(diff: str) -> Iterator[Parts]:
+    """This gives a unified diff's lines, with the words marked that a replacement has changed."""
+    head, lines = diff.splitlines()[:2], diff.splitlines()[2:]
+    yield from ([(line, False)] for line in head)
+    for is_edited, group in groupby(lines, lambda line: line[:1] in "+-"):
+        block = list(group)
+        old, new = ([line[1:] for line in block if line[:1] == sign] for sign in "-+")
+        words = [_WORD.findall("\n".join(side)) for side in (old, new)] if is_edited else []
+        if is_edited and old and new and max(map(len, words)) <= MAX_WORDS:
+            yield from _marked(*words)
+        else:
+            yield from ([(line, False)] for line in block)
+
+
+def _marked(old: list[str], new: list[str]) -> Iterator[Parts]:
+    blocks = difflib.SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+    for side, sign, words in (0, "-", old), (1, "+", new):
+        same = {place for block in blocks for place in range(block[side], block[side] + block.size)}
+        line: Parts = [(sign, False)]
+        for place, word in enumerate(words):
+            if word == "\n":
+                yield _joined(line)
+                line = [(sign, False)]
+            else:
+                is_inside_a_change = word.isspace() and same.isdisjoint((place - 1, place + 1))
+                line.append((word, place not in same or is_inside_a_change))
+        yield _joined(line)
+
+
+def _joined(words: Parts) -> Parts:
+    runs = groupby(words, lambda word: word[1])
+    return [("".join(word for word, _changed in run), is_changed) for is_changed, run in runs]

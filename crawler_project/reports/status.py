@@ -49,6 +49,8 @@ class Status(TypedDict):
     script_shells: int
     no_browser: str | None
     refresh: Round | None
+    refreshed_at: str | None
+    oldest_copy: str | None  # when the page that has gone longest unchecked was last checked
     hosts: dict[str, dict[str, Any]]
     near_misses: NotRequired[Mapping[str, Any]]
     workers: NotRequired[list[dict[str, Any]]]
@@ -92,9 +94,16 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "script_shells": sum(each[Reason.NEEDS_BROWSER] for each in counts.reasons.values()),
         "no_browser": notes.no_browser,
         "refresh": notes.refresh,
+        **_freshness(store),
         "hosts": _hosts(store, counts),
     }
     return cast(Status, status | _extras(store, status, workers))
+
+
+def _freshness(store: Store) -> dict[str, str | None]:
+    latest = next(reversed(store.changes.refreshes()), None)
+    oldest = latest.report["oldest_copy"] if latest and latest.report else None
+    return {"refreshed_at": latest.started_at if latest else None, "oldest_copy": oldest}
 
 
 def _skipped(store: Store, counts: _Counts) -> list[Skipped]:

@@ -52,6 +52,7 @@ class Attempt:
     own_cookies: list[bytes] | None = None  # its Cookie header, before the jar added to it
     unrendered: Response | None = None  # while Splash waits for the host's turn
 
+    first_text: str | None = None  # while it is fetched a second time
     is_rendered: bool = False
     has_met_a_stale_connection: bool = False
     giving_up: Failed | Response | None = None  # how it ends, if its host turns out to be up

@@ -60,6 +60,8 @@ def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
         return outcomes.Unchanged()
     if other := _failure(lease, answer) or _no_page(node, answer, reader):
         return other
+    if _is_a_stand_in(lease, answer):
+        return Failed(Reason.INTERSTITIAL)
     try:
         return _judged(lease, answer, reader, is_login_page=is_login_page)
     except SlowPatternError as error:
@@ -91,7 +93,7 @@ def _is_turned_away(lease: Lease, answer: Document, reader: Reader) -> bool:
     node, current = lease.node, current_page(lease)
     if not current and node.via == Via.SEED and answer.status > 401:
         return True
-    before = _before(lease) if current else None
+    before = document_before(lease) if current else None
     if is_login_address(node.url) or (before and is_login_wall(before)):
         return False
     return bool(current) or reader.logins.cover(node.url)
@@ -172,7 +174,7 @@ def _as_sitemap(node: Node, answer: Document, wanted: bool) -> Listed | Failed |
 
 
 def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: bool) -> Fetched:
-    node, turn, before = lease.node, lease.turn, _before(lease)
+    node, turn, before = lease.node, lease.turn, document_before(lease)
     was = turn.previous.page.relevance if turn.previous and turn.previous.page.is_listed else None
     if was is None:
         verdict = reader.judge.judge(node, document)
@@ -189,7 +191,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     outcome = Fetched(page, document.body, links, _via(document, verdict, reader))
     if turn.previous:
         outcome.previous = turn.previous
-        outcome.likeness = _likeness(turn.previous.page, before, document, reader.selectors)
+        outcome.likeness = _likeness(lease, before, document, reader.selectors)
     outcome.content = content_of(document, is_rendered=fetch.rendered)
     return outcome
 
@@ -201,25 +203,31 @@ def _via(document: Document, verdict: Verdict, reader: Reader) -> Via:
 
 
 def _likeness(
-    page: StoredPage, before: Document | None, now: Document, selectors: Selectors
+    lease: Lease, before: Document | None, now: Document, selectors: Selectors
 ) -> Likeness:
-    from crawler_project.page.article import wording  # a first crawl needs none of it
+    from crawler_project.page.comparing import reads_the_same  # a first crawl needs none of it
     from crawler_project.page.fingerprint import fingerprint
 
-    is_a_copy = page.fetch.sha256 == now.sha256
     if before is None:  # its file was lost
+        previous = lease.turn.previous
+        is_a_copy = previous is not None and previous.page.fetch.sha256 == now.sha256
         return Likeness(is_a_copy, is_a_copy)
-    if fingerprint(before) == fingerprint(now) and selectors.values_in(
-        before
-    ) == selectors.values_in(now):
+    has_its_fields = selectors.values_in(before) == selectors.values_in(now)
+    if has_its_fields and fingerprint(before) == fingerprint(now):
         return Likeness(is_same_version=True, reads_the_same=True)
-    if is_a_copy:
-        return Likeness(reads_the_same=True)
-    text = wording(now, selectors)
-    return Likeness(reads_the_same=text is not None and text == wording(before, selectors))
+    return Likeness(reads_the_same=lease.is_noise or reads_the_same(before, now, selectors))
 
 
-def _before(lease: Lease) -> Document | None:
+def _is_a_stand_in(lease: Lease, answer: Document) -> bool:
+    before = document_before(lease) if current_page(lease) else None
+    if before is None:
+        return False
+    from crawler_project.guards.interstitials import stands_in_for
+
+    return stands_in_for(answer, before)
+
+
+def document_before(lease: Lease) -> Document | None:
     previous = lease.turn.previous
     if previous is None or previous.body is None:
         return None

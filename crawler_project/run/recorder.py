@@ -48,7 +48,8 @@ class Recorder:
             with self._store.edit():
                 node = self._store.urls.find(lease.node.key)
                 assert node is not None
-                self._apply(lease, node, outcome)
+                with self._linker.finding_for(node):
+                    self._apply(lease, node, outcome)
             stored = True
             if isinstance(outcome, Fetched):
                 self._linker.scorer.revise()

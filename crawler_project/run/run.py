@@ -7,12 +7,14 @@ from typing import Any
 from crawler_project.config.config import Config
 from crawler_project.config.logins import Logins
 from crawler_project.errors import DowserError
+from crawler_project.frontier.budget import Limits
 from crawler_project.frontier.delivery import Delivery
-from crawler_project.frontier.frontier import Frontier, Limits
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.redirects import Redirects
+from crawler_project.frontier.revisits import urgencies
 from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.guards.guard import Guard, Policy
@@ -187,7 +189,7 @@ class Run:
     def _begin_refresh(self) -> None:
         from crawler_project.orders.ranking import pagerank
 
-        ranks = pagerank(self.store.links.graph())
+        ranks = urgencies(self.store, pagerank(self.store.links.graph()))
         with self.store.edit():
             if self.store.has_other_workers and not self.store.notes.round:
                 raise DowserError("A refresh cannot begin while other workers are crawling.")

@@ -62,7 +62,7 @@ class Worker(Backend):
         frontier = self._frontier
         busy, budget = len(self._busy()), frontier.limits.max_pages
         news = self.store.beat(Report(pages, busy, len(frontier.leases), spare, budget))
-        frontier.out_of_budget = False
+        frontier.budget.is_refusing = False
         if news.claimed:
             frontier.adopt(news.claimed)
         self._delivery.deliver(news.messages)

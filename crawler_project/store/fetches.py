@@ -1,15 +1,24 @@
 """The `fetches` table, to which rows are only added."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-from crawler_project.model import Fetch, Node
+from crawler_project.model import Fetch, Node, header
 from crawler_project.store.database import Database
 
 FETCH_COLUMNS = """f.number, f.fetched_at, f.status, f.reason, f.detail, f.sha256, f.bytes,
 f.rendered, f.headers"""
 FETCH_WIDTH = FETCH_COLUMNS.count(",") + 1
+
+
+class Visits(NamedTuple):
+    id: int
+    first: str
+    checked: str  # when it last answered
+    tried: str
+    failures: int  # since then
+    modified: str | None  # its first Last-Modified
 
 
 class Fetches:
@@ -30,13 +39,28 @@ class Fetches:
         row = url_id, fetch.number, fetch.fetched_at, *answer, *body
         self._db.run("INSERT INTO fetches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def add_failures(self, which_urls: str, fetched_at: str, reason: str) -> None:
+    def add_failures(self, which_urls: str, fetch: Fetch) -> None:
         """The caller then counts up each URL's `fetches`."""
         self._db.run(
-            "INSERT INTO fetches (url_id, number, fetched_at, reason) "
-            f"SELECT id, fetches + 1, ?, ? FROM urls WHERE {which_urls}",
-            (fetched_at, str(reason)),
+            "INSERT INTO fetches (url_id, number, fetched_at, reason, detail) "
+            f"SELECT id, fetches + 1, ?, ?, ? FROM urls WHERE {which_urls}",
+            (fetch.fetched_at, fetch.reason, fetch.detail),
         )
+
+    def visits(self) -> Iterator[Visits]:
+        """This sums up the fetches of each saved page."""
+        is_good = "reason IS NULL AND fetched_at != ''"
+        rows = self._db.stream(
+            f"""SELECT url_id, min(CASE WHEN {is_good} THEN fetched_at END),
+            max(CASE WHEN {is_good} THEN fetched_at END), max(fetched_at),
+            max(f.number) - max(CASE WHEN {is_good} THEN f.number END),
+            (SELECT headers FROM fetches WHERE url_id = f.url_id AND sha256 != ''
+                ORDER BY number LIMIT 1)
+            FROM fetches f JOIN pages p ON p.id = url_id WHERE is_listed = 1 GROUP BY url_id"""
+        )
+        for *row, headers in rows:
+            if row[1]:
+                yield Visits._make([*row, header(json.loads(headers or "[]"), "last-modified")])
 
     def latest(self, node: Node) -> Fetch | None:
         sql = f"SELECT {FETCH_COLUMNS} FROM fetches f WHERE url_id = ? AND number = ?"

@@ -43,7 +43,7 @@ class Notes:
     rated: int = 0  # the observations that there were when all rejected pages were last rated
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
-    compared_with: dict[str, Any] = field(default_factory=dict)  # that refresh's selectors
+    new_links: int = 0  # that it has fetched beyond its budget
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
 
     # Of the latest run

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from crawler_project.model import PriorityClass, Result, State, StoredRequest, timestamp
+from crawler_project.details import value_in
+from crawler_project.model import Fetch, PriorityClass, Result, State, StoredRequest
 from crawler_project.reasons import Reason
 from crawler_project.store.notes import CHANGES
 from crawler_project.store.store import Store
 
 _MAY_BE_REPEATED = f"request != {StoredRequest.SENT}"
 _IS_SAVED = "id IN (SELECT id FROM pages WHERE is_listed = 1)"
+_SET_DONE = f"SET state = {State.DONE}, priority_class = 0, priority = 0"
 _LATEST_REASON = "(SELECT reason FROM fetches WHERE url_id = urls.id AND number = urls.fetches)"
 
 
@@ -44,8 +46,10 @@ def begin_round(store: Store, ranks: Mapping[int, float]) -> None:
     if store.notes.round:
         return
     store.note(refresh={"running": True, "fetched": 0} | dict.fromkeys(CHANGES, 0))
-    store.note(compared_with=store.notes.selectors)
-    store.changes.clear()
+    store.note(new_links=0)
+    store.changes.begin_refresh(store.notes.selectors)
+    waiting = f"state = {State.QUEUED} AND is_new = 1"
+    store.urls.update_all(f"SET priority_class = {PriorityClass.NEW} WHERE {waiting}")
     store.urls.update_all(
         f"""SET state = {State.QUEUED}, bounces = 0, priority = 0, priority_class = CASE
         WHEN result = {Result.READ} THEN {PriorityClass.SITEMAP}
@@ -61,22 +65,30 @@ def end_round(store: Store) -> None:
     if not tally:
         return
     unreached = f"state != {State.DONE} AND {_IS_SAVED}"
-    at_a_dead_host = f"{unreached} AND host IN (SELECT id FROM hosts WHERE problem IS NOT NULL)"
-    store.urls.flush()
-    store.fetches.add_failures(at_a_dead_host, timestamp(), Reason.CONNECTION)
-    done = f"SET state = {State.DONE}, priority_class = 0, priority = 0"
-    store.tally(
-        "failed", store.urls.update_all(f"{done}, fetches = fetches + 1 WHERE {at_a_dead_host}")
-    )
-    skipped = store.urls.update_all(f"{done} WHERE {unreached} AND state = {State.QUEUED}")
+    _fail_at_dead_hosts(store, unreached)
+    skipped = store.urls.update_all(f"{_SET_DONE} WHERE {unreached} AND state = {State.QUEUED}")
     if skipped:
         tally["skipped"] = skipped
     store.urls.update_all(
-        f"{done}, reason = CASE WHEN state = {State.REFUSED} THEN NULL ELSE reason END "
+        f"{_SET_DONE}, reason = CASE WHEN state = {State.REFUSED} THEN NULL ELSE reason END "
         f"WHERE state != {State.DONE} AND result != {Result.NONE}"
     )
     store.urls.update_all(
         f"SET state = {State.REFUSED}, priority_class = 0 "
         f"WHERE state = {State.QUEUED} AND reason = '{Reason.ROBOTS}'"
     )
+    store.urls.update_all(f"SET priority_class = 0 WHERE priority_class = {PriorityClass.NEW}")
     store.note(refresh=tally | {"running": False})
+    oldest = min((visits.checked for visits in store.fetches.visits()), default=None)
+    store.changes.end_refresh({**tally, "running": False, "oldest_copy": oldest})
+
+
+def _fail_at_dead_hosts(store: Store, unreached: str) -> None:
+    store.urls.flush()
+    for host in store.hosts.all():
+        if host.problem:
+            which = f"{unreached} AND host = {host.id}"
+            reason, cause = (value_in(host.problem, name) for name in ("reason", "cause"))
+            store.fetches.add_failures(which, Fetch(reason=reason, detail=cause))
+            failed = store.urls.update_all(f"{_SET_DONE}, fetches = fetches + 1 WHERE {which}")
+            store.tally("failed", failed)

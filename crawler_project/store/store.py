@@ -23,7 +23,7 @@ from crawler_project.store.versions import Versions
 
 TRIM_EVERY = 50  # observations
 
-Counter = Literal["fetched", "revision", "observations"]
+Counter = Literal["fetched", "revision", "new_links", "observations"]
 Worker = tuple[str, int, int]  # its name, its pages and its hosts
 
 

@@ -11,10 +11,10 @@ from crawler_project.model import (
     State,
     StoredPage,
     StoredRequest,
+    timestamp,
 )
 from crawler_project.reasons import Reason
 from crawler_project.store.changes import ELSEWHERE
-from crawler_project.store.notes import Tally
 from crawler_project.store.store import Store
 
 
@@ -171,27 +171,37 @@ def _note_listing(
     store: Store, before: StoredPage | None, now: StoredPage, likeness: Likeness
 ) -> None:
     """This notes what has happened to a page's line in pages.jsonl."""
-    if before and before.is_listed:
+    was_listed = before is not None and before.is_listed
+    if was_listed:
         store.note(listing=None)
-        earlier: int | None = before.fetch.number
-        change: Tally = "changed" if now.is_listed else "gone"
-    elif now.is_listed:
-        earlier, change = None, "new"
-    else:
+    if not store.notes.round:
         return
-    if change == "changed" and likeness.reads_the_same:
-        store.tally("unchanged")
-        if store.notes.round and not likeness.is_same_version:
-            store.changes.put(now.id, ELSEWHERE, now.reading.title, earlier)
-    elif store.notes.round:
-        store.tally(change)
-        store.changes.put(now.id, change, now.reading.title, earlier)
+    if was_listed and now.is_listed:
+        store.tally("unchanged" if likeness.reads_the_same else "changed")
+        if not likeness.is_same_version:
+            change = ELSEWHERE if likeness.reads_the_same else "changed"
+            store.changes.put(now.id, change, now.reading.title, now.fetch.fetched_at)
+    elif was_listed:
+        store.tally("gone")
+        store.changes.put(now.id, "gone", now.reading.title, timestamp())
+    elif now.is_listed and _has_appeared(store, now):
+        store.tally("new")
+        store.changes.put(now.id, "new", now.reading.title, now.fetch.fetched_at)
+
+
+def _has_appeared(store: Store, page: StoredPage) -> bool:
+    """A page that only waited in the queue was there all along."""
+    (node,) = store.urls.by_ids([page.id])
+    return bool(node.is_new) or node.fetches > 1
 
 
 def _end(store: Store, node: Node, result: int, *, counted: bool) -> None:
     revision = store.count("revision")
     if counted:
-        store.tally("fetched")
+        if node.priority_class == PriorityClass.NEW:
+            store.count("new_links")
+        else:
+            store.tally("fetched")
         if node.turn is None:
             node.turn = revision
             store.count("fetched")

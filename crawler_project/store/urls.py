@@ -169,6 +169,10 @@ class Urls:
     def queued(self) -> list[int]:
         return [id_ for (id_,) in self._db.run("SELECT id FROM urls WHERE state = 0")]
 
+    def has_queued_in(self, priority_class: int, hosts: Collection[int]) -> bool:
+        sql = "SELECT 1 FROM urls WHERE state = 0 AND host IN ? AND priority_class = ? LIMIT 1"
+        return bool(self._db.one(sql, (self._db.among(hosts), int(priority_class))))
+
     def has_queued(self) -> bool:
         return bool(self._db.one("SELECT 1 FROM urls WHERE state = 0 LIMIT 1"))
 

@@ -10,7 +10,7 @@ import threading
 from contextlib import suppress
 from typing import IO
 
-from crawler_project.errors import INTERRUPTED_STATUS, DowserError
+from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
 from crawler_project.terminal.printing import encodable
 
 _MARK = "\0dowser "  # starts a line that is for the program, and not for its user
@@ -50,7 +50,8 @@ def run_command(words: list[str]) -> str:
     if process.returncode == INTERRUPTED_STATUS:
         raise DowserError("The crawl was interrupted. The same call goes on with it.")
     if process.returncode or "out" not in told:
-        raise DowserError(told.get("error") or f"The crawl did not finish: {told['last']}")
+        error = UsageError if process.returncode == UsageError.exit_status else DowserError
+        raise error(told.get("error") or f"The crawl did not finish: {told['last']}")
     return told["out"]
 
 

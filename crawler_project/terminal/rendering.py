@@ -39,8 +39,14 @@ def rendering_advice(status: Status, folder: Path | None) -> Iterator[str]:
     obstacle = next((each for each in NoBrowser if each == status["no_browser"]), None)
     flags = _FLAGS.get(obstacle, []) if obstacle else []
     again = command("resume", folder, *flags) if folder else " ".join(["the same command", *flags])
-    cause = _CAUSES[obstacle] if obstacle else "Rendering did not succeed."
-    trust = " If you trust the site," if obstacle is NoBrowser.SANDBOX else " To mend it,"
+    cause = (
+        _CAUSES[obstacle]
+        if obstacle
+        else "Its data failed, or a rule such as robots.txt kept it away."
+    )
+    trust = {NoBrowser.SANDBOX: " If you trust the site,", None: " To try again,"}.get(
+        obstacle, " To mend it,"
+    )
     yield f"{cause}{trust} run:"
     yield f"  {' && '.join([*_installs(obstacle), again])}"
 

@@ -1,12 +1,13 @@
 """A crawl's status in words, for the end of a crawl and for `status`."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status
 from crawler_project.store.notes import CHANGES
-from crawler_project.terminal.printing import command, plural, size
+from crawler_project.terminal.printing import command, duration, plural, size
 from crawler_project.terminal.rendering import rendering_advice
 
 HOSTS_SHOWN = PATTERNS_SHOWN = 10
@@ -113,6 +114,8 @@ def _state(status: Status) -> str:
         return "Running."
     if status["stopped"] == "finished" and status["skipped"]:
         return f"Finished, but for {plural(status['skipped'], 'URL')} that may be junk."
+    if status["stopped"] == "budget" and not status["queued"]:  # a refresh, with pages to revisit
+        return f"Stopped at the budget of {plural(status['max_pages'] or 0, 'page')}."
     text = _STOPPED.get(status["stopped"] or "", "Stopped ({stopped}).")
     return text.format(
         budget=plural(status["max_pages"] or 0, "page"),
@@ -133,10 +136,23 @@ def _counts(status: Status) -> Iterator[str]:
     yield f"  refused      {status['refused']:>9,}"
     yield from _reasons(status["refused_by_reason"])
     yield from _skipped(status)
-    if refresh := status["refresh"]:
-        yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
-        if skipped := refresh.get("skipped"):
-            yield f"Its budget did not reach {plural(skipped, 'saved page')}."
+    yield from _last_refresh(status)
+
+
+def _last_refresh(status: Status) -> Iterator[str]:
+    refresh = status["refresh"]
+    if refresh is None:
+        return
+    yield "Last refresh: " + ", ".join(f"{refresh[key]:,} {key}" for key in CHANGES)
+    skipped = refresh.get("skipped", 0)
+    if skipped:
+        yield f"Its budget did not reach {plural(skipped, 'saved page')}."
+    if (skipped or refresh["failed"]) and status["oldest_copy"]:
+        age = datetime.now(UTC) - datetime.fromisoformat(status["oldest_copy"])
+        yield (
+            f"{plural(skipped + refresh['failed'], 'page')} not revisited. "
+            f"The oldest copy is {duration(max(0, age.total_seconds()))} old."
+        )
 
 
 def _skipped(status: Status) -> Iterator[str]:

@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import Message, _
 from crawler_project.reasons import describe
+from crawler_project.reports.differences import marked_lines
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
 from crawler_project.web import language, reports, saved_copy
@@ -39,6 +40,8 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
         "readable": _readable,
         "said": lambda text: language.translate_stored(g.language, text or ""),
         "meaning": _meaning,
+        "moment": lambda stored: f"{stored[:16].replace('T', ' ')} UTC",
+        "marked_lines": marked_lines,
     }
     app.jinja_env.globals |= {
         "_": lambda text, **values: language.translate(g.language, text, **values),

@@ -7,17 +7,19 @@ from itertools import islice
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from crawler_project.config.times import parse_moment
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import _
 from crawler_project.model import Result
-from crawler_project.reports.changes import Changes, remark_on
+from crawler_project.reports.changes import Changes
 from crawler_project.reports.explain import BACKLINKS_SHOWN, explain_url
 from crawler_project.reports.history import page_with_history, read_history
 from crawler_project.reports.status import read_status
 from crawler_project.reports.urls import Selection, read_urls
-from crawler_project.web.request import Paging, chosen_crawl
+from crawler_project.web.request import Paging, chosen_crawl, whole_number
 
 TOP_PAGES, HOSTS_SHOWN, ROWS, CHANGES = 15, 25, 100, 25
+REFRESHES = 100
 
 routes = Blueprint("reports", __name__)
 
@@ -65,13 +67,28 @@ def urls() -> str:
 
 @routes.get("/changes")
 def changes() -> str:
-    folder = chosen_crawl().folder
+    folder, typed = chosen_crawl().folder, request.args.get("since", "").strip()
     with closing(folder.read()) as store:
-        found = Changes(folder, store)
-        every = list(found.rows())
-        paging = Paging(CHANGES).over(len(every))
-        rows = [found.change_of(row, diff=True) for row in every[paging.part]]
-        return render_template("changes.html", rows=rows, remark=remark_on(store), paging=paging)
+        refreshes = store.changes.refreshes()
+        # One that reached nothing must not hide what the one before it found.
+        telling = (each.number for each in reversed(refreshes) if each.reached or not each.report)
+        number = None if typed else whole_number("refresh", 0) or next(telling, None)
+        since = parse_moment(typed) if typed else None
+        found = Changes(
+            folder, store, with_elsewhere="all" in request.args, since=since, refresh=number
+        )
+        paging = Paging(CHANGES).over(len(found.nets))
+        rows = [found.change_of(net, diff=True) for net in found.nets[paging.part]]
+        remark = found.remark()
+    return render_template(
+        "changes.html",
+        rows=rows,
+        remark=remark,
+        paging=paging,
+        since=typed,
+        shown=found.refreshes.get(number or 0),
+        refreshes=refreshes[::-1][:REFRESHES],
+    )
 
 
 @routes.get("/history")

@@ -121,13 +121,14 @@ def test_nothing_is_sent_or_pressed_that_acts(site, crawl, tmp_path):
         m.innerHTML = `<p>${document.cookie}</p><ul><li>a<li>b<li>c</ul>
             <button onclick="fetch('/pressed')">Delete all</button>
             <button onclick="fetch('/posted', {method: 'POST'})">Fertig</button>
+            <button onclick="fetch('/api?do=it')">Tyhjennä</button>
             <form action=/sent><button>More</button></form>`;
         fetch('/logout'); fetch('/posts/7/delete'); fetch('/data', {method: 'POST'});
         navigator.sendBeacon('/beacon', 'x'); fetch('/fine')""")
     rows = "127.0.0.1\tFALSE\t/\tFALSE\t0\t{}\t1\n"
     (tmp_path / "cookies").write_text(rows.format("seen") + "#HttpOnly_" + rows.format("secret"))
     crawl(site, cookies_file=tmp_path / "cookies", **QUICK)
-    assert set(site.asked) - {"/favicon.ico"} == {"/", "/fine"}
+    assert set(site.asked) == {"/", "/fine"}
     assert texts(crawl)[""].startswith("seen=1\n")
     assert "secret=1" in next(v for v in site.visits if v.path == "/fine").headers["Cookie"]
 
@@ -149,3 +150,17 @@ def test_another_sites_frame_reads_only_what_is_open_to_it(new_site, crawl):
     crawl(site, http_user="ann", http_pass="x", BROWSER_SANDBOX=False, RENDER_WAIT=1.5)
     got = sorted(path for path in other.asked if path.startswith("/got"))
     assert got == ["/got?open", "/got?refused", "/got?refused"]
+
+
+def test_a_price_a_tab_and_a_closed_shadow_are_saved(site, crawl):
+    site.add_page("/", "/price", "/tabs", "/shadow")
+    site.add_page(
+        "/price", text=f"{prose(1)} <span id=p></span><script>p.innerText = '$9'</script>"
+    )
+    site.routes["/tabs"] = shell("""m.innerHTML = `<div role=tablist><button role=tab
+        onclick="panel.innerText = 'It weighs a kilo'">Size</button></div>
+        <p id=panel>It is red</p>`""")
+    site.routes["/shadow"] = shell("m.attachShadow({mode: 'closed'}).innerHTML = '<p>Inside</p>'")
+    found = texts(crawl(site, **QUICK))
+    assert found["price"].endswith("$9") and found["shadow"] == "Inside"
+    assert "red" in found["tabs"] and "kilo" in found["tabs"]

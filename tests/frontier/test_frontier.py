@@ -8,7 +8,8 @@ import pytest
 
 from crawler_project import settings
 from crawler_project.frontier.admission import Admission
-from crawler_project.frontier.frontier import Frontier, Limits
+from crawler_project.frontier.budget import Limits
+from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace

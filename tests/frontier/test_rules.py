@@ -141,7 +141,7 @@ def test_the_printed_hint_lifts_it(new_site, crawl, reason):
     crawl(home, **kept, last=shlex.split(hint))
     assert f"{reason}: " not in crawl.output
     assert site.origin + path in [line["url"] for line in crawl.lines]
-    assert home.asked.count("/") == 1
+    assert home.asked.count("/") == (2 if reason == "more-to-load" else 1)  # which is rendered anew
     assert set(home.asked) <= {*home.routes, "/it", "/a/12"} or home.fallback
 
 

@@ -1,3 +1,9 @@
+import ssl
+from datetime import UTC, datetime
+
+import pytest
+import trustme
+
 from crawler_project import open_crawl
 from tests.support.product import run, wait_for
 from tests.support.site import HTML, Reply, html, prose
@@ -141,3 +147,52 @@ def test_a_refresh_mends_files_that_are_cut_or_gone(site, crawl, tmp_path):
         assert run(command[0], crawl.out, *command[1:]).count("a refresh fetches it again") == 2
     assert len(crawl(site, refresh=True).pages) == 3
     assert len(open_crawl(crawl.out).search("cutword goneword")) == 2
+
+
+def test_small_refreshes_come_round_to_every_page_and_favour_the_recent(site, crawl):
+    site.add_page("/", *(paths := [f"/{n}" for n in range(8)]))
+    for path in paths:
+        year = 2001 if path != "/5" else datetime.now(UTC).year + 1
+        site.add_page(path, headers={"Last-Modified": f"Mon, 01 Jan {year} 00:00:00 GMT"})
+    crawl(site)
+    site.visits.clear()
+    assert "The oldest copy is" in crawl(site, refresh=True, max_pages=2).output
+    assert set(site.asked) == {"/5", "/"}
+    for _ in range(3):
+        crawl(site, refresh=True, max_pages=5)
+    assert set(site.asked) == {"/", *paths}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_new_links_have_an_allowance_and_what_only_waited_is_not_new(site, crawl, request, shared):
+    store = request.getfixturevalue("postgres").new_database() if shared else None
+    site.fallback = lambda visit: html(visit.path)
+    site.add_page("/", "/waits", text="home")
+    crawl(site, max_pages=1, store=store)
+    site.add_page("/", "/waits", *(f"/new/{n}" for n in range(12)), text="home")
+    assert "10 new, 1 changed" in crawl(site, refresh=True, max_pages=1, store=store).output
+    assert "/waits" not in site.asked
+    assert "2 new, 0 changed" in crawl(site, refresh=True, max_pages=50, store=store).output
+    assert "/waits" in crawl.pages
+
+
+@pytest.mark.parametrize("cause", ["connection", "dns", "tls"])
+def test_an_outage_is_told_with_its_cause_and_loses_nothing(new_site, crawl, tmp_path, cause):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("public.test").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    site = new_site(tls=context)
+    site.add_tree(3)
+    seed = f"https://public.test:{site.server_port}/"
+    given = {"HOST_RESOLVER": "tests.support.plugins.AllHere"}
+    given["env"] = {"SSL_CERT_FILE": str(tmp_path / "ca.pem")}
+    before = crawl(seed, **given).pages
+    if cause == "connection":
+        site.close()
+    elif cause == "dns":
+        given["HOST_RESOLVER"] = "tests.support.plugins.NoNames"
+    else:
+        authority.issue_cert("another.test").configure_cert(context)
+    assert "0 gone, 3 failed" in crawl(seed, refresh=True, status=1, **given).output
+    assert crawl.pages == before
+    assert run("urls", crawl.out, "--reason", "revisit").count(f"  {cause}\n") == 3

@@ -124,7 +124,14 @@ def test_this_suite_calls_all_that_the_store_offers():
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
     within |= {"parent_of", "opened", "insert", "add_failures", "rank_revisits", "forgive", "tally"}
     within |= {"keep_body", "keep_newest", "drop_unused_bodies", "replace", "clear", "among"}
-    within |= {"dataclass", "timestamp"}
+    within |= {
+        "dataclass",
+        "timestamp",
+        "value_in",
+        "begin_refresh",
+        "end_refresh",
+        "revisit_for_free",
+    }
     called = set(re.findall(r"\.(\w+)\(", Path(__file__).read_text()))
     assert {name for name in offered - within - called if name[0] != "_"} == set()
 
@@ -211,7 +218,7 @@ def test_pages_links_and_standings(open_store):
     graph = [(page, sorted(ids)) for page, ids in store.links.graph()]
     assert graph == [(first.id, [rejected.id, end.id])]
     assert store.links.pages_linking_to([refused.id]) == [first.id]
-    assert store.pages.read_in_part() == []
+    assert store.pages.cut_by(["too-nested", "too-many-links", "too-much-markup"]) == []
 
 
 def test_a_rejected_page_is_kept_rated_saved_and_withdrawn(open_store):
@@ -367,6 +374,8 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
         record(store, page)
     with store.edit():
         requeueing.begin_round(store, {nodes[3].id: 0.5})
+        (found := store.urls.find(url("a5"))).is_new = 1
+        store.urls.changed(found)
     assert name(store.urls.next_for(nodes[0].host)) == "a3"
     assert take(work(store, budget=1), "a3", 1).previous.page.fetch.sha256 == "body"
     record(store, "a3", b"new text", was=b"body")
@@ -378,22 +387,28 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
         requeueing.end_round(store)
     store, once = open_store(), dict.fromkeys(["new", "changed", "unchanged", "gone", "failed"], 1)
     assert store.notes.refresh == {"running": False, "fetched": 5, "skipped": 1} | once
-    changes = [(row.change, row.earlier) for row in store.changes.all()]
-    assert changes == [("gone", 1), ("changed", 1), ("new", None)]
+    assert [row.change for row in store.changes.of_refresh(1)] == ["gone", "changed", "new"]
+    (refresh,) = store.changes.refreshes()
+    assert (refresh.reached, len([*store.changes.since("")])) == (4, 3)
+    assert store.changes.counts() == {nodes[3].id: 1}
+    visits = {each.id: each for each in store.fetches.visits()}
+    assert (visits[nodes[1].id].failures, visits[nodes[0].id].failures) == (1, 0)
+    assert refresh.report["oldest_copy"] == visits[nodes[1].id].checked
+    assert not store.urls.has_queued_in(PriorityClass.NEW, [nodes[0].host])
     assert [row.reason for row in store.queries.urls(["saved"], "revisit")] == ["timeout"]
     assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.DONE, 6)
 
 
-def test_notes_lessons_and_a_renamed_host(open_store):
+def test_notes_observations_and_a_renamed_host(open_store):
     queue(store := open_store(), "a0")
     store.note(stopped="budget", order={"pages": 2})
     with store.edit():
-        store.count("shells", 3)
+        store.count("new_links", 3)
         store.urls.rename_host("a", "b")
         for observation in b"1", b"2", b"3":
             store.add_observation(observation)
     notes = (store := open_store()).notes
-    assert (notes.stopped, notes.order, notes.shells) == ("budget", {"pages": 2}, 3)
+    assert (notes.stopped, notes.order, notes.new_links) == ("budget", {"pages": 2}, 3)
     assert (
         store.observations.after(0, 2) == store.observations.after(1, 9) == [(2, b"2"), (3, b"3")]
     )

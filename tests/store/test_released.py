@@ -19,7 +19,8 @@ pytestmark = pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.
 
 def unpack(released, name, crawl):
     shutil.unpack_archive(released / f"{name}.tar.xz", crawl.out, filter="data")
-    return crawl.pages
+    # The releases' lines do not say whether a page was rendered, and none of these was.
+    return {path: {"rendered": False} | line for path, line in crawl.pages.items()}
 
 
 def found(crawl, query):

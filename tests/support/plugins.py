@@ -88,3 +88,8 @@ class WithObjects(BfsSpider):
 class Stamp:
     def process_item(self, item):
         return item | {"stamped": True}
+
+
+class NoNames(Resolver):
+    async def resolve(self, hostname):
+        raise OSError("no such name")

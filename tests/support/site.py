@@ -32,6 +32,7 @@ class Visit:
     path: str
     headers: dict
     method: str = "GET"
+    body: bytes = b""
 
 
 def prose(seed, count=40):
@@ -53,8 +54,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
         visit = Visit(time.monotonic(), self.requestline.split()[1], self.headers, self.command)
+        visit.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         reply = self.server.answer(visit)
         self.server.closed.wait(reply.delay)
         if self.server.closed.is_set():

@@ -195,7 +195,7 @@ def test_long_lists_and_changes_in_one_of_several_crawls(site, tmp_path):
         def get(path):
             return HTTP.get(url + path).text
 
-        assert "<ins>+New &lt;b&gt;</ins>" in get("changes?crawl=b")
+        assert "<ins>+<mark>New &lt;b&gt;</mark></ins>" in get("changes?crawl=b")
         assert "has not been refreshed" in get("changes?crawl=a")
         assert get("urls?state=refused&page=2&crawl=b").count("/why?url=") == 10
         assert get(f"why?url={site.url}&page=2&crawl=b").count("<tr><td><a") == 10

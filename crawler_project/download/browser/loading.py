@@ -27,6 +27,7 @@ class Loading:
     main_frame: str = ""
     stays: bool = False  # it has settled, so it is no redirect if it now tries to leave
     is_pressing: bool = False
+    is_guessing: bool = False  # the pressed control does not say that it brings more
 
     open: int = 0
     activity: int = 0  # rises as requests begin and end
@@ -36,7 +37,7 @@ class Loading:
     was_refused: bool = False  # such data, by a rule
     _navigations: int = 0
     _asked: list[str] = field(default_factory=list)
-    _posted: set[str] = field(default_factory=set)
+    _endpoints: set[str] = field(default_factory=set)
     _public: set[str] = field(
         default_factory=set
     )  # frames and requests that a public host answered
@@ -70,7 +71,8 @@ class Loading:
             self.url,
             is_trusted=self._plain.is_private and self._public.isdisjoint(sources),
             is_from_a_press=self.is_pressing,
-            is_a_known_query=request["url"].partition("?")[0] in self._posted,
+            is_a_guess=self.is_guessing,
+            is_known=_endpoint(request["method"], request["url"]) in self._endpoints,
         )
 
     async def _navigate(self, wanted: Wanted) -> Answer | None:
@@ -96,8 +98,8 @@ class Loading:
         self._asked.append(address)
         if self.is_over_its_limit:
             return None
-        if wanted.method == "POST" and not self.stays:
-            self._posted.add(wanted.url.partition("?")[0])
+        if not self.stays:
+            self._endpoints.add(_endpoint(wanted.method, wanted.url))
         self.open, self.activity = self.open + is_news, self.activity + is_news
         try:
             answer = await on_loop(self._crawlers_loop, self._traffic.fetch(wanted))
@@ -111,6 +113,10 @@ class Loading:
     def _is_own_data(self, wanted: Wanted) -> bool:
         url = normalise(wanted.url)
         return wanted.type in _DATA and url is not None and _site_of(url) == _site_of(self.url)
+
+
+def _endpoint(method: str, url: str) -> str:
+    return f"{method} {re.sub('[0-9]+', '', url.partition('?')[0])}"
 
 
 def _site_of(url: str) -> str:

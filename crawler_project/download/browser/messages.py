@@ -22,7 +22,8 @@ class Wanted:
     page: str
     is_trusted: bool  # it may go to a private address
     is_from_a_press: bool = False
-    is_a_known_query: bool = False  # the page posted to this address while it loaded
+    is_a_guess: bool = False  # nothing but its place says that the pressed control brings more
+    is_known: bool = False  # the page sent the like while it loaded
 
 
 @dataclass

@@ -8,8 +8,8 @@
   const PLACEHOLDER =
     /^\W*(?:(?:loading|please wait|(?:正在)?(?:加载|加載|载入|載入|读取|讀取)中?)\W*|.{0,30}(?:loading|fetching|wait|加载|加載|载入|載入).{0,30}(?:…|\.\.\.))$/i;
   const SAYS_MORE = /\b(?:more|older|earlier|show all)\b|更多|全部|展[开開]/i;
-  const CONTROLS = "button, a, summary, input[type=button], [role=button], [onclick], div, span";
-  const AWAY = "nav, header, footer, dialog, [role=dialog], [role=tablist], [aria-haspopup], pre";
+  const CONTROLS = "button, a, summary, input[type=button], [role=button], [role=tab], [onclick], div, span";
+  const AWAY = "nav, header, footer, dialog, [role=dialog], [aria-haspopup], pre";
 
   const later = window.setTimeout.bind(window);
   const timers = new Set();
@@ -40,6 +40,10 @@
     listened.add(type);
     return addEventListener.call(this ?? window, type, ...rest);
   };
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (options) {
+    return attachShadow.call(this, { ...options, mode: "open" });
+  };
   const listensTo = (type) => listened.has(type) || Boolean(window[`on${type}`]);
 
   function roots(root = document) {
@@ -62,12 +66,13 @@
   const everyLink = new Map();
   const everyLine = new Set();
   const pressed = new Set(); // the labels of controls that brought nothing
+  const labels = new Set(); // and of all that were pressed
   let candidates = [];
   let kept = null;
 
   function gather() {
     for (const [url, label] of links()) everyLink.set(url, everyLink.get(url) || label);
-    for (const line of lines()) everyLine.add(line.replace(/\d\d:\d\d:\d\d/, ""));
+    for (const line of lines()) if (!/\d:\d\d:\d\d/.test(line)) everyLine.add(line);
   }
 
   function isAList(element) {
@@ -89,14 +94,20 @@
     return false;
   }
 
+  function isAnEmptyTab(element) {
+    const panel = document.getElementById(element.getAttribute("aria-controls"));
+    const hasAPanelOfItsOwn = panel?.textContent.trim() && !isShown(panel);
+    return element.matches("[role=tab]") && !hasAPanelOfItsOwn;
+  }
+
   function canBePressed(element) {
     const label = labelOf(element);
     if (!label || label.length > 60 || element.disabled || pressed.has(label)) return false;
     if (element.form && element.type !== "button") return false;
-    if (element.closest(`${AWAY}, [aria-expanded=true]`) || !isShown(element)) return false;
+    if (element.closest(`${AWAY}, [aria-expanded=true], [aria-selected=true]`) || !isShown(element)) return false;
     const link = element.closest("a[href]") || element.querySelector("a[href]");
     if (link && !/^(?:#!?$|javascript:|$)/.test(link.getAttribute("href"))) return false;
-    if (!element.matches("div, span") || element.matches("[role=button], [onclick]")) return true;
+    if (!element.matches("div, span") || element.matches("[role], [onclick]")) return true;
     const hasAHand = (node) => getComputedStyle(node).cursor === "pointer";
     return hasAHand(element) && !hasAHand(element.parentElement ?? document.body);
   }
@@ -144,14 +155,18 @@
 
     result(withRoutes) {
       const others = [...everyLink].filter(([url]) => !kept.links.has(url));
-      return { html: kept.html, links: [...others, ...(withRoutes ? kept.routes : [])] };
+      const isOwn = (line) => !PLACEHOLDER.test(line) && !labels.has(line) && !kept.lines.includes(line);
+      const anchors = new Set(everyLink.values());
+      const replaced = labels.size ? [...everyLine].filter((line) => isOwn(line) && !anchors.has(line)) : [];
+      return { html: kept.html, replaced, links: [...others, ...(withRoutes ? kept.routes : [])] };
     },
 
     async scroll() {
-      if (!listensTo("scroll")) return false;
       const scrolls = (box) => box.scrollHeight > box.clientHeight + 50 && box.clientHeight > 150 &&
         /auto|scroll/.test(getComputedStyle(box).overflowY) && !box.closest(AWAY);
-      for (const box of [document.scrollingElement, ...all("div, main, section, ul").filter(scrolls)]) {
+      const boxes = all("div, main, section, ul").filter(scrolls);
+      if (!listensTo("scroll") && !boxes.some((box) => box.onscroll)) return false;
+      for (const box of [document.scrollingElement, ...boxes]) {
         const step = Math.max(innerHeight * 0.9, (box.scrollHeight - box.scrollTop) / SCREENS);
         const end = box.scrollHeight - box.clientHeight;
         for (let top = box.scrollTop; top < end; top += step) {
@@ -170,12 +185,18 @@
       const uses = Object.groupBy(found, labelOf);
       const saysMore = (element) => SAYS_MORE.test(labelOf(element));
       const isOneOfAKind = (element) => uses[labelOf(element)].length <= 2;
-      candidates = found.filter((e) => isOneOfAKind(e) && (saysMore(e) || followsAList(e)));
+      const mayBringMore = (e) => (e.closest("[role=tablist]") ? isAnEmptyTab(e) : saysMore(e) || followsAList(e));
+      candidates = found.filter((e) => isOneOfAKind(e) && mayBringMore(e));
       candidates.reverse().sort((a, b) => saysMore(b) - saysMore(a));
-      return candidates.map(labelOf);
+      return candidates.map((e) => [labelOf(e), saysMore(e) || isAnEmptyTab(e)]);
     },
 
-    press(place) { candidates[place].click(); },
+    press(place) {
+      const control = candidates[place];
+      labels.add(labelOf(control));
+      if (control.matches("[role=tab]")) pressed.add(labelOf(control));
+      control.click();
+    },
     passOver(label) { pressed.add(label); },
   } });
 })();

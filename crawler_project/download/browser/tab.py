@@ -20,6 +20,7 @@ LOOKS = 4  # that must agree. On a busy machine they take longer, as the page do
 WHILE_BLANK = 3.0  # seconds of quiet, before a page that shows nothing counts as settled
 WHILE_OPEN = 6.0  # and before a request that is still open is taken for a long poll
 IDLE_PRESSES = 3
+NEXT_TO_NOTHING = 100  # characters
 
 
 class Patience(NamedTuple):
@@ -52,7 +53,7 @@ class Tab:
             if self._loading.moved_to:
                 return Rendered(moved_to=self._loading.moved_to)
             self._check(look)
-            is_starved = bool(look and look.is_thin and self._loading.was_refused)
+            is_starved = look is not None and self._is_starved(look)
             self._known = await self._ask("keep()")
             result = await self._ask("result(value)", is_a_shell)
         try:
@@ -62,7 +63,7 @@ class Tab:
         except (TimeoutError, BrowserError):
             self._is_cut = True
         links = [*result["links"], *((url, "") for url in self._loading.left_for)]
-        html = result["html"] + "".join(map(_as_a_link, links))
+        html = _with_lines(result["html"], result["replaced"]) + "".join(map(_as_a_link, links))
         if is_starved:
             return Rendered(html, cut_by=Reason.NEEDS_BROWSER)
         is_cut = self._is_cut or self._loading.is_over_its_limit
@@ -76,6 +77,11 @@ class Tab:
             raise RenderError("it never stopped loading")
         if look.is_thin and self._loading.lost:
             raise RenderError(f"it could not load {self._loading.lost}")
+
+    def _is_starved(self, look: _Look) -> bool:
+        """Some of its own data has not come, and that shows."""
+        has_gone_without = self._loading.was_refused or self._loading.lost is not None
+        return has_gone_without and (look.says_loading or look.size[0] < NEXT_TO_NOTHING)
 
     async def _settle(self) -> _Look | None:
         began = changed = time.monotonic()
@@ -117,12 +123,13 @@ class Tab:
 
     async def _press(self) -> bool:
         while self._idle_presses < IDLE_PRESSES:
-            labels: list[str] = await self._ask("controls()")
-            label = next((label for label in labels if not label_acts(label)), None)
-            if label is None:
+            controls = enumerate(await self._ask("controls()"))
+            harmless = next((each for each in controls if not label_acts(each[1][0])), None)
+            if harmless is None:
                 return False
-            self._loading.is_pressing = True
-            await self._ask("press(value)", labels.index(label))
+            place, (label, says_more) = harmless
+            self._loading.is_pressing, self._loading.is_guessing = True, not says_more
+            await self._ask("press(value)", place)
             if await self._has_brought_more():
                 return True
             await self._ask("passOver(value)", label)
@@ -133,11 +140,18 @@ class Tab:
         self._loading.lost = None
         await self._settle()
         before, now = self._known, await self._ask("keep()")
-        self._known, has_new_links = now, now["links"] > before["links"]
-        has_new_text = now["lines"] > before["lines"]
-        if self._loading.lost or (has_new_text and not (now["is_kept"] or has_new_links)):
-            self._is_cut = True
-        return bool(has_new_links or (has_new_text and now["is_kept"]))
+        self._known = now
+        self._is_cut |= self._loading.lost is not None
+        has_new_text = now["lines"] > before["lines"] and (
+            now["is_kept"] or self._loading.is_pressing
+        )
+        return bool(now["links"] > before["links"] or has_new_text)
+
+
+def _with_lines(html: str, lines: list[str]) -> str:
+    """What a press has shown in the place of other text goes at the end of the content."""
+    end = next((place for place in map(html.rfind, ("</main>", "</body>")) if place > 0), len(html))
+    return html[:end] + "".join(f"<p>{escape(line)}</p>" for line in lines) + html[end:]
 
 
 def _as_a_link(link: tuple[str, str]) -> str:

@@ -1,6 +1,7 @@
 """Fetches what a page loads, through the middlewares, so robots.txt and the address rule hold."""
 
 import asyncio
+import re
 from dataclasses import replace
 
 from scrapy import Request
@@ -21,6 +22,8 @@ KEPT_BYTES = 64 << 20  # of scripts and styles
 _NEEDED = ("Document", "Script", "Stylesheet", "XHR", "Fetch", "Preflight", "Other")
 _CODE = ("Script", "Stylesheet")
 _READING = ("GET", "HEAD", "OPTIONS")
+_PAGING = re.compile(r"(?:page|offset|cursor|start|after|before|skip|[?&]p)\w{0,6}[=/-]", re.I)
+_ENDS_IN_A_NUMBER = re.compile(r"\d(?:\.\w+)?/?$")
 _NOT_PASSED_ON = ("accept-encoding", "host", "content-length", "user-agent")
 
 
@@ -33,22 +36,26 @@ class Traffic:
 
     def allows(self, wanted: Wanted) -> bool:
         """Beacons, pictures and fonts are of types that no text needs."""
-        is_a_prefetch = "sec-purpose" in wanted.headers
-        if wanted.type not in _NEEDED or is_a_prefetch or normalise(wanted.url) is None:
+        is_an_icon = wanted.headers.get("accept", "").startswith("image/")
+        is_idle = is_an_icon or "sec-purpose" in wanted.headers  # as a prefetch says
+        if wanted.type not in _NEEDED or is_idle or normalise(wanted.url) is None:
             return False
         has_login = self._logins.cover(wanted.url) or self._logins.cover(wanted.page)
         if wanted.method not in _READING and not self._may_write(wanted, has_login=has_login):
             return False
-        is_guarded = wanted.is_from_a_press or (has_login and not self._allows_actions)
+        if wanted.is_a_guess and not (wanted.is_known or _asks_for_a_part(wanted, has_login)):
+            return False
+        is_risky = has_login or wanted.method not in _READING
+        is_guarded = wanted.is_from_a_press or (is_risky and not self._allows_actions)
         return not (is_guarded and _may_act(wanted))
 
     def _may_write(self, wanted: Wanted, *, has_login: bool) -> bool:
         if has_login and self._is_by_default:
             return False
-        if wanted.type == "Document":  # a form
+        if wanted.type == "Document" or wanted.method != "POST":  # a form, or a DELETE
             return False
         if wanted.is_from_a_press:  # some applications read by POST, as GraphQL does
-            return wanted.is_a_known_query and not has_login and b"mutation" not in wanted.body
+            return wanted.is_known and not has_login and b"mutation" not in wanted.body
         return True
 
     async def fetch(self, wanted: Wanted) -> Answer | None:
@@ -97,6 +104,13 @@ class Traffic:
         if "cookie" in headers and self._logins.is_at_another_port(wanted.url):
             del headers["cookie"]
         return headers
+
+
+def _asks_for_a_part(wanted: Wanted, has_login: bool) -> bool:
+    """A list that came with its page has no earlier request to be like."""
+    if wanted.type in _CODE or _PAGING.search(wanted.url):
+        return True
+    return not has_login and bool(_ENDS_IN_A_NUMBER.search(wanted.url))
 
 
 def _may_act(wanted: Wanted) -> bool:

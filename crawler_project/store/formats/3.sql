@@ -13,7 +13,7 @@ CREATE TABLE urls (
     reason TEXT, detail TEXT, result INTEGER NOT NULL DEFAULT 0, fetches INTEGER NOT NULL DEFAULT 0,
     target INTEGER, hops INTEGER NOT NULL DEFAULT 0, bounces INTEGER NOT NULL DEFAULT 0,
     turn INTEGER, request INTEGER NOT NULL DEFAULT 0, embedded INTEGER NOT NULL DEFAULT 0,
-    trail TEXT
+    trail TEXT, is_new INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX queue ON urls (host, priority_class DESC, priority DESC, score DESC, id)
     WHERE state = 0;
@@ -53,9 +53,13 @@ CREATE TABLE pages (
     is_view INTEGER NOT NULL
 );
 CREATE INDEX unlisted ON pages (relevance) WHERE is_listed = 0;
--- Derived: what the latest refresh found, with the number of the version before
+-- Each refresh, and what it found. A change's time tells which versions it lies between.
+CREATE TABLE refreshes (
+    number INTEGER PRIMARY KEY, started_at TEXT NOT NULL, selectors TEXT NOT NULL, report TEXT
+);
 CREATE TABLE changes (
-    id INTEGER PRIMARY KEY, change TEXT NOT NULL, title TEXT NOT NULL, earlier INTEGER
+    refresh INTEGER NOT NULL, id INTEGER NOT NULL, change TEXT NOT NULL, title TEXT NOT NULL,
+    found_at TEXT NOT NULL, PRIMARY KEY (refresh, id, change)
 );
 
 -- What the topic learner has taken from each page

@@ -20,9 +20,11 @@ from crawler_project.model import (
     Via,
     header,
     key_of,
+    timestamp,
 )
 from crawler_project.page.document import Document
 from crawler_project.reasons import GUESSES
+from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
 from crawler_project.store.fetches import Fetches
 from crawler_project.store.formats.schema import create_tables
@@ -37,7 +39,7 @@ hosts""".split()
 _INDEXES = "queue active seeds held owned unclaimed".split()
 _COPIES = (
     "meta SELECT replace(key, 'lessons', 'observations'), value FROM old_meta "
-    "WHERE key NOT IN ('unsorted_requests', 'shells')",
+    "WHERE key NOT IN ('unsorted_requests', 'shells', 'listing')",
     "hosts (id, name, trusted, ready_at) SELECT id, name, trusted, ready_at FROM old_hosts",
     "requests SELECT id, request FROM old_requests",
     "links SELECT id, followed, targets, kinds, anchors FROM old_links",
@@ -100,6 +102,7 @@ def migrate(db: Database) -> None:
     _copy_urls(db)
     _copy_pages(db)
     _copy_changes(db)
+    _mark_rendered(db)
     _copy_inbox(db)
     _have_junk_judged_again(db)
     for id_, problem in db.run("SELECT id, problem FROM old_hosts WHERE problem IS NOT NULL"):
@@ -110,6 +113,14 @@ def migrate(db: Database) -> None:
         db.run(f"DROP TABLE old_{table}")
     for table in ("urls", "hosts", "observations") if db.shared else ():
         db.run(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
+
+
+def _mark_rendered(db: Database) -> None:
+    """A crawl rendered all of its HTML, or none."""
+    command = json.loads(db.one("SELECT value FROM meta WHERE key = 'command'") or "null")
+    if command and command["arguments"].get("render"):
+        html = "SELECT url_id FROM readings WHERE content_type = 'text/html'"
+        db.run(f"UPDATE fetches SET rendered = 1 WHERE sha256 != '' AND url_id IN ({html})")
 
 
 def _have_junk_judged_again(db: Database) -> None:
@@ -223,24 +234,31 @@ def _headers(stored: str) -> Headers:
 
 def _copy_changes(db: Database) -> None:
     """The page as it was before the latest refresh becomes its first version."""
-    select = (
-        "SELECT id, change, title, headers, body, url FROM old_changes JOIN old_urls USING (id)"
-    )
+    tally = json.loads(db.one("SELECT value FROM meta WHERE key = 'refresh'") or "null")
+    if tally is None:
+        return
+    latest = db.one("SELECT max(fetched_at) FROM old_pages") or timestamp()
+    report = None if tally["running"] else json.dumps(tally | {"oldest_copy": None})
+    db.run("INSERT INTO refreshes VALUES (1, ?, '{}', ?)", (latest, report))
+    select = """SELECT id, change, title, headers, body, url,
+    (SELECT fetched_at FROM old_pages WHERE old_pages.id = old_changes.id)
+    FROM old_changes JOIN old_urls USING (id)"""
     for rows in _batches(db, select, size=10):
-        for id_, change, title, headers, body, url in rows:
-            earlier = None if body is None else EARLIER
-            db.put("changes", id=id_, change=change, title=title, earlier=earlier)
+        for id_, change, title, headers, body, url, fetched_at in rows:
+            found_at = fetched_at or latest
+            Changes(db).put(id_, change, title, found_at)
             if body is not None:
-                _add_earlier_version(
-                    db, id_, Document(url, _headers(headers), zlib.decompress(body))
-                )
+                page = Document(url, _headers(headers), zlib.decompress(body))
+                _add_earlier_version(db, id_, page, found_at)
 
 
-def _add_earlier_version(db: Database, id_: int, page: Document) -> None:
+def _add_earlier_version(db: Database, id_: int, page: Document, before: str) -> None:
     try:
         sent = parsedate_to_datetime(header(page.headers, "date") or "")
         fetched_at = sent.isoformat(timespec="milliseconds")
     except ValueError:
+        fetched_at = ""
+    if fetched_at >= before:  # the server's clock was ahead
         fetched_at = ""
     sha256 = page.sha256
     fetch = Fetch(EARLIER, fetched_at, 200, sha256=sha256, bytes=len(page.body))

@@ -17,7 +17,7 @@ from crawler_project.store.postgres.urls import SharedUrls
 from crawler_project.store.store import Store, Worker
 
 MESSAGES_AT_ONCE = 5000
-_COUNTERS = ("fetched", "revision", "observations")
+_COUNTERS = ("fetched", "revision", "new_links", "observations")
 _SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated")
 
 _ADD = """INSERT INTO meta VALUES (?, ?)

@@ -1,0 +1,1 @@
+"""Refreshes a crawl again and again, and tells the user what has changed."""
