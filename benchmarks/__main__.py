@@ -2,13 +2,14 @@
 
 import sys
 
-from benchmarks import real_sites, scale, search, workers
+from benchmarks import links, real_sites, scale, search, workers
 
 BENCHMARKS = {
     "speed": real_sites.speed,
     "search": search.search,
     "start-up": search.start_up,
     "topic": real_sites.topic,
+    "links": links.links,
     "million": scale.million,
     "growth": scale.growth,
     "queue": scale.queue,

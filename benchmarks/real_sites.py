@@ -16,7 +16,9 @@ SITES = {
     "postgres": ("postgresql-doc-15", "postgresql-doc-15/html"),
     "python": ("python3.11-doc", "python3.11/html"),
     "java": ("openjdk-17-doc", "openjdk-17-jre-headless/api"),
+    "apache": ("apache2-doc", "apache2-doc/manual"),
 }
+SPEED_SITES = ("postgres", "python", "java")
 SPEED_PAGES = 3000
 NGINX = """
 daemon off; master_process off; pid {tmp}/pid; error_log {tmp}/errors; events {{}}
@@ -55,7 +57,7 @@ def serving(name):
 
 def speed():
     """pages per CPU-second, beside stock Scrapy and wget2: the median of three turns"""
-    for name in SITES:
+    for name in SPEED_SITES:
         with serving(name) as seed:
             rate, mb, gain, wget2 = map(median, zip(*(_turn(seed) for _ in range(3)), strict=True))
         show(f"{name}: {rate:.0f} in {mb:.0f} MB, {gain:.1f} x stock; wget2 is {wget2:.1f} x that")

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from crawler_project.errors import DowserError, MissingExtraError
+from crawler_project.model import StoredPage
 from crawler_project.page.article import read_article
 from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError
@@ -14,7 +15,9 @@ from crawler_project.page.main_text import label_blocks
 from crawler_project.page.parts import parts_of
 from crawler_project.page.sections import Section, anchor_for
 from crawler_project.page.selectors import Selectors
+from crawler_project.page.slots import Use
 from crawler_project.search.engine import Engine
+from crawler_project.store.copies import Copies
 from crawler_project.urls.address import is_a_route, normalise
 from crawler_project.version import __version__
 
@@ -80,10 +83,9 @@ def _document(engine: Engine, url: str) -> tuple[Document, Selectors]:
     address = normalise(url.strip()) or ""
     for index in engine.crawls.values():
         with closing(index.folder.read()) as store:
-            id_ = store.pages.ids_at([address]).get(address)
-            page = store.pages.get(id_) if id_ else None
+            page = Copies(store).find(address, Use.LINK)
             selectors = Selectors(**store.notes.selectors)
-        if page:
+        if isinstance(page, StoredPage):
             return Document(page.url, page.fetch.headers, index.folder.body_of(page)), selectors
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
 

@@ -24,6 +24,7 @@ class Detail(StrEnum):
     MEANING = "meaning", "{reason}"  # which stands for what that reason means
 
     HOST_NOT_FOUND = "host-not-found", _("{host} was not found")
+    PORT_CLOSED = "port-closed", _("Connection refused at {place}")
     PRIVATE_HOST = "private-host", _("{host} is at {address}")
     OVER_THE_SIZE = "over-the-size", _("over {size:,} bytes")
     ASKS_FOR_A_DELAY = "asks-for-a-delay", _("it asks for {seconds} s")
@@ -67,6 +68,12 @@ class Detail(StrEnum):
 def cause_of(reason: str, detail: str | None) -> str:
     """A reason with no detail is its own cause."""
     return detail or Detail.MEANING.of(reason=reason)
+
+
+def root_of(stored: str) -> str:
+    """This gives the cause at the bottom of a detail."""
+    values = json.loads(stored)[1]
+    return root_of(values["cause"]) if "cause" in values else stored
 
 
 def value_in(stored: str, name: str) -> str:

@@ -28,6 +28,7 @@ from crawler_project.terminal.summary import summary, title
 logger = logging.getLogger(__name__)
 
 COMMAND_REPORTS = "DOWSER_COMMAND_REPORTS"  # a setting: whoever started the run tells of its error
+COMMAND_SUMS_UP = "DOWSER_COMMAND_SUMS_UP"  # a setting: and of its result
 BAR_INTERVAL, LONG_WAIT = 0.2, 10  # seconds
 _BAR = "{percentage:3.0f}%|{bar}| {desc}"
 
@@ -86,11 +87,10 @@ class Reporter(Component):
             return
         has_flags = self.settings.getbool(COMMAND_REPORTS)
         faster = "--delay 0.1" if has_flags else "-s DOWNLOAD_DELAY=0.1"
-        self._tell(
-            f"It asks a host once a second, so {plural(left, 'page')} of one site take about "
-            f"{duration(left)}. If the site is yours, add {faster}",
-            sys.stderr,
-        )
+        pace = "It asks a host once a second"
+        if not self._config.arguments.check:  # whose budget says nothing of the site's size
+            pace += f", so {plural(left, 'page')} of one site take about {duration(left)}"
+        self._tell(f"{pace}. If the site is yours, add {faster}", sys.stderr)
 
     def _open_bar(self) -> None:
         from tqdm import tqdm
@@ -132,7 +132,7 @@ class Reporter(Component):
     def _closed(self) -> None:
         self._cleanup.close()
         conclusion = part(self._crawler, Supervisor).conclusion
-        if conclusion and conclusion.status:
+        if conclusion and conclusion.status and not self.settings.getbool(COMMAND_SUMS_UP):
             self._summarise(conclusion, conclusion.status)
         if conclusion and conclusion.error and not self.settings.getbool(COMMAND_REPORTS):
             logger.error("%s", conclusion.error)

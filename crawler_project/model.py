@@ -18,6 +18,8 @@ class Role(IntEnum):
     SITEMAP = 1
     ROBOTS = 2  # a robots.txt that is read for the sitemaps that it names
     REQUEST = 3  # a spider's own, whose answer is for its callback alone
+    ASSET = 4  # a file that a page needs to be shown, such as a style sheet
+    PROBE = 5  # an address that is only checked
 
 
 class State(IntEnum):
@@ -37,7 +39,7 @@ class Result(IntEnum):
     UNKEPT = 2  # it gave a page, of which only the links are kept
     FAILED = 3
     REDIRECTED = 4
-    READ = 5  # it was a sitemap, or a spider's own request
+    READ = 5  # it answered well, and is no page
 
 
 class PriorityClass(IntEnum):
@@ -53,6 +55,7 @@ class PriorityClass(IntEnum):
     REDIRECT = 6  # it continues a fetch that has had its turn
     SITEMAP = 7
     NEW = 8  # a refresh has found it, and has an allowance for such
+    RESOURCE = 9  # an asset or a probe, which needs no place in the budget
 
 
 class StoredRequest(IntEnum):
@@ -87,6 +90,24 @@ class Link(NamedTuple):
     url: str
     anchor: str = ""
     role: int = LinkRole.PLAIN
+    # Each address and anchor by which its page names it, if any has tracking parameters
+    spellings: tuple[tuple[str, str], ...] = ()
+
+
+class Mention(NamedTuple):
+    """A mention is one way in which a page or an asset names a URL."""
+
+    target: int  # 0 if the address is no http or https URL
+    address: str  # before redirects, and with its tracking parameters
+    anchor: str
+    is_asset: bool = False
+
+
+class Anchors(NamedTuple):
+    """These are the places in a page that a fragment can name."""
+
+    names: list[str]
+    are_all: bool = True  # or else scripts may make more
 
 
 def key_of(url: str, role: int = Role.PAGE, tag: str = "") -> str:
@@ -147,6 +168,15 @@ class Node:
         return self.role in (Role.SITEMAP, Role.ROBOTS)
 
     @property
+    def is_resource(self) -> bool:
+        return self.role >= Role.ASSET
+
+    @property
+    def is_dormant(self) -> bool:
+        """A refresh asks for this resource again once a revisited page refers to it."""
+        return self.state == State.REFUSED and self.reason is None and self.result != Result.NONE
+
+    @property
     def has_links(self) -> bool:
         return self.result in (Result.PAGE, Result.UNKEPT)
 
@@ -191,6 +221,7 @@ class Fetch:
     bytes: int = 0
     rendered: bool = False
     headers: Headers = field(default_factory=list)  # of an answer whose body is kept
+    is_private: bool = False  # it came from a private address, so it may lead to others
 
 
 @dataclass(slots=True)
@@ -285,3 +316,4 @@ class Turn(NamedTuple):
     parent: str | None
     previous: Previous | None = None
     request: bytes | None = None  # a spider's own
+    kept: Fetch | None = None  # the answer that a resource gave last

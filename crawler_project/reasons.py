@@ -26,6 +26,7 @@ class Reason(StrEnum):
     NOFOLLOW = "nofollow", "linked only from pages that say nofollow", "-s ROBOTS_META_OBEY=False"
     OFF_TOPIC = "off-topic", "linked only from pages that are not relevant"
     NOT_A_PAGE = "not-a-page", "robots.txt is read, but is not a page"
+    MASKED_EMAIL = "masked-email", "an e-mail address that the page's script unmasks"
     TRACKING = "tracking", "queued without its tracking parameters", "-s TRACKING_PARAMETERS="
     URL_TOO_LONG = "url-too-long", "the URL is too long", "-s URLLENGTH_LIMIT=65536"
     PATH_TOO_DEEP = "path-too-deep", "the path has too many segments", "-s URL_MAX_SEGMENTS=1000"
@@ -46,6 +47,7 @@ class Reason(StrEnum):
     CRAWL_DELAY = "crawl-delay", "the site's Crawl-delay is too long", "-s CRAWL_DELAY_MAX=86400"
     PRIVATE = "private-address", "a private address", "-s ALLOW_PRIVATE_ADDRESSES=True"
     SLOW_PATTERN = "slow-pattern", "a pattern took too long on it", "-s PATTERN_TIMEOUT=60"
+    TOO_MANY_ASSETS = "too-many-assets", "the crawl has too many assets", "-s MAX_ASSETS=1000000"
     DROPPED = "dropped", "dropped by a middleware or pipeline"
     PENDING = "pending", "found by a worker, and not yet taken in by its host's"
 
@@ -66,6 +68,13 @@ class Reason(StrEnum):
     INTERSTITIAL = "interstitial", "a bot check or a maintenance notice answered in its place"
     ERROR = "error", "an unexpected error; see the log"
     REVISIT = "revisit", "its latest revisit failed, so the copy may be old"
+
+    # These are only ever the reason for a check's verdict.
+    NO_ANCHOR = "no-anchor", "the page has no such anchor"
+    UNKNOWN_ANCHOR = "unknown-anchor", "the page shows no such anchor, but scripts may make it"
+    BAD_ADDRESS = "bad-address", "not a valid address"
+    NOT_HTTP = "not-http", "only http and https addresses are checked"
+    NOT_REACHED = "not-reached", "the check ended before its turn"
 
     TOO_MANY_LINKS = "too-many-links", "only its first links were read", "-s PAGE_MAX_LINKS=1000000"
     TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING=50000"

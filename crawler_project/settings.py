@@ -41,6 +41,7 @@ RETRY_BACKOFF = 0.5
 # Limits
 DOWNLOAD_TIMEOUT = 600
 DOWNLOAD_MAXSIZE = 64 << 20
+MAX_ASSETS = 50_000
 URLLENGTH_LIMIT = 4096
 URL_MAX_SEGMENTS = 40
 REDIRECT_MAX_TIMES = 20
@@ -108,6 +109,7 @@ DOWNLOADER_MIDDLEWARES = {
     "crawler_project.middlewares.answers.AnswerMiddleware": 40,
     "crawler_project.middlewares.second_look.SecondLookMiddleware": 60,
     "crawler_project.middlewares.robots.RobotsMiddleware": 100,
+    "crawler_project.middlewares.twins.TwinMiddleware": 110,
     "crawler_project.middlewares.rendering.RenderMiddleware": 120,
     "crawler_project.middlewares.timeouts.TimeoutMiddleware": 350,
     "crawler_project.middlewares.credentials.CredentialsMiddleware": 410,

@@ -67,13 +67,22 @@ def test_build_a_corpus(shell, tmp_path):
     assert "## Install" in "".join(line["markdown"] for line in lines)
 
 
-def test_check_a_sites_links(shell, site):
+def test_check_a_sites_links(shell, site, tmp_path):
     (script,) = JOBS["Check a site's links"]
-    assert "0 URLs" in shell(script)
+    assert "0 broken" in shell(script)
     site.add_page("/etna", ("/gone", "the map"), text="<img src=/lava.png>")
-    listed = shell(script.replace("output/links", "output/again"), status=1)
-    assert f"{site.origin}/lava.png  http-404" in listed
-    assert f'from {site.origin}/etna  "the map"' in listed
+    listed = shell(script, status=1)
+    assert f"{site.origin}/lava.png" in listed
+    assert f'on {site.origin}/etna  "the map"' in listed
+    assert (tmp_path / "links.xml").read_text().count("<failure") == 2
+
+
+def test_keep_an_offline_copy(shell, site, tmp_path):
+    site.add_page("/", "/etna", head="<link rel=stylesheet href=/a.css>")
+    site.add_file("/a.css", "p { color: red }", "text/css")
+    shell(*JOBS["Keep an offline copy"])
+    sheet = re.search('href="(.*?css)"', (tmp_path / "copy/index.html").read_text())[1]
+    assert "color: red" in (tmp_path / "copy" / sheet).read_text("utf-8")
 
 
 def test_watch_for_changes(shell, site, new_site, tmp_path):

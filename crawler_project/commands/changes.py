@@ -12,7 +12,7 @@ from crawler_project.commands.selector_flags import (
 from crawler_project.config.times import parse_moment
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
-from crawler_project.terminal.printing import say
+from crawler_project.terminal.printing import plural, say
 
 if TYPE_CHECKING:
     from crawler_project.reports.changes import Change
@@ -56,6 +56,9 @@ class Command(CrawlCommand):
             remark = changes.remark() or (not changes.nets and "Nothing has changed.")
             if remark:
                 say(remark, sys.stderr)
+            if left_out := changes.count_left_out():
+                pages = plural(left_out, "more page")
+                say(f"--all may list {pages}, for noise or what is not main text.", sys.stderr)
 
 
 def _as_json(change: "Change") -> None:

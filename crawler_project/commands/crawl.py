@@ -29,7 +29,8 @@ class Command(crawl.Command):
         "Each URL is a seed. A spider's name may come first: bfs, dfs, ranked, focused or one of "
         "your own. The same command again goes on where it stopped."
     )
-    unlisted: ClassVar[tuple[str, ...]] = ()
+    unlisted: ClassVar[tuple[str, ...]] = ("check", "accept")
+    conclusion: "Conclusion | None" = None
 
     def syntax(self) -> str:
         return self.usage
@@ -87,10 +88,11 @@ class Command(crawl.Command):
 
         crawler = self._create_crawler(name)
         crawler.settings.set(COMMAND_REPORTS, True)
-        if conclusion := run_to_its_end(self.crawler_process, crawler, arguments):
-            if conclusion.error:
-                raise conclusion.error
-            self.exitcode = conclusion.exit_status
+        self.conclusion = run_to_its_end(self.crawler_process, crawler, arguments)
+        if self.conclusion:
+            if self.conclusion.error:
+                raise self.conclusion.error
+            self.exitcode = self.conclusion.exit_status
 
 
 def run_to_its_end(process: object, crawler: Crawler, given: dict[str, str]) -> "Conclusion | None":

@@ -32,7 +32,7 @@ class Command(CrawlCommand):
             required=True,
             metavar="PATH",
             type=folder_path,
-            help="a folder for markdown, and else a file; a warc is packed if it ends in .gz",
+            help="a folder for markdown and site, and else a file; a warc is packed if it is .gz",
         )
         parser.add_argument("--text", action="store_true", help="csv: add each page's main text")
         parser.add_argument(
@@ -60,6 +60,8 @@ class Command(CrawlCommand):
             name_idle_selectors(given, folder, store)
         for url, problem in source.skipped.items():
             say(f"Left out {url}: {problem}", sys.stderr)
+        for remark in source.remarks:
+            say(remark, sys.stderr)
         say(f"Wrote {plural(count, 'page')} to {options.to}", sys.stderr)
 
 

@@ -9,7 +9,7 @@ from crawler_project.terminal.pipes import ending_at_a_closed_pipe
 from crawler_project.version import __version__
 
 SETTINGS = "crawler_project.settings"
-CRAWLING = ("crawl", "resume", "refresh")
+CRAWLING = ("crawl", "resume", "refresh", "check")
 READING = (
     "status",
     "urls",

@@ -19,7 +19,7 @@ class Command(crawl.Command):
         "OUT is its folder, or a postgresql:// URL. It takes the arguments and settings that the "
         "crawl remembers. One given here replaces it, and an empty one forgets it."
     )
-    unlisted = ("order", "by", "topic", "pattern", "model", "out", "refresh")
+    unlisted = ("order", "by", "topic", "pattern", "model", "out", "refresh", "check", "accept")
 
     def choose(self, words: list[str], options: Namespace) -> str:
         if not words or words[0].startswith("-"):

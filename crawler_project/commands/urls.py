@@ -52,12 +52,16 @@ def _text(url: Url) -> None:
     reason = f"  {url.reason}" if url.reason else ""
     target = f"  → {url.target}" if url.target else ""
     lines = [f"{url.state:<11}{url.url}{reason}{target}"]
-    lines += [
-        f'{"":13}from {link["url"]}  "{link["anchor"]}"' for link in url.linked_from[:LINKS_SHOWN]
-    ]
-    if more := url.linked_from[LINKS_SHOWN:]:
+    # Whoever mends a broken link needs every place that has it.
+    shown = url.linked_from if url.state == "failed" else url.linked_from[:LINKS_SHOWN]
+    lines += [f'{"":13}from {link["url"]}  "{link["anchor"]}"{_spelling(link)}' for link in shown]
+    if more := url.linked_from[len(shown) :]:
         lines.append(f"{'':13}and {len(more):,} more, which --json lists")
     say("\n".join(lines))
+
+
+def _spelling(link: dict[str, str]) -> str:
+    return f"  as {link['address']}" if "address" in link else ""
 
 
 def _table() -> Callable[[Url], None]:
@@ -67,7 +71,8 @@ def _table() -> Callable[[Url], None]:
     writer.writerow(Url.__dataclass_fields__)
 
     def write(url: Url) -> None:
-        links = "\n".join(f"{link['url']} {link['anchor']}".strip() for link in url.linked_from)
+        lines = (f"{link['url']} {link['anchor']}{_spelling(link)}" for link in url.linked_from)
+        links = "\n".join(map(str.strip, lines))
         if len(links) > MAX_CELL:
             links = f"{links[:MAX_CELL]}…\n{len(url.linked_from):,} in all, which --json lists"
         writer.writerow(

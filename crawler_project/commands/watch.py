@@ -33,7 +33,7 @@ class Command(CrawlCommand):
             raise UsageError("--times must be 1 or more.")
         every = parse_span(options.every or ("1s" if options.times == 1 else ""))
         if not every:
-            raise UsageError("Say how often to refresh, as in --every 30s, 15m, 6h or 1d.")
+            raise UsageError("Say how often to refresh, as in --every 30s, 15m, 6h, 1d or 2w.")
         chosen: list[channels.Channel] = [channels.Command(options.run)] if options.run else []
         chosen += [channels.Notifier(url, number) for number, url in enumerate(options.notify, 1)]
         watch = Watch(Folder(options.out), chosen, self._for_refresh)

@@ -120,6 +120,15 @@ class Arguments:
         "REGEX", "follow no URL that matches", repeated=Repeated.ANY_MAY_MATCH
     )
     images: bool = _switch("save images too")
+    assets: bool = _switch("also save the style sheets, scripts, images and fonts of each page")
+    check: bool = _switch("check all that the pages refer to, as the command check does")
+    accept: list[int] | None = _argument(
+        "STATUS,...",
+        "in a check, count these statuses as fine",
+        parse=values.statuses,
+        repeated=Repeated.ADDS_UP,
+    )
+    no_outside: bool = _switch("ask other sites for nothing: no asset, and no link to be checked")
     sitemaps: bool = _switch("also queue what the site's sitemaps list")
     refresh: bool = _switch(
         "revisit the saved pages, and fetch what is new", memory=Memory.OF_ONE_RUN

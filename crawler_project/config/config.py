@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.config.arguments import Arguments, arguments_of
-from crawler_project.config.identity import SAMPLE, Identity
+from crawler_project.config.identity import CHECK, SAMPLE, Identity
 from crawler_project.config.logins import Logins, read_logins
 from crawler_project.config.seeds import is_checkout, project_folder
 from crawler_project.config.values import UNLIMITED
@@ -20,6 +20,7 @@ from crawler_project.urls.scope import Scope
 from crawler_project.urls.seeds import Seed
 
 COMMON_ARGUMENTS = arguments_of(None)
+PAGES_OF_A_CHECK = 100_000
 
 
 @dataclass
@@ -64,6 +65,8 @@ def read_config(
 ) -> Config:
     _check_store(given, has_seeds=bool(seeds))
     first_seed = seeds[0].url if seeds else SAMPLE
+    if given.check:
+        spider, strategy.max_pages = CHECK, PAGES_OF_A_CHECK
     identity = Identity(spider, first_seed, given.scope or "host", **strategy.identity)
     return Config(
         arguments=given,
@@ -97,6 +100,7 @@ def _admission(
         max_length=settings["URLLENGTH_LIMIT"],
         max_segments=settings["URL_MAX_SEGMENTS"],
         obeys_nofollow=settings["ROBOTS_META_OBEY"],
+        outside=not given.no_outside,
     )
 
 

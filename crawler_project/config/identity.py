@@ -11,6 +11,7 @@ from crawler_project.urls.filenames import short_hash, slug
 from crawler_project.urls.scope import SCOPES
 
 SAMPLE = "the sample site"
+CHECK = "link-check"  # in place of the spider, so that a check and a crawl never share a folder
 
 
 @dataclass(frozen=True)

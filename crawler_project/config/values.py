@@ -43,6 +43,13 @@ def store_url(name: str, typed: str) -> str:
     return typed
 
 
+def statuses(name: str, typed: str) -> list[int]:
+    words = re.findall(r"[^\s,，、]+", text(name, typed))
+    if not words or not all(re.fullmatch("[1-9][0-9]{2}", word) for word in words):
+        raise UsageError(f"{name} takes HTTP statuses, such as 403,429.")
+    return sorted(set(map(int, words)))
+
+
 def switch(name: str, typed: str) -> bool:
     word = text(name, typed).strip().lower()
     if word not in YES + NO:

@@ -19,9 +19,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from yarl import URL
 
+from crawler_project.config.config import Config
 from crawler_project.details import Detail
 from crawler_project.download.addresses import AddressBook
 from crawler_project.download.leniency import MAX_HEAD, LenientProtocol
+from crawler_project.download.skimming import worth_reading
 from crawler_project.download.tls import tls_context
 from crawler_project.errors import disk_errors
 from crawler_project.frontier.frontier import Frontier
@@ -67,12 +69,18 @@ class HttpHandler(Component):
     lazy = True
 
     def __init__(
-        self, crawler: Crawler, addresses: AddressBook, frontier: Frontier, health: Health
+        self,
+        crawler: Crawler,
+        config: Config,
+        addresses: AddressBook,
+        frontier: Frontier,
+        health: Health,
     ) -> None:
         self.crawler, self.settings = crawler, crawler.settings
         self._addresses, self._frontier, self._health = addresses, frontier, health
         self._maxsize = self.settings.getint("DOWNLOAD_MAXSIZE")
         self._compress = self.settings.getbool("COMPRESSION_ENABLED")
+        self._checks = config.arguments.check
         self._large_body = asyncio.Lock()
         self._watchdog = asyncio.ensure_future(self._hang_up_when_stopping())
 
@@ -151,16 +159,26 @@ class HttpHandler(Component):
         ) as answer:
             request.meta["download_latency"] = time.monotonic() - began
             with SpooledTemporaryFile(LARGE) as spool:
-                await self._receive(answer, request, spool)
+                lease, most = attempt_of(request).lease, self._worth_reading(request, answer)
+                if lease and most:
+                    lease.is_skimmed = not await _receive_if_small(answer, spool, most)
+                else:
+                    await self._receive(answer, request, spool)
                 answer.release()
                 received = _headers(answer)
                 encoding = b",".join(received.pop(b"Content-Encoding", ())).decode("latin-1")
                 # Only a page's body matters, so an error page's bad encoding does not.
-                encoding = encoding if 200 <= answer.status < 300 else ""
+                encoding = encoding if 200 <= answer.status < 300 and spool.tell() else ""
                 body = await self._decode(spool, encoding, self._limit(request))
         response = Response(request.url, answer.status, body=body)
         response.headers = received
         return response
+
+    def _worth_reading(self, ask: Request, answer: aiohttp.ClientResponse) -> int | None:
+        attempt = attempt_of(ask)
+        if self._checks and attempt.lease and not attempt.on_behalf_of and answer.status < 300:
+            return worth_reading(attempt.lease.node, answer.headers.get("Content-Type", ""))
+        return None
 
     async def _receive(
         self, answer: aiohttp.ClientResponse, ask: Request, spool: IO[bytes]
@@ -209,6 +227,20 @@ class HttpHandler(Component):
         await self._client.close()
 
 
+async def _receive_if_small(answer: aiohttp.ClientResponse, spool: IO[bytes], most: int) -> bool:
+    """This leaves the spool empty if the body is larger."""
+    size = 0
+    while max(size, answer.content_length or 0) <= most:
+        chunk = await answer.content.readany()
+        if not chunk:
+            return True
+        size += len(chunk)
+        _spool(spool, chunk, size)
+    spool.seek(0)
+    spool.truncate()
+    return False
+
+
 def _spool(spool: IO[bytes], chunk: bytes, size: int) -> None:
     if size <= LARGE:  # it is still in memory
         spool.write(chunk)
@@ -254,6 +286,9 @@ def _outcome(error: Exception) -> Failed | Refused:
             return Failed(Reason.DNS, Detail.HOST_NOT_FOUND.of(host=error.host))
         case aiohttp.ClientPayloadError():
             return Failed(Reason.CUT_SHORT)
+        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+            place = f"{error.host}:{error.port}"
+            return Failed(Reason.CONNECTION, Detail.PORT_CLOSED.of(place=place))
         case TimeoutError(errno=None):
             return Refused(Reason.TOO_SLOW, asked=True)
     return Failed(Reason.CONNECTION, Detail.TEXT.of(text=_connection_fault(error)))

@@ -1,5 +1,5 @@
 """Hands a crawl to other tools. Each format streams, one page at a time."""
 
-FORMATS = ("warc", "markdown", "chunks", "jsonl", "csv", "graphml")
+FORMATS = ("warc", "markdown", "chunks", "jsonl", "csv", "graphml", "site")
 EXTENSIONS = {".warc": "warc", ".warc.gz": "warc", ".csv": "csv", ".graphml": "graphml"}
 EXTENSIONS |= dict.fromkeys([".jsonl", ".ndjson", ".jl"], "jsonl")

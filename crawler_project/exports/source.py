@@ -19,6 +19,7 @@ from crawler_project.page.files.readers import UnreadableError
 from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.store.files import replacing, without_length_limit
 from crawler_project.store.folder import DamagedFileError, Folder
+from crawler_project.store.referrals import Asset
 from crawler_project.store.store import Store
 from crawler_project.urls.filenames import short_hash
 
@@ -35,6 +36,7 @@ class Source:
     wants_text: bool = False
     wants_links: bool = True
     skipped: dict[str, str] = field(default_factory=dict)  # why, by URL
+    remarks: list[str] = field(default_factory=list)
 
     @cached_property
     def selectors(self) -> Selectors:
@@ -51,6 +53,10 @@ class Source:
                 self.skipped[page.url] = str(error)
             else:
                 yield page, body
+
+    def assets(self) -> Iterator[tuple[Asset, bytes]]:
+        for asset in self.store.referrals.assets():
+            yield asset, self.store.versions.body(asset.id, asset.fetch.sha256) or b""
 
     def document(self, page: StoredPage) -> Document | None:
         try:

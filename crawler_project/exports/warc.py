@@ -5,7 +5,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from crawler_project.exports.source import Source, whole_file
-from crawler_project.model import Headers
+from crawler_project.model import Fetch, Headers
 from crawler_project.reasons import describe, http_reason
 from crawler_project.version import __version__
 
@@ -19,16 +19,23 @@ def export(source: Source, path: Path) -> int:
         about = {"software": f"Dowser/{__version__}", "format": "WARC File Format 1.1"}
         writer.write_record(writer.create_warcinfo_record(path.name, about))
         for page, body in source.bodies():
-            fetch = page.fetch
-            # The body is stored decoded and whole, so the headers must not say otherwise.
-            headers = [pair for pair in fetch.headers if pair[0].lower() not in _OF_THE_TRANSFER]
-            headers.append(("Content-Length", str(len(body))))
-            _write(writer, page.url, fetch.status, headers, body, fetch.fetched_at)
-            for url, target, status in redirects.get(page.id, ()):
-                headers = [("Location", target), ("Content-Length", "0")]
-                _write(writer, url, status, headers, b"", fetch.fetched_at)
+            _write_answer(writer, page.url, page.fetch, body, redirects.get(page.id, []))
             count += 1
+        for asset, body in source.assets():
+            _write_answer(writer, asset.url, asset.fetch, body, redirects.get(asset.id, []))
     return count
+
+
+def _write_answer(
+    writer: WARCWriter, url: str, fetch: Fetch, body: bytes, redirects: list[tuple[str, str, int]]
+) -> None:
+    # The body is stored decoded and whole, so the headers must not say otherwise.
+    headers = [pair for pair in fetch.headers if pair[0].lower() not in _OF_THE_TRANSFER]
+    headers.append(("Content-Length", str(len(body))))
+    _write(writer, url, fetch.status, headers, body, fetch.fetched_at)
+    for start, target, status in redirects:
+        headers = [("Location", target), ("Content-Length", "0")]
+        _write(writer, start, status, headers, b"", fetch.fetched_at)
 
 
 def _write(writer: WARCWriter, url: str, code: int, headers: Headers, body: bytes, at: str) -> None:

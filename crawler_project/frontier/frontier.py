@@ -305,6 +305,8 @@ class Frontier:
 
     def _must_wait_for(self, unanswered: Node, head: Node) -> bool:
         """A page might still show a shorter way to it, and a sitemap a better turn."""
+        if unanswered.is_resource or head.is_resource:  # one answer may serve both
+            return unanswered.url == head.url
         if self._by_levels and head.depth > unanswered.depth + 1 and head.goes_by_its_score:
             return True
         return unanswered.is_sitemap and not head.is_sitemap

@@ -40,6 +40,7 @@ class Lease:
     private: bool = False  # and to a private address, so its page may lead to others
     answer: Fetch | None = None  # once one has come
     cut_by: str | None = None  # why its scripts have not brought all that they might
+    is_skimmed: bool = False  # a check had no need of its body, which was not downloaded
     is_noise: bool = False  # a second fetch has shown that what changed always does
     next_request: Any = None  # its next request, while it is parked
     not_before: float = 0.0

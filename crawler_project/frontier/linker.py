@@ -73,13 +73,17 @@ class Linker:
             return links
         tidied: dict[str, Link] = {}
         tracked: dict[str, str] = {}
+        spellings: dict[str, list[tuple[str, str]]] = {}
         for link in links:
             clean = self.untrack(link.url)
-            url = self.storable(clean)
-            if clean != link.url and url != self.storable(link.url):
-                tracked[self.storable(link.url)] = url
+            url, written = self.storable(clean), self.storable(link.url)
+            if url != written:
+                tracked[written] = url
+            spellings.setdefault(url, []).append((written, link.anchor))
             tidied.setdefault(url, link if url == link.url else link._replace(url=url))
         self._refuse_tracked(page, tracked)
+        for url in tracked.values():
+            tidied[url] = tidied[url]._replace(spellings=tuple(spellings[url]))
         tidied.pop(page.url, None)
         return list(tidied.values())
 
@@ -153,6 +157,8 @@ class Linker:
         key = key_of(self.storable(url), role, tag)
         node = self._urls.reserve([key]).get(key)
         if node:
+            if node.is_dormant:
+                self.admit(node)
             self.reach(node, depth, parent, via)
             return node, False
         node = self._urls.add(key, depth, parent, via, role)

@@ -5,6 +5,7 @@ from crawler_project.frontier.linker import Linker
 from crawler_project.model import Node, PriorityClass, Result, Role, State, StoredRequest
 from crawler_project.reasons import Reason
 from crawler_project.store.store import Store
+from crawler_project.urls.address import without_route
 
 MAX_BOUNCES = 2
 
@@ -23,7 +24,7 @@ class Redirects:
         clean = self._linker.untrack(url)
         if clean != node.url or url == node.url:  # or else the site insists on those parameters
             url = clean
-        parent = node.parent
+        url, parent = without_route(url) if node.is_resource else url, node.parent
         if node.role == Role.ROBOTS and url != node.url:
             parent = parent or node.id  # by which the site that it speaks for is known
         target, _ = self._linker.arrive(url, node.depth, parent, node.via, node.role, node.tag)

@@ -14,7 +14,7 @@ from crawler_project.urls.seeds import Seeds
 
 # Refusals made when a URL's turn came, which admission knows nothing of.
 _FOUND_LATER = {
-    *(Reason.KIND, Reason.ACTION, Reason.LOGIN, Reason.NEEDS_BROWSER),
+    *(Reason.KIND, Reason.ACTION, Reason.LOGIN, Reason.NEEDS_BROWSER, Reason.TOO_MANY_ASSETS),
     *(Reason.ROBOTS, Reason.CRAWL_DELAY, Reason.PRIVATE, Reason.TRAP, Reason.DUPLICATE),
     *(Reason.TOO_LARGE, Reason.TOO_SLOW, Reason.RETRY_AFTER, Reason.DROPPED, Reason.SLOW_PATTERN),
 }
@@ -103,7 +103,7 @@ class Rules:
             self._give_backlinks(let_in)
 
     def _may_change(self, node: Node, *, everything: bool) -> bool:
-        if node.reason == Reason.PENDING:
+        if node.reason == Reason.PENDING or node.is_dormant:
             return False
         if node.reason == Reason.TRACKING:
             return self._linker.untrack(node.url) == node.url

@@ -1,5 +1,6 @@
 """Has the last word on each URL before it is fetched, and learns from each that was."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,12 +13,16 @@ from crawler_project.model import Link, Node, PriorityClass, State, Via
 from crawler_project.reasons import Reason
 from crawler_project.store import turns
 from crawler_project.store.store import Store
-from crawler_project.urls.address import host_of
+from crawler_project.urls.address import host_of, path_of
 
 SWEEP = 200  # URLs are judged at once, since junk seldom comes alone
 LIFTS_FOR_A_PAGE = 100  # URLs that may be sorted again, for each page that is fetched
 ANCESTORS = 3  # of a novel page, whose trails it proves to be of use
 SAVE_EVERY = 1.0  # seconds
+
+_IS_A_STATIC_FILE = re.compile(
+    r"(?i)\.(?:css|m?js|a?png|avif|gif|ico|jpe?g|svg|webp|eot|[ot]tf|woff2?|mp[34]|og[gv]|webm)$"
+).search
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,7 @@ class Guard:
 
     def lets_go(self, node: Node) -> bool:
         """False means that it has refused the URL, or put it behind others."""
-        if not _is_a_found_page(node):
+        if not (_is_a_found_page(node) or node.is_resource):
             return True
         sign = self._policy.is_logged_in(node.url) and self._sign_of_action(node)
         if sign:
@@ -85,6 +90,8 @@ class Guard:
         return False
 
     def _sign_of_action(self, node: Node) -> str | None:
+        if node.is_resource and node.embedded and _IS_A_STATIC_FILE(path_of(node.url)):
+            return None  # a browser loads it at each visit, so delete.png?v=2 deletes nothing
         page, link, others = self._store.links.leading_to(node)
         return sign_of_action(link or Link(node.url), page, others)
 

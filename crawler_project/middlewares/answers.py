@@ -37,6 +37,7 @@ class AnswerMiddleware(Component):
             response = response.replace(body=body)
         headers = header_list(response)
         attempt.lease.answer = Fetch(status=response.status, rendered=attempt.is_rendered)
+        attempt.lease.answer.is_private = attempt.lease.private
         attempt.document = Document(
             attempt.lease.node.url, headers, response.body, self._limits, response.status
         )

@@ -47,6 +47,8 @@ class PageMiddleware(Component):
         lease, document, attempt.document = attempt.lease, attempt.document, None
         if lease and document:
             attempt.outcome = cache(partial(self._read, lease, document, response))
+            if lease.node.is_resource or lease.is_skimmed:  # a spider's callback is for pages
+                raise Ended(attempt.outcome())
             outcome = attempt.outcome() if 300 <= response.status < 400 else None
             if isinstance(outcome, Redirected | Unchanged):
                 raise Ended(outcome)

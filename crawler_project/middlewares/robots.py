@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
 
+from crawler_project.config.config import Config
 from crawler_project.details import Detail, cause_of
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Lease
@@ -40,8 +41,10 @@ class RobotsMiddleware(Component):
     tells a dead URL from a dead host, before a URL is given up.
     """
 
-    def __init__(self, settings: Settings, frontier: Frontier, seeds: Seeds) -> None:
-        self._frontier, self._seeds = frontier, seeds
+    def __init__(
+        self, settings: Settings, frontier: Frontier, seeds: Seeds, config: Config
+    ) -> None:
+        self._frontier, self._seeds, self._scope = frontier, seeds, config.admission.scope
         self._obey = settings.getbool("ROBOTSTXT_OBEY")
         self._token = settings["ROBOTSTXT_USER_AGENT"] or TOKEN
         self._max_size = settings.getint("ROBOTSTXT_MAXSIZE")
@@ -142,12 +145,17 @@ class RobotsMiddleware(Component):
         """While robots.txt cannot be had, nothing else may be fetched (RFC 9309, 2.3.1.4)."""
         cause, origin = cause_of(failure.reason, failure.detail), origin_of(original.url)
         down = Failed(failure.reason, Detail.AT_ROBOTS.of(cause=cause))
-        if attempt_of(original).lease is None or self._is_side_door(origin):
+        lease = attempt_of(original).lease
+        if lease is None or self._only_has_resources(lease) or self._is_side_door(origin):
             return self._resolve(original, _Entry(down, time.monotonic() + RETRY_DEAD_ORIGIN))
         self._resolve(original, None)
         if origin in self._seeds.guessed:
             raise Ended(Redirected("http" + original.url.removeprefix("https"), 307))
         raise Ended(PutBack(down))
+
+    def _only_has_resources(self, lease: Lease) -> bool:
+        """The crawl does not wait for another site to come back."""
+        return lease.node.is_resource and not self._scope.has_host_of(lease.node.url)
 
     def _is_side_door(self, origin: str) -> bool:
         """A site may link to itself by a scheme that it does not serve. That is no outage."""

@@ -22,6 +22,8 @@ class SecondLookMiddleware(Component):
         lease = attempt.lease
         if not (lease and current_page(lease) and response.status == 200) or lease.node.request:
             return response
+        if lease.is_skimmed:
+            return response
         before, now = (
             document_before(lease),
             Document(request.url, header_list(response), response.body),

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote
@@ -16,9 +16,10 @@ from crawler_project.page import media
 from crawler_project.page.charsets import choose_charset, decode, python_codec
 from crawler_project.page.links import ATTRIBUTES, button_hrefs, merged, read_link
 from crawler_project.page.markup_limits import MAX_BYTES, PageLimits, affordable
-from crawler_project.page.other_links import is_markdown, markdown_as_html, menu_links
+from crawler_project.page.other_links import is_markdown, markdown_as_html, menu_links, srcset_links
 from crawler_project.page.robots import TOKEN, header_directives, meta_directives, robots_tags
 from crawler_project.page.routes import without_anchor
+from crawler_project.page.slots import REFRESH
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import is_a_route, normalise, without_route
 
@@ -26,15 +27,13 @@ MAX_TITLE = 1000
 MAX_MARKDOWN = 2_000_000  # characters, in which links are looked for
 SHORT_HREF = 300  # characters; a longer one is not worth remembering
 _PLAIN = LinkRole.PLAIN.value
-_REFRESH = re.compile(
-    r"""\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
-)
 # In XHTML these close themselves. The HTML parser would read the rest of the page as their text.
 _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>")
 _LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
 _IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
 _BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
 _MENU = re.compile(b"<(?i:select)").search
+_SRCSET = re.compile(b"srcset|srcSet|SRCSET").search
 _HTML = "text/html; charset=utf-8"
 _ABSOLUTE = ("http://", "https://")
 _DEFAULT_LIMITS = PageLimits()
@@ -205,7 +204,8 @@ class Document:
             url = self._route(tag, node.attrs.get(ATTRIBUTES[tag]) or "")
             if url:
                 yield read_link(url, tag, node, node.attrs)
-        for link in menu_links(self.tree, self.url, self._query_codec) if _MENU(self.body) else ():
+        menus = menu_links(self.tree, self.url, self._query_codec) if _MENU(self.body) else ()
+        for link in chain(menus, srcset_links(self.tree) if _SRCSET(self.body) else ()):
             url = self.resolve(link.url)
             if url:
                 yield link._replace(url=url)
@@ -236,7 +236,7 @@ class Document:
         """A refresh counts as a link, so the page that has it is still saved and followed."""
         contents = self._meta_contents("http-equiv", "refresh")
         contents.append(header(self.headers, "refresh") or "")
-        matches = filter(None, map(_REFRESH.match, contents))
+        matches = filter(None, map(REFRESH.match, contents))
         urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
         return [url for url in urls if url and url != self.url]
 

@@ -28,7 +28,7 @@ _ACTING_ICON = re.compile(
 
 
 def read_link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes) -> Link:
-    anchor = " ".join(node.text()[: 4 * MAX_ANCHOR].split()) if tag == "a" else ""
+    anchor = _text(node) if tag == "a" else ""
     role, relations = _ROLES.get(tag, _PLAIN), attributes.get("rel")
     if relations and role == _PLAIN and not _UNENDORSED.isdisjoint(relations.lower().split()):
         role = LinkRole.UNENDORSED.value
@@ -37,6 +37,15 @@ def read_link(url: str, tag: str, node: LexborNode, attributes: LexborAttributes
         if tag == "a" and _ACTING_ICON.search((node.inner_html or "")[: 4 * MAX_ANCHOR]):
             role = LinkRole.BUTTON.value
     return Link(url, anchor[:MAX_ANCHOR], role)
+
+
+def anchor_of(node: LexborNode) -> str:
+    """These are the words by which a person finds a link or an image on its page."""
+    return ((_text(node) if node.tag == "a" else "") or _label(node))[:MAX_ANCHOR]
+
+
+def _text(node: LexborNode) -> str:
+    return " ".join(node.text()[: 4 * MAX_ANCHOR].split())
 
 
 def _label(node: LexborNode) -> str:

@@ -3,6 +3,7 @@
 import re
 
 HTML = frozenset({"text/html", "application/xhtml+xml"})
+CSS = "text/css"
 PDF = "application/pdf"
 BINARY = "application/octet-stream"
 
@@ -29,7 +30,7 @@ _MISLABELS = (
 _UNINFORMATIVE = {BINARY, "unknown/unknown", "application/unknown", "binary/octet-stream", ""}
 _FOR_DOWNLOAD = re.compile(r"download|attachment|/(?:x-)?(?:binary|file|save)$|x-octet")
 _PDF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}%PDF-")  # a script may print a blank first
-_CODE_FOR_BROWSERS = {"text/css", "text/javascript"}
+_CODE_FOR_BROWSERS = {CSS, "text/javascript"}
 _TYPE = re.compile(r"(?:^|,)\s*([\w.+-]+/[\w.+-]+)\s*(?=[;,]|$|\s)", re.ASCII)
 _SIGNATURES = {
     b"\x89PNG\r\n": "image/png",
@@ -96,6 +97,10 @@ def _sniffed(label: str, body: bytes) -> str | None:
 
 def is_markup(kind: str) -> bool:
     return kind in HTML or kind.endswith(("/xml", "+xml"))
+
+
+def is_script(kind: str) -> bool:
+    return kind.endswith(("javascript", "ecmascript"))
 
 
 def is_text(kind: str) -> bool:

@@ -4,6 +4,7 @@ Each pattern needs its label, since a bare number may be a price, a date or a qu
 """
 
 import re
+import time
 
 MARK = "#"
 
@@ -15,6 +16,7 @@ _CHINESE_SPAN = (
     r"(?:秒[钟鐘]?|分[钟鐘]?|小[时時]|天|[周週]|星期|月|年)"
 )
 _AGE = (
+    r"(?<!at most )(?<!at least )(?<!more than )"  # which makes it a condition
     rf"\b(?:(?:about|over|almost|less than)\s+)?{_SPAN}(?:,?\s+(?:and\s+)?{_SPAN})?\s+ago\b",
     r"\b(?:just now|(?:a moment|moments) ago|yesterday(?! *(?:at )?\d))\b",
     # "3天前预约" and "5月前" are deadlines, so an age must stand by itself or say what was done.
@@ -23,7 +25,10 @@ _AGE = (
     r"[刚剛]{2}(?=$|[\s·|)）]|[发發][布佈表]|更新)",
 )
 _COUNTED = r"(?:views?|hits|reads)"
-_CHINESE_COUNTED = r"(?:[浏瀏][览覽]|[阅閱][读讀]|[点點][击擊閱]|[访訪][问問客]|查看|人[气氣])"
+_CHINESE_COUNTED = (
+    r"(?:[浏瀏][览覽]|[阅閱][读讀]|[点點][击擊閱]|[访訪][问問客]|查看|播放|[观觀]看|人[气氣])"
+)
+_MEASURE = "[本篇章页頁个個份条條遍部册冊集分小天]"  # as in "read 3 books"
 _COUNTER = (
     rf"(?:^|(?<=[·|(•]))\s*{_N}\s+{_COUNTED}\s*(?=$|[·|)•])",
     rf"\b{_N}\s+(?:views|"
@@ -31,10 +36,10 @@ _COUNTER = (
     rf"(?:^|(?<=[·|(•.]))\s*(?:{_COUNTED}|total visit(?:or)?s)\s*[:：]\s*{_N}",
     rf"在[线線]人[数數]\s*[:：]?\s*{_N}",
     r"\b(?:you are (?:the )?visitor(?: number| no\.?)?\s*#?|page ?views"
-    rf"\s*[:：]?|views\s*[:：])\s*{_N}",
+    rf"\s*[:：]?|(?-i:Views)\s*[:：])\s*{_N}",
     rf"\b(?:viewed|read|accessed|visited)\s+{_N}\s+times?\b",
     rf"{_CHINESE_COUNTED}(?:量|次?[数數]|人[数數次])\s*[:：(（]?\s*{_N}",
-    rf"{_CHINESE_COUNTED}\s*(?:[:：(（]\s*{_N}|{_N}\s*次?(?=$|[\s·|]))",
+    rf"{_CHINESE_COUNTED}\s*(?:[:：(（]\s*{_N}|{_N}\s*次?(?=$|[\s·|])(?!\s+{_MEASURE}))",
     rf"{_N}\s*(?:次|人次?)\s*{_CHINESE_COUNTED}(?=$|[\s·|)）])|第\s*{_N}\s*位[访訪][客问問]",
 )
 _DURATION = r"\d+(?:\.\d+\s*(?:m?s|sec(?:ond)?s?|milliseconds?|毫?秒)|\s*(?:ms|milliseconds?|毫秒))"
@@ -50,7 +55,7 @@ _TIMING = (
     r"\s*[:：]?[\d:T /年月日-]*\d:\d\d(?::\d\d)?",
 )
 _TOKEN = (
-    r"\b(?:(?:request|trace|ray|session|correlation) ?id|[cx]srf(?: token)?|nonce)"
+    r"\b(?:(?:request|trace|ray|correlation) ?id|[cx]srf(?: token)?|nonce)"
     r"\s*[:：=]\s*(?=[\w-]*\d)[\w-]{8,}",
 )
 # JSON is compared with a "name": value on each line.
@@ -69,11 +74,10 @@ def without_noise(text: str) -> str:
 
 
 _PIECE = re.compile(r"[A-Za-z0-9][A-Za-z0-9:._+/=-]*|\S")
-_MAY_BE_NOISE = re.compile(
-    r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{8,}\.?"  # a token
-    r"|.*\d:\d\d:\d\d.*|\d{10,}"  # the time
-    r"|\d+\.\d{6,}\.?|\d+(?:\.\d+)?ms\.?"  # a duration
-)
+_IS_A_TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=-]{8,}\.?").fullmatch
+_IS_A_TIME = re.compile(r".*\d:\d\d:\d\d.*|\d+\.\d{6,}\.?|\d+(?:\.\d+)?ms\.?").fullmatch
+_IS_A_TIMESTAMP = re.compile(r"(\d{10})(?:\d{3}){0,3}").fullmatch
+DAY = 86_400  # seconds
 
 
 def suspects(before: str, now: str) -> list[int]:
@@ -82,5 +86,13 @@ def suspects(before: str, now: str) -> list[int]:
     if len(old) != len(new):
         return []
     places = [place for place, piece in enumerate(new) if piece != old[place]]
-    are_suspect = all(_MAY_BE_NOISE.fullmatch(each[at]) for at in places for each in (old, new))
-    return places if are_suspect else []
+    return places if all(_may_be_noise(old[at], new[at]) for at in places) else []
+
+
+def _may_be_noise(old: str, new: str) -> bool:
+    if _IS_A_TIME(old) and _IS_A_TIME(new):
+        return True
+    if _IS_A_TOKEN(old) and _IS_A_TOKEN(new):  # two numbers of a series have most in common
+        return 2 * sum(a != b for a, b in zip(old, new, strict=False)) > min(len(old), len(new))
+    stamp = _IS_A_TIMESTAMP(old) and _IS_A_TIMESTAMP(new)
+    return bool(stamp and abs(int(stamp[1]) - time.time()) < DAY)

@@ -1,4 +1,4 @@
-"""Links that are not written as <a>: the options of a menu, and those of a Markdown page."""
+"""Links that are no plain <a> or <img>: a menu's options, a srcset, and those of Markdown."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.model import Link, LinkRole
 from crawler_project.page.flatten import line_of
-from crawler_project.page.links import MAX_ANCHOR
+from crawler_project.page.links import MAX_ANCHOR, anchor_of
+from crawler_project.page.slots import addresses_in_srcset
 
 MAX_OPTIONS = 2000
 
@@ -73,6 +74,12 @@ def _submissions(
         ]
         query = urlencode(pairs, encoding=codec, errors="xmlcharrefreplace")
         yield Link(f"{action}?{query}", f"{verb} {_label_of(option)}".strip(), role.value)
+
+
+def srcset_links(tree: LexborHTMLParser) -> Iterator[Link]:
+    for node in tree.css("img[srcset], source[srcset]"):
+        for href in addresses_in_srcset(node.attrs.get("srcset") or ""):
+            yield Link(href, anchor_of(node), LinkRole.IMAGE.value)
 
 
 def is_markdown(url: str, media_type: str) -> bool:

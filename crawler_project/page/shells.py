@@ -42,6 +42,8 @@ _LEAVES = re.compile(rb"location(?:\.href)?\s*=[^=]|location\.(?:replace|assign|
 _BUTTON_AFTER_A_LIST = re.compile(
     rb"</(?:[uo]l|table|article>\s*</div|a>\s*</div)>\s*(?:<(?:div|p)\b[^<>]*>\s*)?<button\b"
 )
+_HANDLES_ANCHORS = re.compile(rb"""location\.hash|hashchange|\.id\s*=\s*["'`]|<\w+[^<>]*\bid=""")
+_BRINGS_ITS_DATA = re.compile(rb"""<script\b[^<>]*type=["']?application/json""")
 
 
 def _has_text(body: bytes, enough: int) -> bool:
@@ -72,6 +74,20 @@ def is_a_shell(document: Document) -> bool:
     if size < NO_TEXT and not document.refresh_targets():
         return True
     return size < SHELL_TEXT and bool(causes_in(body) or _LEAVES.search(body))
+
+
+def may_make_anchors(document: Document) -> bool:
+    """Its scripts build it, or find their own way to the place that a fragment names."""
+    body = document.body
+    if not has_scripts(body):
+        return False
+    if _BRINGS_ITS_DATA.search(body) or is_a_shell(document):
+        return True
+    if any(map(_HANDLES_ANCHORS.search, _INLINE_SCRIPT.findall(body))):
+        return True
+    boxes = (box for box in _EMPTY_BOX.finditer(body) if box["tag"] not in _INLINE)
+    waits = any(b"id=" in (box["about"] or b"") and _name_of(box, is_light=True) for box in boxes)
+    return waits and not _has_text(body, LIGHT_PAGE)
 
 
 def causes_in(body: bytes) -> set[bytes]:

@@ -65,12 +65,20 @@ class Changes:
 
     @cached_property
     def nets(self) -> list[Net]:
-        if self.since is None:
-            rows = self.store.changes.of_refresh(self.refresh or max(self.refreshes, default=0))
-        else:
-            rows = self.store.changes.since(self.since)
-        nets = (self._net(list(group)) for _id, group in groupby(rows, attrgetter("id")))
+        nets = (self._net(list(group)) for _id, group in groupby(self._rows(), attrgetter("id")))
         return [net for net in nets if net and (net.change != ELSEWHERE or self.with_elsewhere)]
+
+    def _rows(self) -> Iterator[ChangeRow]:
+        if self.since is None:
+            return self.store.changes.of_refresh(self.refresh or max(self.refreshes, default=0))
+        return self.store.changes.since(self.since)
+
+    def count_left_out(self) -> int:
+        """These pages have a new version, with no change to what is compared."""
+        if self.with_elsewhere:
+            return 0
+        elsewhere = {row.id for row in self._rows() if row.change == ELSEWHERE}
+        return len(elsewhere - {net.last.id for net in self.nets})
 
     def read(self, *, diff: bool) -> Iterator[Change]:
         return (self.change_of(net, diff=diff) for net in self.nets)

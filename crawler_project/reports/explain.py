@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from crawler_project.details import sentence
 from crawler_project.messages import _
-from crawler_project.model import LinkRole, Node, Result, Role, StoredPage, key_of
+from crawler_project.model import LinkRole, Node, Result, Role, State, StoredPage, key_of
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
 from crawler_project.reasons import GUESSES, describe
@@ -50,7 +50,9 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         "depth": node.depth,
         "path": store.queries.path_from(node)[::-1],
         "score": node.score,
-        "score_parts": {} if standing == Standing.REFUSED else _score_parts(store, node),
+        "score_parts": {}
+        if standing == Standing.REFUSED or node.is_resource
+        else _score_parts(store, node),
         "backlink_count": count,
         "backlinks": backlinks,
     }
@@ -100,9 +102,12 @@ def find_url(store: Store, text: str) -> Node | None:
         forms.append(seed.url.replace("https", "http", 1))
     forms += filter(None, [first and normalise(text, first)])
     forms = [text, *forms] if "#" in text and text.isascii() else forms
-    roles = Role.PAGE, Role.SITEMAP, Role.ROBOTS
-    candidates = (store.urls.find(key_of(url, role)) for url in forms for role in roles)
-    return next(filter(None, candidates), None)
+    for url in forms:
+        nodes = list(filter(None, (store.urls.find(key_of(url, role)) for role in Role)))
+        if nodes:  # what is no page to be crawled may still have been fetched as an asset
+            resources = [node for node in nodes if node.is_resource]
+            return resources[0] if resources and nodes[0].state == State.REFUSED else nodes[0]
+    return None
 
 
 def _score_parts(store: Store, node: Node) -> dict[str, float]:
@@ -116,14 +121,20 @@ def _score_parts(store: Store, node: Node) -> dict[str, float]:
 
 def _backlinks(store: Store, node: Node, first: int) -> tuple[int, list[dict[str, Any]]]:
     """Links to a URL that redirects here count too."""
+    from crawler_project.reports.backlinks import Backlinks
+
+    links = Backlinks(store).of([node.id]).get(node.id, [])
+    shown = links[first : first + BACKLINKS_SHOWN]
     ids = {node.id, *store.links.leading_here().get(node.id, ())}
-    pages, shown = store.links.pages_linking_to(ids), []
-    for row in store.links.of(pages[first : first + BACKLINKS_SHOWN]):
-        position = next(i for i, target in enumerate(row.targets) if target in ids)
-        url = store.urls.url_of(row.page)
-        nofollow = row.roles[position] == LinkRole.UNENDORSED
-        shown.append({"url": url, "anchor": row.anchors[position], "nofollow": nofollow})
-    return len(pages), shown
+    pages = store.urls.load([link["url"] for link in shown])
+    unendorsed = {
+        row.page
+        for row in store.links.of({pages[link["url"]].id for link in shown if link["url"] in pages})
+        for target, role in zip(row.targets, row.roles, strict=True)
+        if target in ids and role == LinkRole.UNENDORSED
+    }
+    urls = set(store.queries.addresses(unendorsed).values())
+    return len(links), [{**link, "nofollow": link["url"] in urls} for link in shown]
 
 
 def _near_matches(store: Store, text: str) -> list[str]:

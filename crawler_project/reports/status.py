@@ -38,8 +38,11 @@ class Status(TypedDict):
     refused: int
     redirected: int
     not_relevant: int
+    unlinked: int
     other: int
     bytes: int
+    assets: int
+    asset_bytes: int
     failed_by_reason: dict[str, int]
     refused_by_reason: dict[str, int]
     read_in_part: dict[str, int]
@@ -85,6 +88,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "max_pages": notes.max_pages,
         **{_KEYS.get(each, each.value): counts.totals[each] for each in Standing},
         "bytes": store.pages.size(),
+        **dict(zip(("assets", "asset_bytes"), store.referrals.asset_totals(), strict=True)),
         "failed_by_reason": counts.by_reason(Standing.FAILED),
         "refused_by_reason": counts.by_reason(Standing.REFUSED),
         "read_in_part": counts.by_reason(Standing.SAVED),

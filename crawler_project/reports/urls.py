@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
 
 from crawler_project.errors import UsageError
 from crawler_project.messages import _
@@ -23,7 +22,7 @@ class Url:
     reason: str | None
     depth: int
     target: str | None  # of a redirect
-    linked_from: list[dict[str, str]]  # each with `url` and `anchor`
+    linked_from: list[dict[str, str]]  # each a `Backlink`
 
 
 @dataclass
@@ -71,7 +70,7 @@ def read_urls(
     yield from _linked(batch, backlinks.of(batch))
 
 
-def _linked(batch: dict[int, Url], links: dict[int, list[Any]]) -> Iterator[Url]:
+def _linked(batch: dict[int, Url], links: dict[int, list[dict[str, str]]]) -> Iterator[Url]:
     for id_, url in batch.items():
-        url.linked_from = [{"url": link[0], "anchor": link[1]} for link in links.pop(id_, ())]
+        url.linked_from = links.pop(id_, [])
         yield url

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from crawler_project.model import Link, OwnRequest, Previous, StoredPage, Via
+from crawler_project.model import Fetch, Link, OwnRequest, Previous, StoredPage, Via
 from crawler_project.page.content import Content
+from crawler_project.page.references import Referrals
 from crawler_project.page.sitemaps import Sitemap
 from crawler_project.store.turns import UNLIKE, Likeness
 
@@ -20,6 +21,7 @@ class Fetched:
     previous: Previous | None = field(default=None, repr=False)
     likeness: Likeness = UNLIKE
     is_dropped: bool = False  # by a pipeline
+    referrals: Referrals | None = field(default=None, repr=False)  # if they are wanted
 
     @property
     def replaces(self) -> StoredPage | None:
@@ -29,7 +31,16 @@ class Fetched:
 
 @dataclass
 class Unchanged:
-    """A revisit found the page as it was saved."""
+    """A revisit found the page or the resource as it was saved."""
+
+
+@dataclass
+class Obtained:
+    """A resource has answered well."""
+
+    fetch: Fetch
+    referrals: Referrals = field(repr=False)
+    body: bytes | None = field(default=None, repr=False)  # of an asset
 
 
 @dataclass
@@ -49,7 +60,7 @@ class Listed:
 
 @dataclass
 class Answered:
-    """A spider's own request, whose answer is for its callback alone."""
+    """It is a spider's own request, or a large file that a check has not downloaded."""
 
 
 @dataclass
@@ -75,4 +86,6 @@ class PutBack:
     host_problem: Failed | None = None  # why its host cannot be crawled for now
 
 
-Outcome = Fetched | Unchanged | Redirected | Listed | Answered | Failed | Refused | PutBack
+Outcome = (
+    Fetched | Unchanged | Obtained | Redirected | Listed | Answered | Failed | Refused | PutBack
+)

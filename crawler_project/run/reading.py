@@ -22,12 +22,14 @@ from crawler_project.orders.judges import Judge, Verdict
 from crawler_project.page.content import content_of
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import SlowPatternError
+from crawler_project.page.references import read_referrals
 from crawler_project.page.robots import Robots, robots_tags
 from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.page.sitemaps import Sitemap, read_sitemap
 from crawler_project.reasons import OVER_A_PAGE_LIMIT, Reason, http_reason
 from crawler_project.run import outcomes
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
+from crawler_project.run.resources import read_resource
 from crawler_project.store.turns import Likeness
 from crawler_project.urls.address import normalise
 from crawler_project.urls.filenames import page_file
@@ -45,6 +47,8 @@ class Reader:
     sitemaps: bool = False  # a sitemap that a page merely links to is followed too
     obeys_nofollow: bool = True
     selectors: Selectors = NO_SELECTORS
+    saves_assets: bool = False
+    checks: bool = False
 
 
 def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
@@ -58,7 +62,7 @@ def read_page(lease: Lease, answer: Document, reader: Reader) -> Outcome:
         return _sitemaps_named_in(lease, answer)
     if _is_unchanged(lease, answer):
         return outcomes.Unchanged()
-    if other := _failure(lease, answer) or _no_page(node, answer, reader):
+    if other := _failure(lease, answer) or _no_page(lease, answer, reader):
         return other
     if _is_a_stand_in(lease, answer):
         return Failed(Reason.INTERSTITIAL)
@@ -109,7 +113,7 @@ def _sitemaps_named_in(lease: Lease, robots: Document) -> Listed:
 def _is_unchanged(lease: Lease, answer: Document) -> bool:
     current = current_page(lease)
     if current is None or current.body is None:
-        return False
+        return lease.turn.kept is not None and answer.status == 304
     if answer.status == 304:
         return True
     fetch = current.page.fetch
@@ -131,10 +135,17 @@ def _failure(lease: Lease, answer: Document) -> Failed | None:
     if lease.node.has_links and status not in (*WHOLE_PAGES, usual):
         return Failed(http_reason(status))  # an answer about the page, and not the page
     has_lost_its_body = current and current.page.fetch.bytes and not answer.body
+    if lease.is_skimmed:
+        return None
     return Failed(Reason.CUT_SHORT) if has_lost_its_body or _is_a_part(answer) else None
 
 
-def _no_page(node: Node, answer: Document, reader: Reader) -> Outcome | None:
+def _no_page(lease: Lease, answer: Document, reader: Reader) -> Outcome | None:
+    node = lease.node
+    if node.is_resource:
+        return read_resource(lease, answer)
+    if lease.is_skimmed:
+        return outcomes.Answered()
     may_list = node.is_sitemap or not (answer.is_html or node.has_links)
     listed = _as_sitemap(node, answer, reader.sitemaps) if may_list else None
     if listed or node.is_page:
@@ -189,6 +200,10 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     page = StoredPage(node.id, node.url, turn.depth, turn.parent, fetch, reading, file, node.score)
     page.relevance, page.is_listed = verdict.relevance, verdict.is_relevant
     outcome = Fetched(page, document.body, links, _via(document, verdict, reader))
+    if reader.checks or (reader.saves_assets and page.is_listed):
+        outcome.referrals = read_referrals(
+            document, links_too=reader.checks, is_rendered=fetch.rendered
+        )
     if turn.previous:
         outcome.previous = turn.previous
         outcome.likeness = _likeness(lease, before, document, reader.selectors)

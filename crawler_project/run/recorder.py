@@ -8,6 +8,7 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.redirects import Redirects
+from crawler_project.frontier.resources import Resources
 from crawler_project.frontier.rules import Rules
 from crawler_project.guards.junk import Finding, Visit
 from crawler_project.guards.walls import PERMANENT_REDIRECTS
@@ -17,6 +18,7 @@ from crawler_project.run import outcomes
 from crawler_project.run.denials import Denials
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, Fetched, Listed, Outcome, Redirected
+from crawler_project.run.resources import attach_saved_page
 from crawler_project.store import turns
 from crawler_project.store.store import Store
 
@@ -30,6 +32,7 @@ class Recorder:
     _redirects: Redirects
     _rules: Rules
     _health: Health
+    _resources: Resources
     denials: Denials = field(default_factory=Denials)
 
     def record(self, lease: Lease, outcome: Outcome) -> bool:
@@ -53,7 +56,8 @@ class Recorder:
             stored = True
             if isinstance(outcome, Fetched):
                 self._linker.scorer.revise()
-            self.denials.observe(node, outcome)
+            if not node.is_resource:
+                self.denials.observe(node, outcome)
         return stored
 
     def record_late_save(self, outcome: Fetched) -> bool:
@@ -66,16 +70,24 @@ class Recorder:
                 if outcome.is_dropped:
                     turns.drop_rejected_page(self._store, node)
                 else:
-                    turns.list_page(self._store, outcome.page)
+                    self._list_late(node, outcome)
         return self._health.is_usable
 
+    def _list_late(self, node: Node, outcome: Fetched) -> None:
+        turns.list_page(self._store, outcome.page)
+        if self._resources.are_wanted:
+            attach_saved_page(self._store, self._resources, node, outcome.page, outcome.body)
+
     def _apply(self, lease: Lease, node: Node, outcome: Outcome) -> None:
-        store, previous = self._store, lease.turn.previous
+        store = self._store
         match outcome:
             case Fetched():
                 self._page(lease, node, outcome)
             case outcomes.Unchanged():
-                turns.record_page_stays(store, node, _answer(lease), previous, counted=True)
+                self._unchanged(lease, node)
+            case outcomes.Obtained(fetch, referrals, body):
+                turns.record_resource(store, node, fetch, body)
+                self._resources.attach(node, fetch.number, referrals, private=lease.private)
             case Redirected():
                 self._redirect(lease, node, outcome)
             case Listed(sitemap):
@@ -89,6 +101,14 @@ class Recorder:
                 turns.refuse(store, node, reason, detail, counted=asked and not node.is_sitemap)
             case outcomes.PutBack(problem):
                 self._put_back(lease, node, problem)
+
+    def _unchanged(self, lease: Lease, node: Node) -> None:
+        fetch = _answer(lease)
+        if node.is_resource:
+            turns.record_resource(self._store, node, fetch, None)
+        else:
+            turns.record_page_stays(self._store, node, fetch, lease.turn.previous, counted=True)
+        self._resources.wake_those_of(node)
 
     def _no_page(
         self, lease: Lease, node: Node, result: Result, fetch: Fetch, *, counted: bool
@@ -104,8 +124,11 @@ class Recorder:
             page.relevance = 0.0
         if outcome.is_dropped:
             turns.record_dropped_page(store, node, page.fetch)
-        else:
-            turns.record_page(store, node, page, outcome.body, outcome.previous, outcome.likeness)
+            return
+        turns.record_page(store, node, page, outcome.body, outcome.previous, outcome.likeness)
+        if outcome.referrals:
+            number = page.fetch.number
+            self._resources.attach(node, number, outcome.referrals, private=lease.private)
 
     def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> Finding:
         guard, links = self._frontier.guard, self._linker.tidy(node, outcome.links)
@@ -143,7 +166,7 @@ class Recorder:
         self._frontier.rest(lease.host, Detail.HOST_PROBLEM.of(reason=problem.reason, cause=cause))
 
     def _redirect(self, lease: Lease, node: Node, hop: Redirected) -> None:
-        if _is_away_for_now(lease, node, hop):
+        if _is_away_for_now(lease, node, hop) and not self._resources.checks:
             if not self._redirects.detour(node, hop.url):
                 self._failure(lease, node, Failed(http_reason(hop.status)))
             return
@@ -166,6 +189,7 @@ class Recorder:
             self._store.urls.attach(target, *hop.request)
         elif hop.request and not target.is_page and target.state == State.REFUSED:
             self._store.urls.erase_request(target)
+        self._resources.probe_for(target, node.parent)
         if lease.private:
             self._store.hosts.trust([target.host])
 

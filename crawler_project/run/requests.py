@@ -13,7 +13,7 @@ from crawler_project.config.config import Config
 from crawler_project.details import Detail, sentence
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.leases import Lease
-from crawler_project.model import Headers, header
+from crawler_project.model import Headers, Role, header
 from crawler_project.page.robots import robots_tags
 from crawler_project.reasons import Reason
 from crawler_project.run.attempt import KEY, SCRAPYS_ERRORS, Attempt, Ended, attempt_of, outcome_of
@@ -28,6 +28,7 @@ from crawler_project.urls.address import is_image_address, normalise, origin_of,
 logger = logging.getLogger(__name__)
 
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+PROBE_TIMEOUT = 60  # seconds for the whole answer
 
 
 class Requests(Component):
@@ -60,6 +61,10 @@ class Requests(Component):
         # A shell stays the same while the data behind it changes.
         if current and current.body is not None and not (self._renders_all or needs_scripts(lease)):
             request.headers.update(_conditions(current.page.fetch.headers))
+        if turn.kept:
+            request.headers.update(_conditions(turn.kept.headers))
+        if node.role == Role.PROBE:
+            request.meta["download_timeout"] = PROBE_TIMEOUT
         if referrer := _referrer(lease):
             request.headers["Referer"] = referrer
         return request
@@ -116,6 +121,8 @@ def _as_scrapy_fails(failure: Any, outcome: Failed | Refused) -> Any:
 
 def _referrer(lease: Lease) -> str | None:
     node, parent = lease.node, lease.turn.parent
+    if node.is_resource and not node.embedded:  # another site need not learn who links to it
+        return None
     if parent and (node.embedded or is_image_address(node.url)):
         return referrer_for(node.url, parent)
     return None

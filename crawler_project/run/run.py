@@ -14,6 +14,7 @@ from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
 from crawler_project.frontier.redirects import Redirects
+from crawler_project.frontier.resources import Resources
 from crawler_project.frontier.revisits import urgencies
 from crawler_project.frontier.rules import GUARD_SETTINGS, Rules
 from crawler_project.frontier.scoring import Scorer
@@ -30,6 +31,7 @@ from crawler_project.run.outbox import Outbox
 from crawler_project.run.reading import Reader
 from crawler_project.run.recorder import Recorder
 from crawler_project.run.rereading import reread
+from crawler_project.run.resources import catch_up_on_resources
 from crawler_project.run.selecting import apply_selectors
 from crawler_project.run.unrendered import catch_up_on_rendering
 from crawler_project.store import requeueing, turns
@@ -78,9 +80,10 @@ class Run:
         self.rules = Rules(
             store, linker, self.seeds, guards, self.intake if config.arguments.sitemaps else None
         )
-        limits = Limits(
-            config.max_pages, settings["CONCURRENT_REQUESTS"] or 1 << 30, self._pace_for
-        )
+        concurrency = settings["CONCURRENT_REQUESTS"] or 1 << 30
+        limits = Limits(config.max_pages, concurrency, self._pace_for, settings["MAX_ASSETS"])
+        wanted = config.arguments.assets, config.arguments.check
+        self._resources = Resources(store, linker, *wanted)
         policy = Policy(
             patience=settings["TRAP_PATIENCE"],
             skips=not config.arguments.everything,
@@ -94,6 +97,7 @@ class Run:
             config.arguments.sitemaps,
             settings["ROBOTS_META_OBEY"],
             Selectors.given(config.arguments),
+            *wanted,
         )
         self.recorder = Recorder(
             store,
@@ -103,6 +107,7 @@ class Run:
             redirects,
             self.rules,
             self.health,
+            self._resources,
             Denials(config.logins),
         )
         self.outbox = Outbox(self.recorder)
@@ -130,7 +135,7 @@ class Run:
         apply_selectors(store, self.reader.selectors, backend.body_of)
         steps = self._settings["RENDER_MAX_STEPS"]
         catch_up_on_rendering(store, self.config.no_browser, steps, backend.body_of)
-        if self.config.arguments.refresh and store.notes.fetched and not store.notes.round:
+        if self._wants_a_refresh() and store.notes.fetched and not store.notes.round:
             self._begin_refresh()
         with store.edit():
             if not store.has_other_workers:
@@ -141,8 +146,15 @@ class Run:
         self.intake.add_seeds(self.config.strategy.examples, PriorityClass.EXAMPLE)
         self.intake.add_seeds(self.config.seeds)
         self.rules.apply()
+        catch_up_on_resources(store, self._resources, backend.body_of)
         backend.begin(self.frontier, Delivery(store, self._linker, self.rules, self.frontier.guard))
         self.scorer.revise()
+
+    def _wants_a_refresh(self) -> bool:
+        """A check that has nothing left to do begins again, since links may have been mended."""
+        given = self.config.arguments
+        may_begin_again = given.check and not (given.everything or self.store.has_other_workers)
+        return given.refresh or (may_begin_again and not self.store.queries.has_work_left())
 
     def _reasons_to_retry(self) -> set[str]:
         reasons = set(TRANSIENT)
@@ -153,13 +165,15 @@ class Run:
         return reasons
 
     def _note_the_run(self) -> None:
-        order = self.scorer.order
+        order, given = self.scorer.order, self.config.arguments
         is_built_in = type(order).__module__.startswith("crawler_project.")
         self.store.note(
             max_hops=self._settings["REDIRECT_MAX_TIMES"],
             obeys_noindex=self._settings["ROBOTS_META_OBEY"],
+            tracking_parameters=self._settings["TRACKING_PARAMETERS"],
             max_pages=self.config.max_pages,
             stopped=None,
+            accepted=(given.accept or []) if given.check else None,
             # What `why` needs to take a score apart
             order_name=order.name if is_built_in else None,
             order_settings=order_settings(self._settings),

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from crawler_project.config.config import Config
 from crawler_project.errors import StoreLostError
+from crawler_project.frontier.budget import places_held_by
 from crawler_project.frontier.delivery import Delivery
 from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.leases import Host
@@ -61,7 +62,7 @@ class Worker(Backend):
     def _beat(self, pages: int, spare: int) -> int:
         frontier = self._frontier
         busy, budget = len(self._busy()), frontier.limits.max_pages
-        news = self.store.beat(Report(pages, busy, len(frontier.leases), spare, budget))
+        news = self.store.beat(Report(pages, busy, places_held_by(frontier.leases), spare, budget))
         frontier.budget.is_refusing = False
         if news.claimed:
             frontier.adopt(news.claimed)

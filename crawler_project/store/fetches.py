@@ -8,7 +8,7 @@ from crawler_project.model import Fetch, Node, header
 from crawler_project.store.database import Database
 
 FETCH_COLUMNS = """f.number, f.fetched_at, f.status, f.reason, f.detail, f.sha256, f.bytes,
-f.rendered, f.headers"""
+f.rendered, f.headers, f.is_private"""
 FETCH_WIDTH = FETCH_COLUMNS.count(",") + 1
 
 
@@ -36,8 +36,8 @@ class Fetches:
         headers = [pair for pair in fetch.headers if not pair[0].lower().startswith("set-cookie")]
         answer = fetch.status, fetch.reason and str(fetch.reason), fetch.detail
         body = fetch.sha256, fetch.bytes, int(fetch.rendered), json.dumps(headers)
-        row = url_id, fetch.number, fetch.fetched_at, *answer, *body
-        self._db.run("INSERT INTO fetches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        row = url_id, fetch.number, fetch.fetched_at, *answer, *body, int(fetch.is_private)
+        self._db.run("INSERT INTO fetches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def add_failures(self, which_urls: str, fetch: Fetch) -> None:
         """The caller then counts up each URL's `fetches`."""
@@ -69,7 +69,8 @@ class Fetches:
 
 
 def fetch_from(row: Sequence[Any]) -> Fetch:
-    fetch = Fetch(*row[:-2])
-    fetch.rendered = bool(row[-2])
-    fetch.headers = [(name, value) for name, value in json.loads(row[-1])]
+    *plain, rendered, headers, is_private = row
+    fetch = Fetch(*plain)
+    fetch.rendered, fetch.is_private = bool(rendered), bool(is_private)
+    fetch.headers = [(name, value) for name, value in json.loads(headers)]
     return fetch

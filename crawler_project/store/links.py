@@ -1,10 +1,12 @@
 """The `links` table: one row a page, with its targets' ids packed in a blob."""
 
+import json
 import struct
 from collections.abc import Collection, Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
-from crawler_project.model import Link, Node, State
+from crawler_project.model import Link, Mention, Node, State, url_in
 from crawler_project.store.database import Database
 
 FEW_TARGETS = 50
@@ -26,7 +28,10 @@ class Links:
         roles = bytes([link.role for link in links])
         anchors = "\n".join([link.anchor for link in links])
         row = {"targets": pack(targets), "roles": roles, "anchors": anchors}
-        self._db.put("links", id=page, followed=int(followed), **row)
+        pairs = zip(targets, links, strict=True)
+        spelt = {id_: link.spellings for id_, link in pairs if link.spellings}
+        spellings = json.dumps(spelt) if spelt else None
+        self._db.put("links", id=page, followed=int(followed), spellings=spellings, **row)
 
     def remove(self, page: int) -> None:
         self._db.run("DELETE FROM links WHERE id = ?", (page,))
@@ -42,6 +47,15 @@ class Links:
         for page, followed, targets, roles, anchors in self._db.stream(sql, parameters):
             yield OutLinks(page, bool(followed), unpack(targets), roles, anchors.split("\n"))
 
+    def mentions(self, pages: Collection[int]) -> Iterator[tuple[int, list[Mention]]]:
+        """An address is empty where it is the target's own URL."""
+        sql = "SELECT id, targets, anchors, spellings FROM links WHERE id IN ? ORDER BY id"
+        for page, targets, anchors, spellings in self._db.run(sql, (self._db.among(pages),)):
+            spelt, found = json.loads(spellings or "{}"), list[Mention]()
+            for id_, anchor in zip(unpack(targets), anchors.split("\n"), strict=False):
+                found += (Mention(id_, *each) for each in spelt.get(str(id_), [("", anchor)]))
+            yield page, found
+
     def pages_linking_to(self, ids: Collection[int]) -> list[int]:
         sql, wanted, needles = "SELECT id, targets FROM links", set(ids), list[bytes]()
         if 0 < len(ids) < FEW_TARGETS and not self._db.shared:  # SQLite can search a blob quickly
@@ -55,10 +69,9 @@ class Links:
         for row in list(self.of([node.parent or 0])):
             sql = "SELECT id, key FROM urls WHERE id IN ?"
             urls = dict(self._db.run(sql, (self._db.among([row.page, *row.targets]),)))
-            link = None
-            if node.id in row.targets:
-                place = row.targets.index(node.id)
-                link = Link(node.url, row.anchors[place], row.roles[place])
+            # A probe has an id of its own, so the link is found by its address.
+            links = map(Link, map(urls.get, row.targets, repeat("")), row.anchors, row.roles)
+            link = next((link for link in links if link.url == node.url), None)
             return urls.pop(row.page), link, list(urls.values())
         return None, None, []
 
@@ -92,13 +105,13 @@ class Links:
         return ends
 
     def redirects_by_end(self) -> dict[int, list[tuple[str, str, int]]]:
-        """This gives each redirect's URL, target and status, by the page at which it ends."""
+        """This gives each redirect's URL, target and status, by the id at which it ends."""
         ends, found = self.redirects(), dict[int, list[tuple[str, str, int]]]()
         sql = """SELECT a.id, a.key, b.key, f.status FROM urls a JOIN urls b ON b.id = a.target
-        JOIN fetches f ON f.url_id = a.id AND f.number = a.fetches WHERE a.role = 0"""
+        JOIN fetches f ON f.url_id = a.id AND f.number = a.fetches"""
         for id_, url, target, status in self._db.stream(sql):
             if id_ in ends:
-                found.setdefault(ends[id_], []).append((url, target, status))
+                found.setdefault(ends[id_], []).append((url_in(url), url_in(target), status))
         return found
 
     def graph(self) -> Iterator[tuple[int, Sequence[int]]]:

@@ -44,6 +44,8 @@ class Notes:
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
     new_links: int = 0  # that it has fetched beyond its budget
+    assets: int = 0  # those that have been asked for
+    referrals: list[bool] = field(default_factory=list)  # what its pages have been read for
     listing: int | str | None = None  # the size of pages.jsonl, or "open", or None if it is stale
 
     # Of the latest run
@@ -54,9 +56,11 @@ class Notes:
     stopped: str | None = None
     rules: dict[str, Any] | None = None
     selectors: dict[str, Any] = field(default_factory=dict)  # the fields of `Selectors`
+    accepted: list[int] | None = None  # in a check: the statuses that count as fine
     no_browser: str | None = None  # why it could not render
     render_steps: int | None = None
     page_limits: list[int] | None = None
+    tracking_parameters: list[str] = field(default_factory=lambda: ["utm_*"])
     obeys_noindex: bool = True
     max_hops: int | None = None
     order_name: str | None = None

@@ -50,14 +50,6 @@ class Pages:
             self._db.one(f"SELECT sum(bytes) FROM pages p {_FETCH} WHERE is_listed = 1") or 0
         )
 
-    def ids_at(self, urls: Collection[str]) -> dict[str, int]:
-        """This finds the saved pages that these URLs are, or redirect to."""
-        sql = """WITH RECURSIVE hop(url, id, target) AS (
-            SELECT key, id, target FROM urls WHERE key IN ?
-            UNION SELECT hop.url, u.id, u.target FROM hop JOIN urls u ON u.id = hop.target)
-            SELECT hop.url, p.id FROM hop JOIN pages p ON p.id = hop.id WHERE is_listed = 1"""
-        return dict(self._db.run(sql, (self._db.among(urls),)))
-
     def get(self, id_: int) -> StoredPage | None:
         """This gives a saved page."""
         page = self.latest(id_)

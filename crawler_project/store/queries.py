@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from crawler_project.model import Node, Result, State, url_in
+from crawler_project.model import Node, Result, Role, State, Via, url_in
 from crawler_project.reasons import GUESSES, Reason
 from crawler_project.store.database import Database
 
@@ -20,7 +20,11 @@ class Standing(StrEnum):
     REFUSED = "refused"
     REDIRECTED = "redirected"
     IRRELEVANT = "irrelevant"
+    UNLINKED = "unlinked"  # it failed, and no page links to it any more
     READ = "read"
+
+
+UNLINKED = Standing.UNLINKED.value  # as a failed URL's `reason`
 
 
 class UrlRow(NamedTuple):
@@ -37,7 +41,8 @@ LEFT JOIN pages p ON p.id = u.id LEFT JOIN readings r ON r.url_id = p.id AND r.n
 _STANDING = f"""CASE u.result
     WHEN {Result.NONE} THEN CASE u.state WHEN {State.REFUSED} THEN 'refused' ELSE 'queued' END
     WHEN {Result.PAGE} THEN CASE p.is_listed WHEN 1 THEN 'saved' ELSE 'irrelevant' END
-    WHEN {Result.UNKEPT} THEN 'irrelevant' WHEN {Result.FAILED} THEN 'failed'
+    WHEN {Result.UNKEPT} THEN 'irrelevant'
+    WHEN {Result.FAILED} THEN CASE u.reason WHEN '{UNLINKED}' THEN u.reason ELSE 'failed' END
     WHEN {Result.REDIRECTED} THEN 'redirected' ELSE 'read' END"""
 _REASON = f"""CASE WHEN u.result = {Result.PAGE} THEN r.cut_by
     WHEN u.result = {Result.FAILED} THEN f.reason
@@ -112,6 +117,32 @@ class Queries:
             values.append(host)
         return " AND ".join(tests), values
 
+    def starting_points(self) -> list[tuple[int, str, str]]:
+        """This gives the id and URL of each seed, and of each page with the sitemap that has it."""
+        rows = self._db.run(
+            f"""SELECT u.id, u.key, parent.key FROM urls u
+            LEFT JOIN urls parent ON parent.id = u.parent WHERE u.role = {Role.PAGE}
+            AND u.hops = 0 AND (u.via = {Via.SEED} OR parent.role = {Role.SITEMAP} OR
+            (parent.via = {Via.SEED} AND parent.result = {Result.READ})) ORDER BY u.id"""
+        )
+        return [(id_, url, url_in(parent or "")) for id_, url, parent in rows]
+
+    def pages_waiting(self) -> int:
+        which = f"state < {State.REFUSED} AND role < {Role.ASSET}"
+        return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
+
+    def crawled_hosts(self) -> set[int]:
+        """These are the seeds' hosts, and all others that have given a page."""
+        which = f"via = {Via.SEED} OR result IN ({Result.PAGE}, {Result.UNKEPT})"
+        return {id_ for (id_,) in self._db.run(f"SELECT DISTINCT host FROM urls WHERE {which}")}
+
+    def failures_found_by_links(self) -> set[int]:
+        """This leaves out what a sitemap lists, and what the user or a spider has asked for."""
+        sql = f"""SELECT u.id FROM urls u JOIN urls parent ON parent.id = u.parent
+        WHERE u.result = {Result.FAILED} AND u.request = 0 AND u.via != {Via.SEED}
+        AND parent.role NOT IN ({Role.SITEMAP}, {Role.ROBOTS}, {Role.REQUEST})"""
+        return {id_ for (id_,) in self._db.run(sql)}
+
     def addresses(self, ids: Collection[int]) -> dict[int, str]:
         rows = self._db.run("SELECT id, key FROM urls WHERE id IN ?", (self._db.among(ids),))
         return {id_: url_in(key) for id_, key in rows}
@@ -128,7 +159,14 @@ class Queries:
     def unexplored(self) -> int:
         """URLs that were found within scope, and whose links are not known."""
         which = "(state <= 1 AND turn IS NULL) OR reason IN ('depth', 'off-topic')"
+        which = f"role < {Role.ASSET} AND ({which})"
         return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))
+
+    def has_work_left(self) -> bool:
+        """A resource at a host that is down does not count."""
+        sql = f"""SELECT 1 FROM urls u JOIN hosts h ON h.id = u.host WHERE state < {State.REFUSED}
+        AND (role < {Role.ASSET} OR h.problem IS NULL) LIMIT 1"""
+        return bool(self._db.one(sql))
 
     def unkept(self) -> int:
         """This counts the pages whose bodies are not kept, though no pipeline dropped them."""

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Mapping
 
 from crawler_project.details import value_in
-from crawler_project.model import Fetch, PriorityClass, Result, State, StoredRequest
+from crawler_project.model import Fetch, PriorityClass, Result, Role, State, StoredRequest
 from crawler_project.reasons import Reason
+from crawler_project.store.links import unpack
 from crawler_project.store.notes import CHANGES
+from crawler_project.store.queries import UNLINKED
 from crawler_project.store.store import Store
+from crawler_project.store.urls import AGAIN_FIRST
 
 _MAY_BE_REPEATED = f"request != {StoredRequest.SENT}"
 _IS_SAVED = "id IN (SELECT id FROM pages WHERE is_listed = 1)"
@@ -20,7 +23,7 @@ def readmit(store: Store, reasons: Collection[str], patience: float) -> None:
     A host that was down gets another try, unless it asked for longer than `patience`.
     """
     again = f"""SET state = {State.QUEUED}, result = {Result.NONE}, reason = NULL, detail = NULL,
-        priority_class = {PriorityClass.INTERRUPTED}, turn = NULL WHERE {_MAY_BE_REPEATED} AND (
+        priority_class = {AGAIN_FIRST}, turn = NULL WHERE {_MAY_BE_REPEATED} AND (
         (state = {State.REFUSED} AND result = {Result.NONE} AND (via = 0 OR reason IN ?)) OR
         (state = {State.DONE} AND result = {Result.FAILED} AND (via = 0 OR {_LATEST_REASON} IN ?))
     )"""
@@ -35,7 +38,7 @@ def readmit(store: Store, reasons: Collection[str], patience: float) -> None:
 def ask_again(store: Store) -> None:
     """This queues all that has been fetched. Each page stays until another replaces it."""
     store.urls.update_all(
-        f"SET state = {State.QUEUED}, turn = NULL, priority_class = {PriorityClass.INTERRUPTED} "
+        f"SET state = {State.QUEUED}, turn = NULL, priority_class = {AGAIN_FIRST} "
         f"WHERE state = {State.DONE} AND {_MAY_BE_REPEATED}"
     )
     store.note(fetched=0, listing=None)
@@ -50,8 +53,13 @@ def begin_round(store: Store, ranks: Mapping[int, float]) -> None:
     store.changes.begin_refresh(store.notes.selectors)
     waiting = f"state = {State.QUEUED} AND is_new = 1"
     store.urls.update_all(f"SET priority_class = {PriorityClass.NEW} WHERE {waiting}")
+    store.urls.update_all(  # which makes them dormant
+        f"SET state = {State.REFUSED}, reason = NULL, bounces = 0 "
+        f"WHERE state = {State.DONE} AND role >= {Role.ASSET}"
+    )
     store.urls.update_all(
         f"""SET state = {State.QUEUED}, bounces = 0, priority = 0, priority_class = CASE
+        WHEN role >= {Role.ASSET} THEN {PriorityClass.RESOURCE}
         WHEN result = {Result.READ} THEN {PriorityClass.SITEMAP}
         WHEN {_IS_SAVED} THEN {PriorityClass.REVISIT} ELSE {PriorityClass.LAST} END
         WHERE (state = {State.DONE} OR reason = '{Reason.ROBOTS}') AND {_MAY_BE_REPEATED}"""
@@ -78,9 +86,26 @@ def end_round(store: Store) -> None:
         f"WHERE state = {State.QUEUED} AND reason = '{Reason.ROBOTS}'"
     )
     store.urls.update_all(f"SET priority_class = 0 WHERE priority_class = {PriorityClass.NEW}")
+    _mark_unlinked(store)
     store.note(refresh=tally | {"running": False})
     oldest = min((visits.checked for visits in store.fetches.visits()), default=None)
     store.changes.end_refresh({**tally, "running": False, "oldest_copy": oldest})
+
+
+def _mark_unlinked(store: Store) -> None:
+    """A failure no longer counts once the last link to it has been removed."""
+    store.urls.update_all(f"SET reason = NULL WHERE reason = '{UNLINKED}'")
+    unlinked = store.queries.failures_found_by_links()
+    if not unlinked:
+        return
+    ends, linked = store.links.redirects(), set[int]()
+    for blob in *store.links.packed()[1], *store.referrals.packed()[1]:
+        linked.update(unpack(blob))
+    linked.update(seed.id for seed in store.urls.seeds())
+    unlinked -= linked | {ends[id_] for id_ in linked & ends.keys()}
+    store.urls.update_all(
+        f"SET reason = '{UNLINKED}' WHERE id IN ?", store.urls.among_ids(unlinked)
+    )
 
 
 def _fail_at_dead_hosts(store: Store, unreached: str) -> None:

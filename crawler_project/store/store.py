@@ -18,12 +18,13 @@ from crawler_project.store.notes import Notes, Tally
 from crawler_project.store.observations import Observations
 from crawler_project.store.pages import Pages
 from crawler_project.store.queries import Queries
+from crawler_project.store.referrals import Referrals
 from crawler_project.store.urls import Urls
 from crawler_project.store.versions import Versions
 
 TRIM_EVERY = 50  # observations
 
-Counter = Literal["fetched", "revision", "new_links", "observations"]
+Counter = Literal["fetched", "revision", "new_links", "assets", "observations"]
 Worker = tuple[str, int, int]  # its name, its pages and its hosts
 
 
@@ -39,6 +40,7 @@ class Store:
         self.fetches = Fetches(db)
         self.versions = Versions(db)
         self.links = Links(db)
+        self.referrals = Referrals(db)
         self.pages = Pages(db)
         self.changes = Changes(db)
         self.observations = Observations(db)
@@ -122,7 +124,8 @@ class Store:
         if budget is not None and in_flight >= self._room(budget):
             return None
         request = self.urls.request_of(node) if node.request else None
-        turn = Turn(node.depth, self.urls.parent_of(node), self.previous(node), request)
+        kept = self.referrals.answer(node.id) if node.is_resource and node.fetches else None
+        turn = Turn(node.depth, self.urls.parent_of(node), self.previous(node), request, kept)
         self.urls.activate(node)
         return turn
 
@@ -149,7 +152,7 @@ class Store:
         for table in TABLES:
             if table != "meta":
                 self._db.run(f"DELETE FROM {table}")
-        self.note(fetched=0, listing=None, refresh=None, rules=None, order={})
+        self.note(fetched=0, assets=0, listing=None, refresh=None, rules=None, order={})
         self.count("revision")
 
     def close(self) -> None:

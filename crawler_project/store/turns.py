@@ -78,6 +78,15 @@ def record_no_page(
     _end(store, node, result, counted=counted)
 
 
+def record_resource(store: Store, node: Node, fetch: Fetch, body: bytes | None) -> None:
+    """An asset's body takes the place of the one that it had."""
+    store.fetches.add(node, fetch)
+    if body is not None:
+        store.versions.drop_unused_bodies(node.id)
+        store.versions.keep_body(node.id, fetch.sha256, body)
+    _end(store, node, Result.READ, counted=False)
+
+
 def record_page_stays(
     store: Store, node: Node, fetch: Fetch, previous: Previous | None, *, counted: bool
 ) -> None:
@@ -93,7 +102,7 @@ def record_page_stays(
 def refuse(store: Store, node: Node, reason: str, detail: str | None, *, counted: bool) -> None:
     """The budget counts it if it was asked for."""
     fetch = Fetch(reason=reason, detail=detail)
-    if node.has_links:
+    if node.has_links or (node.is_resource and node.result == Result.READ):
         record_page_stays(store, node, fetch, store.previous(node), counted=counted)
         return
     if counted:
@@ -197,7 +206,7 @@ def _has_appeared(store: Store, page: StoredPage) -> bool:
 
 def _end(store: Store, node: Node, result: int, *, counted: bool) -> None:
     revision = store.count("revision")
-    if counted:
+    if counted and not node.is_resource:
         if node.priority_class == PriorityClass.NEW:
             store.count("new_links")
         else:

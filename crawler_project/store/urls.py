@@ -14,8 +14,12 @@ CACHE_SIZE = 60_000
 
 COLUMNS = [field.name for field in fields(Node)]
 BEST_FIRST = "priority_class DESC, priority DESC, score DESC, id"
+# The class of a URL whose turn must be repeated
+AGAIN_FIRST = f"""CASE WHEN role >= {Role.ASSET}
+THEN {PriorityClass.RESOURCE} ELSE {PriorityClass.INTERRUPTED} END"""
 _SELECT = f"SELECT {', '.join(COLUMNS)} FROM urls"
 _QUEUED, _REFUSED = State.QUEUED.value, State.REFUSED.value
+_ASSET = Role.ASSET.value
 
 
 def _update(*names: str) -> tuple[str, "attrgetter[Any]"]:
@@ -60,6 +64,9 @@ class Urls:
     def among(self, values: Collection[str]) -> Any:
         """This is the parameter for an `IN ?` in `update_all`."""
         return self._db.among([str(value) for value in values])
+
+    def among_ids(self, ids: Collection[int]) -> Any:
+        return self._db.among(ids)
 
     def load(self, keys: Collection[str]) -> dict[str, Node]:
         """The mapping has every known one of `keys`, and whatever is added later."""
@@ -169,8 +176,8 @@ class Urls:
     def queued(self) -> list[int]:
         return [id_ for (id_,) in self._db.run("SELECT id FROM urls WHERE state = 0")]
 
-    def has_queued_in(self, priority_class: int, hosts: Collection[int]) -> bool:
-        sql = "SELECT 1 FROM urls WHERE state = 0 AND host IN ? AND priority_class = ? LIMIT 1"
+    def has_queued_from(self, priority_class: int, hosts: Collection[int]) -> bool:
+        sql = "SELECT 1 FROM urls WHERE state = 0 AND host IN ? AND priority_class >= ? LIMIT 1"
         return bool(self._db.one(sql, (self._db.among(hosts), int(priority_class))))
 
     def has_queued(self) -> bool:
@@ -232,7 +239,10 @@ class Urls:
         if node.state == _QUEUED:
             self.queue_changes[node.host] -= 1
         node.state, node.reason, node.detail = int(state), reason and str(reason), detail
-        if detail or not self._is_new(node):
+        is_queued_resource = state == _QUEUED and node.role >= _ASSET
+        if is_queued_resource:
+            node.priority_class = PriorityClass.RESOURCE.value
+        if detail or is_queued_resource or not self._is_new(node):
             self._changed.add(node)
 
     def activate(self, node: Node) -> None:
@@ -264,7 +274,7 @@ class Urls:
     def put_back(self, hosts: Collection[int]) -> None:
         """What was in flight at these hosts when their owner stopped goes first."""
         if hosts:
-            again = f"SET state = 0, priority_class = {PriorityClass.INTERRUPTED}"
+            again = f"SET state = 0, priority_class = {AGAIN_FIRST}"
             self.update_all(f"{again} WHERE state = 1 AND host IN ?", self._db.among(hosts))
 
     def rename_host(self, old: str, new: str) -> None:

@@ -19,7 +19,7 @@ def explanation(found: dict[str, Any]) -> Iterator[str]:
         yield f"Score {found['score']:.4g}:"
         yield from (f"  {part:>10.4g}  {name}" for name, part in found["score_parts"].items())
     yield from _path(found["path"])
-    yield from _backlinks(found["backlinks"], found["backlink_count"])
+    yield from _backlinks(found["backlinks"], found["backlink_count"], found["state"])
 
 
 def _path(urls: list[str]) -> Iterator[str]:
@@ -30,13 +30,15 @@ def _path(urls: list[str]) -> Iterator[str]:
     yield from steps
 
 
-def _backlinks(links: list[dict[str, Any]], count: int) -> Iterator[str]:
+def _backlinks(links: list[dict[str, Any]], count: int, state: str) -> Iterator[str]:
     yield f"Backlinks: {count:,}"
-    for link in links[:BACKLINKS_SHOWN]:
+    shown = links if state == "failed" else links[:BACKLINKS_SHOWN]
+    for link in shown:
         anchor = f'  "{link["anchor"]}"' if link["anchor"] else ""
-        yield f"  {link['url']}{anchor}{' (nofollow)' if link['nofollow'] else ''}"
-    if count > BACKLINKS_SHOWN:
-        yield f"  and {count - BACKLINKS_SHOWN:,} more"
+        address = f"  as {link['address']}" if "address" in link else ""
+        yield f"  {link['url']}{anchor}{address}{' (nofollow)' if link['nofollow'] else ''}"
+    if count > len(shown):
+        yield f"  and {count - len(shown):,} more, which urls --json lists"
 
 
 def facts(found: dict[str, Any]) -> list[tuple[str, Any]]:

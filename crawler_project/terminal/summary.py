@@ -103,6 +103,8 @@ def _ways_to_look(status: Status, folder: Path) -> Iterator[tuple[object, ...]]:
     if status["saved"]:
         yield "search", folder, "your words"
         yield "serve", folder
+    if status["assets"]:
+        yield "export", folder, "--format", "site", "--to", Path(f"{folder}-site")
     if status["failed"]:
         yield "urls", folder, "--state", "failed"
     elif not status["saved"] and not status["running"]:
@@ -127,7 +129,9 @@ def _state(status: Status) -> str:
 def _counts(status: Status) -> Iterator[str]:
     yield f"  saved        {status['saved']:>9,}  ({size(status['bytes'])})"
     yield from _reasons(status["read_in_part"])
-    for key in "not_relevant", "redirected":
+    if status["assets"]:
+        yield f"  assets       {status['assets']:>9,}  ({size(status['asset_bytes'])})"
+    for key in "not_relevant", "redirected", "unlinked":
         if status[key]:
             yield f"  {key.replace('_', ' '):<13}{status[key]:>9,}"
     yield f"  queued       {status['queued']:>9,}"

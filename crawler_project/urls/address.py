@@ -97,6 +97,11 @@ def is_image_address(url: str) -> bool:
     return bool(_IMAGE.search(path_of(url)[-6:]))
 
 
+def is_a_masked_email(url: str | None) -> bool:
+    """Cloudflare writes this in place of a mailto: link, and its script puts that back."""
+    return url is not None and without_route(url).endswith("/cdn-cgi/l/email-protection")
+
+
 def parts_of(url: str) -> tuple[list[str], dict[str, str]]:
     """This gives its path's segments and its parameters, decoded."""
     path, _, query = url[url.index("/", 8) + 1 :].partition("?")

@@ -14,7 +14,7 @@ PAGE_NAME = re.compile(r"[^/\\:]+-[0-9a-f]{14}\.[^/\\:]+")
 
 _UNSAFE = re.compile(r"[^\w-]+")
 _EXTENSION = re.compile(r"\.\w{1,5}$")
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)")
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\.|$)", re.IGNORECASE)
 _EXTENSIONS = {
     "text/html": ".html",
     "application/xhtml+xml": ".xhtml",
@@ -24,6 +24,8 @@ _EXTENSIONS = {
     "application/gzip": ".gz",
     "application/epub+zip": ".epub",
     "text/javascript": ".js",
+    "application/javascript": ".js",
+    "application/x-javascript": ".js",
     "text/markdown": ".md",
     "application/vnd.oasis.opendocument.text": ".odt",
     "application/vnd.oasis.opendocument.presentation": ".odp",
@@ -36,7 +38,7 @@ _EXTENSIONS = {
 
 
 def page_file(url: str, media_type: str) -> str:
-    return f"pages/{path_for(url)}{_extension(media_type)}"
+    return f"pages/{path_for(url)}{extension_for(media_type)}"
 
 
 def path_for(url: str) -> str:
@@ -64,14 +66,19 @@ def _folder(host: str, parents: str) -> str:
 def slug(text: str, size: int) -> str:
     safe = _UNSAFE.sub("_", unicodedata.normalize("NFKC", text[: 4 * size]).lower())
     safe = safe.encode()[:size].decode(errors="ignore").strip("_-") or "_"
-    return f"{safe}_" if _DEVICE.match(safe) else safe
+    return f"{safe}_" if is_a_device(safe) else safe
+
+
+def is_a_device(name: str) -> bool:
+    """Windows keeps these names for itself, with any extension."""
+    return bool(_DEVICE.match(name))
 
 
 def short_hash(text: str, length: int = 14) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
 
 
-def _extension(media_type: str) -> str:
+def extension_for(media_type: str) -> str:
     known = _EXTENSIONS.get(media_type) or _standard_types().guess_extension(media_type)
     return known or (".txt" if media_type.startswith("text/") else ".bin")
 

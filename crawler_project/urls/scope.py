@@ -28,6 +28,9 @@ class Scope:
     def _key(self, url: str) -> str:
         return domain_of(hostname_of(url)) if self.kind == "domain" else host_of(url)
 
+    def has_host_of(self, url: str) -> bool:
+        return self._key(url) in self._folders or url in self
+
     def __contains__(self, url: str) -> bool:
         if self.domains and not any(
             f".{name}".endswith(self.domains) for name in (hostname_of(url), host_of(url))

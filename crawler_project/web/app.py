@@ -10,13 +10,14 @@ from flask import Blueprint, Flask, Response, abort, current_app, g, render_temp
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from crawler_project.details import sentence
 from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import Message, _
 from crawler_project.reasons import describe
 from crawler_project.reports.differences import marked_lines
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
-from crawler_project.web import language, reports, saved_copy
+from crawler_project.web import language, reports, saved_copy, saved_look
 from crawler_project.web.request import Paging, chosen_crawl, engine, whole_number
 
 _POLICY = (
@@ -40,6 +41,7 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
         "readable": _readable,
         "said": lambda text: language.translate_stored(g.language, text or ""),
         "meaning": _meaning,
+        "sentence": sentence,
         "moment": lambda stored: f"{stored[:16].replace('T', ' ')} UTC",
         "marked_lines": marked_lines,
     }
@@ -49,7 +51,7 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
         "describe": describe,
         "max_query": MAX_LENGTH,
     }
-    for blueprint in routes, reports.routes, saved_copy.routes:
+    for blueprint in routes, reports.routes, saved_copy.routes, saved_look.routes:
         app.register_blueprint(blueprint)
     return app
 
@@ -71,7 +73,7 @@ def _meaning(reason: str) -> str:
 def _stay_in_the_crawl(endpoint: str, values: dict[str, Any]) -> None:
     if len(engine().crawls) == 1:
         values.pop("crawl", None)
-    elif endpoint.startswith(("reports.", "saved_copy.")):
+    elif endpoint.startswith(("reports.", "saved_copy.", "saved_look.")):
         values.setdefault("crawl", request.args.get("crawl"))
 
 
@@ -133,8 +135,10 @@ def search() -> str:
     query = request.args.get("q", "")
     if not query.strip():
         with closing(chosen_crawl().folder.read()) as store:
-            crawl = store.notes.identity
-        return render_template("home.html", crawl=crawl, asked="q" in request.args)
+            crawl, is_a_check = store.notes.identity, store.notes.accepted is not None
+        return render_template(
+            "home.html", crawl=crawl, is_a_check=is_a_check, asked="q" in request.args
+        )
     paging = Paging(whole_number("limit", 10))
     results = _results(paging)
     return render_template(

@@ -12,6 +12,7 @@ from crawler_project.errors import DowserError, UsageError
 from crawler_project.messages import _
 from crawler_project.model import Result
 from crawler_project.reports.changes import Changes
+from crawler_project.reports.check import read_check
 from crawler_project.reports.explain import BACKLINKS_SHOWN, explain_url
 from crawler_project.reports.history import page_with_history, read_history
 from crawler_project.reports.status import read_status
@@ -30,11 +31,13 @@ def overview() -> str:
     running, ranks = crawl.folder.in_use(), crawl.manifest.importance
     with closing(crawl.folder.read()) as store:
         status = read_status(store, running=running)
+        is_a_check = store.notes.accepted is not None
         top = [store.pages.get(id_) for id_ in heapq.nlargest(TOP_PAGES, ranks, ranks.__getitem__)]
     return render_template(
         "overview.html",
         crawl=crawl,
         status=status,
+        is_a_check=is_a_check,
         hosts=list(status["hosts"].items())[:HOSTS_SHOWN],
         top=[(page, ranks[page.id]) for page in top if page],
     )
@@ -63,6 +66,20 @@ def urls() -> str:
         paging = Paging(ROWS).over(total)
         rows = list(read_urls(store, which, paging.start, paging.size))
     return render_template("urls.html", which=which, rows=rows, total=total, paging=paging)
+
+
+@routes.get("/check")
+def check() -> str:
+    folder = chosen_crawl().folder
+    running = folder.in_use()
+    with closing(folder.read()) as store:
+        if store.notes.accepted is None:
+            abort(404, _("This crawl is no link check. The command check makes one."))
+        found = read_check(store, running=running)
+    paging = Paging(ROWS).over(len(found.findings))
+    return render_template(
+        "check.html", check=found, rows=found.findings[paging.part], paging=paging
+    )
 
 
 @routes.get("/changes")

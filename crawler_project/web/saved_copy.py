@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from typing import Any
 
-from flask import Blueprint, Response, abort, render_template, request, url_for
+from flask import Blueprint, Response, abort, render_template, request
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.messages import _
@@ -14,8 +15,11 @@ from crawler_project.page.files.readers import UnreadableError, read_file
 from crawler_project.page.main_text import label_blocks, text_of_all
 from crawler_project.page.markdown import image_address
 from crawler_project.page.sections import heading_text
+from crawler_project.page.slots import Use
+from crawler_project.store.copies import Copies
 from crawler_project.store.store import Store
 from crawler_project.urls.address import is_a_route
+from crawler_project.web import saved_look
 from crawler_project.web.request import chosen_crawl
 
 # The policy is the guard. Cleaning the page stops what it does not cover, such as prefetching.
@@ -49,13 +53,34 @@ def saved(id_: int) -> Response:
         if body is None:
             abort(404, _("The page's file is missing or damaged. A refresh fetches it again."))
         document = Document(page.url, page.fetch.headers, body)
-        view = (
-            _for_reading(store, page, document) if document.is_html or "q" in request.args else None
-        )
+        keeps_its_look = document.is_html and _has_assets(store, page)
+        if keeps_its_look:
+            view: str | None = _with_its_look(store, page, document)
+        else:
+            is_for_reading = document.is_html or "q" in request.args
+            view = _for_reading(store, page, document) if is_for_reading else None
     response = Response(view, mimetype="text/html") if view else _as_it_is(page, document)
-    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Content-Security-Policy"] = saved_look.POLICY if keeps_its_look else _POLICY
     response.headers["X-DNS-Prefetch-Control"] = "off"
     return response
+
+
+def _has_assets(store: Store, page: StoredPage) -> bool:
+    wants_text = request.args.get("view") == "text"
+    return not wants_text and any(map(store.referrals.asset, store.referrals.targets(page.id)))
+
+
+def _way_back() -> dict[str, Any]:
+    return {name: request.args.get(name) for name in ("q", "page", "limit", "model")}
+
+
+def _with_its_look(store: Store, page: StoredPage, document: Document) -> str:
+    tree = document.parse()
+    hit = _heading_that_was_hit(tree.body) if tree.body else None
+    marker = LexborHTMLParser('<span id="dowser-hit"></span>').css_first("span")
+    if hit and marker:
+        hit.insert_child(marker)
+    return saved_look.as_the_site_showed_it(store, page, document, tree, _way_back())
 
 
 def _as_it_is(page: StoredPage, document: Document) -> Response:
@@ -75,12 +100,11 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
     if content is None:
         return None
     title, root, aside = content
-    images = filter(None, (image_address(document, node) for node in root.css("img")))
-    ids = store.pages.ids_at([*(link.url for link in document.links), *images])
-    back = {name: request.args.get(name) for name in ("q", "page", "limit", "model")}
+    copies, back = Copies(store), _way_back()
+    onward = back | {"view": request.args.get("view")}
 
     def copy_of(url: str) -> str | None:
-        return url_for(".saved", id_=ids[url], **back) if url in ids else None  # type: ignore[arg-type]
+        return saved_look.locate(copies, onward, url, Use.LINK) if url else None
 
     _clean(document, root, copy_of)
     return render_template(
@@ -130,13 +154,15 @@ def _clean(document: Document, root: LexborNode, copy_of: CopyFinder) -> None:
         elif node.tag == "img":
             _clean_image(document, node, copy_of)
         else:
-            _keep_attributes(node, {"id": "dowser-hit"} if node.mem_id == hit else {})
+            _keep_attributes(
+                node, {"id": "dowser-hit"} if hit and node.mem_id == hit.mem_id else {}
+            )
 
 
-def _heading_that_was_hit(root: LexborNode) -> int | None:
+def _heading_that_was_hit(root: LexborNode) -> LexborNode | None:
     wanted = request.args.get("at")
     headings = root.css("h1,h2,h3,h4,h5,h6") if wanted else []
-    return next((node.mem_id for node in headings if heading_text(node) == wanted), None)
+    return next((node for node in headings if heading_text(node) == wanted), None)
 
 
 def _link_attributes(document: Document, link: LexborNode, copy_of: CopyFinder) -> dict[str, str]:

@@ -123,7 +123,8 @@ LIFTS = {
 
 
 def test_every_reason_with_a_remedy_is_tried():
-    assert {*LIFTS, "login"} == {reason for reason in Reason if reason.remedy}  # see test_logins
+    elsewhere = {"login", "too-many-assets"}  # in test_logins and test_assets
+    assert {*LIFTS, *elsewhere} == {reason for reason in Reason if reason.remedy}
 
 
 @pytest.mark.parametrize("reason", LIFTS)

@@ -10,8 +10,10 @@ import pytest
 
 from crawler_project.errors import StoreLostError
 from crawler_project.model import (
+    Anchors,
     Fetch,
     Link,
+    Mention,
     PriorityClass,
     Reading,
     Result,
@@ -20,8 +22,10 @@ from crawler_project.model import (
     StoredPage,
     Via,
 )
+from crawler_project.page.slots import Use
 from crawler_project.store import requeueing, turns
 from crawler_project.store.changes import Changes
+from crawler_project.store.copies import Copies
 from crawler_project.store.fetches import Fetches
 from crawler_project.store.hosts import Hosts
 from crawler_project.store.inbox import Amendment, Credit, Inbox
@@ -203,7 +207,8 @@ def test_pages_links_and_standings(open_store):
     assert [name(node) for node in store.urls.unfetched(0, 9)] == ["a2", "a4"]
     assert [name(node) for node in store.urls.unfetched(0, 9, "robots")] == ["a2"]
     assert [row.anchors for row in store.links.of([first.id])] == [["a1", "a2", "a3"]]
-    assert store.pages.ids_at([first.url, moved.url, "http://none/"]) == {first.url: first.id}
+    found = [Copies(store).find(url, Use.LINK) for url in (first.url, moved.url, "http://none/")]
+    assert [page and page.id for page in found] == [first.id, None, None]
     assert (store.urls.end_of(moved).id, store.fetches.latest(moved).status) == (end.id, 301)
     assert store.links.leading_here() == {end.id: [moved.id]}
     assert store.links.packed()[0] == [row.page for row in store.links.all()]
@@ -394,7 +399,7 @@ def test_a_round_has_its_own_budget_and_tally_and_leaves_the_rest_as_it_was(open
     visits = {each.id: each for each in store.fetches.visits()}
     assert (visits[nodes[1].id].failures, visits[nodes[0].id].failures) == (1, 0)
     assert refresh.report["oldest_copy"] == visits[nodes[1].id].checked
-    assert not store.urls.has_queued_in(PriorityClass.NEW, [nodes[0].host])
+    assert not store.urls.has_queued_from(PriorityClass.NEW, [nodes[0].host])
     assert [row.reason for row in store.queries.urls(["saved"], "revisit")] == ["timeout"]
     assert (store.urls.find(url("a4")).state, store.notes.budget_used) == (State.DONE, 6)
 
@@ -548,3 +553,41 @@ def test_a_worker_frozen_in_a_transaction_loses_all_that_it_holds(open_store, mo
     second.hurry()
     second.leave()
     assert [worker[0] for worker in first.workers()] == ["again"]
+
+
+def test_what_pages_refer_to_and_their_assets(open_store):
+    store = open_store()
+    (page,) = queue(store, "a1", via=Via.SEED)
+    (lost,) = queue(store, "a2", parent=page.id)
+    record(store, "a1", links=["a2"])
+    fail(store, "a2", "http-404")
+    assert store.referrals.unread_pages() == [page.id]
+    with store.edit():
+        key = f"{url('b1')} asset"
+        store.urls.reserve([key])
+        sheet = store.urls.add(key, 0, page.id, Via.LINK, Role.ASSET)
+        store.urls.move(sheet, State.QUEUED)
+        mention = Mention(sheet.id, url("b1") + "?utm_a=山", "\ud800", True)
+        store.referrals.put(page.id, 1, [mention], Anchors(["top"]))
+    assert (store.queries.has_work_left(), store.queries.pages_waiting()) == (True, 0)
+    for body in b"old", b"newer":
+        with store.edit():
+            fetch = Fetch(status=200, sha256=body.decode(), bytes=len(body))
+            turns.record_resource(store, store.urls.find(key), fetch, body)
+            store.referrals.put(sheet.id, fetch.number, [], None)
+    referrals = store.referrals
+    assert [store.versions.body(sheet.id, sha) for sha in ("old", "newer")] == [None, b"newer"]
+    assert referrals.assets() == [referrals.asset(sheet.id)] == [(sheet.id, url("b1"), fetch)]
+    assert (referrals.answer(sheet.id), referrals.asset_totals()) == (fetch, (1, 5))
+    assert list(referrals.mentions([page.id])) == [(page.id, [mention])]
+    assert (referrals.targets(page.id), referrals.live_pages()) == ((sheet.id,), [page.id])
+    assert [referrals.anchors(id_) for id_ in (page.id, sheet.id)] == [(["top"], True), None]
+    assert sorted(referrals.packed()[0]) == [page.id, sheet.id]
+    assert store.queries.starting_points() == [(page.id, page.url, "")]
+    assert store.queries.crawled_hosts() == {page.host}
+    assert store.queries.failures_found_by_links() == {lost.id}
+    assert list(store.links.mentions([page.id])) == [(page.id, [Mention(lost.id, "", "a2")])]
+    with store.edit():
+        referrals.forget_pages()
+        assert store.urls.update_all("SET hops = 1 WHERE id IN ?", store.urls.among_ids([lost.id]))
+    assert referrals.unread_pages() == [page.id]

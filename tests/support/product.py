@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,16 @@ def finish(process, status=0, timeout=90, traceback=False):
 
 def run(*words, status=0, **options):
     return finish(start(*words, **options), status)
+
+
+@contextmanager
+def serving(out):
+    process = start("serve", out, "--port", 0, stdout=subprocess.PIPE)
+    try:
+        yield next(m[0] for line in process.stdout if (m := re.search(r"http://\S+/", line)))
+    finally:
+        process.kill()
+        process.communicate()
 
 
 def wait_for(condition, timeout=60):

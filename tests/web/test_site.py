@@ -2,30 +2,20 @@
 
 import re
 import socket
-import subprocess
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.product import Crawl, finish, run, start, wait_for
+from tests.support.checking import check
+from tests.support.product import Crawl, finish, run, serving, wait_for
 from tests.support.site import Site, html, prose
 
 TRAP = "<img src=x onerror=alert(1)>"
 HTTP = requests.Session()
 HTTP.trust_env = False
-
-
-@contextmanager
-def serving(out):
-    process = start("serve", out, "--port", 0, stdout=subprocess.PIPE)
-    try:
-        yield next(m[0] for line in process.stdout if (m := re.search(r"http://\S+/", line)))
-    finally:
-        process.kill()
-        process.communicate()
 
 
 @pytest.fixture(scope="module")
@@ -210,3 +200,16 @@ def test_idle_connections_block_nobody(served):
                 socket.create_connection(("127.0.0.1", int(served[0].split(":")[2][:-1])))
             )
         assert requests.get(served[0], timeout=20, proxies={"http": ""}).status_code == 200
+
+
+def test_the_report_of_a_check(site, tmp_path):
+    site.add_page("/", *(f"/{n}" for n in range(5)))
+    for n in range(5):
+        site.add_page(f"/{n}", ("/lost?utm_source=a", TRAP.replace("<", "&lt;")))
+    check(site.url, "--out", tmp_path / "out", status=1)
+    with serving(tmp_path / "out") as url:
+        assert 'href="/check"' in HTTP.get(url).text
+        report = HTTP.get(f"{url}check").text
+    assert "6 fine, 1 broken, 0 unverified" in report
+    assert f"{site.url}lost?utm_source=a" in report
+    assert (report.count("&lt;img"), report.count(TRAP)) == (5, 0)

@@ -55,6 +55,20 @@
   const labelOf = (element) =>
     (element.innerText || element.value || element.ariaLabel || "").trim();
 
+  // Rules that a script inserts are not in the markup. A copy of them goes into a sibling,
+  // since a change to the element's own text would take the sheet away from that script.
+  const copiesOfStyles = new Map();
+  function writeOutStyles() {
+    for (const style of document.querySelectorAll("style")) {
+      if (style.textContent.trim() || !style.sheet?.cssRules.length) continue;
+      if (!copiesOfStyles.has(style)) copiesOfStyles.set(style, style.cloneNode());
+      const copy = copiesOfStyles.get(style);
+      const text = [...style.sheet.cssRules].map((rule) => rule.cssText).join("\n");
+      if (copy.textContent !== text) copy.textContent = text.replaceAll("</", "<\\/");
+      if (!copy.isConnected) style.before(copy);
+    }
+  }
+
   function lines() {
     const parts = [document.body, ...roots().slice(1).flatMap((root) => [...root.children])];
     const texts = parts.filter((part) => part && isShown(part)).map((part) => part.innerText);
@@ -145,6 +159,7 @@
       const lost = kept ? kept.lines.filter((line) => !now.has(line)).length : 0;
       const is_kept = !kept || lost <= Math.max(2, kept.lines.length / 10);
       if (is_kept) {
+        writeOutStyles();
         const root = document.documentElement;
         const start = root.cloneNode(false).outerHTML.replace(/<\/[^<]*>$/, "");
         const html = `<!DOCTYPE html>${start}${root.getHTML({ shadowRoots: roots().slice(1) })}`;

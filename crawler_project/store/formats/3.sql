@@ -26,7 +26,8 @@ CREATE TABLE fetches (
     url_id INTEGER NOT NULL, number INTEGER NOT NULL, fetched_at TEXT NOT NULL,
     status INTEGER NOT NULL DEFAULT 0, reason TEXT, detail TEXT, sha256 TEXT NOT NULL DEFAULT '',
     bytes BIGINT NOT NULL DEFAULT 0, rendered INTEGER NOT NULL DEFAULT 0,
-    headers TEXT NOT NULL DEFAULT '[]', PRIMARY KEY (url_id, number)
+    headers TEXT NOT NULL DEFAULT '[]', is_private INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (url_id, number)
 );
 -- Each version's body, unless it is a file under pages/. The key has the URL in it, so that
 -- one worker alone writes a row.
@@ -43,7 +44,13 @@ CREATE TABLE readings (
 -- The links of each URL's latest reading
 CREATE TABLE links (
     id INTEGER PRIMARY KEY, followed INTEGER NOT NULL,
-    targets BLOB NOT NULL, roles BLOB NOT NULL, anchors TEXT NOT NULL
+    targets BLOB NOT NULL, roles BLOB NOT NULL, anchors TEXT NOT NULL, spellings TEXT
+);
+-- With assets or in a check: what each page or resource refers to, as of the fetch of that number.
+-- An asset's body is in `bodies`.
+CREATE TABLE referrals (
+    id INTEGER PRIMARY KEY, number INTEGER NOT NULL,
+    targets BLOB NOT NULL, mentions BLOB NOT NULL, anchors BLOB NOT NULL
 );
 
 -- Derived: each URL's latest version, and the verdict on it

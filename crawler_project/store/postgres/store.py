@@ -15,9 +15,10 @@ from crawler_project.store.postgres.connection import CRAWL_LOCK, NOW, PostgresD
 from crawler_project.store.postgres.registry import choose_crawl, live_workers, prepare_crawl
 from crawler_project.store.postgres.urls import SharedUrls
 from crawler_project.store.store import Store, Worker
+from crawler_project.store.urls import AGAIN_FIRST
 
 MESSAGES_AT_ONCE = 5000
-_COUNTERS = ("fetched", "revision", "new_links", "observations")
+_COUNTERS = ("fetched", "revision", "new_links", "assets", "observations")
 _SHARED_NOTES = (*_COUNTERS, "refresh", "rules", "rated")
 
 _ADD = """INSERT INTO meta VALUES (?, ?)
@@ -39,7 +40,7 @@ _CLAIM = f"""WITH free AS MATERIALIZED (
     SELECT id {_UNCLAIMED} AND (SELECT pg_try_advisory_xact_lock_shared({CRAWL_LOCK}))
     ORDER BY id LIMIT greatest(0, ({_SHARE}) - ?) FOR NO KEY UPDATE SKIP LOCKED
 ), put_back AS (
-    UPDATE urls SET state = 0, priority_class = {PriorityClass.INTERRUPTED}
+    UPDATE urls SET state = 0, priority_class = {AGAIN_FIRST}
     WHERE state = 1 AND host IN (SELECT id FROM free)
 ) UPDATE hosts SET worker = ? WHERE id IN (SELECT id FROM free) RETURNING id"""
 _MESSAGES = f"""SELECT id, message FROM inbox
@@ -55,8 +56,8 @@ UPDATE workers me SET tickets = ? + least(?, ceil(
     / greatest(1, (SELECT count(*) FROM workers WHERE hosts > 0))
 )) WHERE id = ? RETURNING tickets"""
 _HAS_WORK = """SELECT EXISTS (SELECT FROM inbox) OR EXISTS (SELECT FROM urls WHERE state = 1)
-OR (? AND EXISTS (SELECT FROM hosts h WHERE waiting AND problem IS NULL
-    AND (SELECT 1 FROM urls WHERE host = h.id AND state = 0 LIMIT 1) = 1))"""
+OR EXISTS (SELECT FROM hosts h WHERE waiting AND problem IS NULL AND (
+    SELECT max(priority_class) FROM urls WHERE host = h.id AND state = 0) >= ?)"""
 
 
 class Report(NamedTuple):
@@ -236,4 +237,5 @@ class SharedStore(Store):
 
     def has_work(self, *, within_budget: bool) -> bool:
         """Whether any worker has a URL in flight or in its inbox, or one that it may fetch."""
-        return bool(self._db.one(_HAS_WORK, (within_budget,)))
+        least = PriorityClass.LAST if within_budget else PriorityClass.RESOURCE
+        return bool(self._db.one(_HAS_WORK, (int(least),)))
