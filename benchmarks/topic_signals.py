@@ -26,6 +26,8 @@ from crawler_project.store.folder import Folder
 from crawler_project.topic import links, pages
 from crawler_project.topic.memory import Memory
 from crawler_project.topic.observation import read_observation
+from crawler_project.topic.profile import Profile
+from crawler_project.topic.relevance import Model
 
 
 @cache
@@ -64,7 +66,7 @@ def simulate(task, model):
     observations, out_links = site(task["folder"])
     ids = {observation.url: id_ for id_, observation in observations.items()}
     memory = Memory(task["topic"], None if model == "words" else encoder(model))
-    memory.examples = {ids[url] for url in task.get("examples", ())}
+    memory.marks = {ids[url]: True for url in task.get("examples", ())}
     waiting = deque({*memory.examples, ids.get(task.get("seed"), 1)})
     taken, relevance = set(waiting), {}
     while waiting:
@@ -83,6 +85,10 @@ def simulate(task, model):
         if best and not waiting and len(taken) < task["budget"]:
             waiting.append(best)
             taken.add(best)
+    profiles = [Profile.of(observations[id_]) for id_ in relevance]
+    linked = [[id_, *(target for target, _ in out_links[id_])] for id_ in relevance]
+    rated = Model([*relevance.values()], profiles, linked, has_a_model=model != "words")
+    relevance = dict(zip(relevance, rated.relevance({}), strict=True))
     wanted = {ids[url] for url in task["relevant"]}
     found, saved = taken & wanted, {id_ for id_, value in relevance.items() if value >= 0.5}
     kept = len(saved & wanted)

@@ -56,6 +56,10 @@ class LoginError(DowserError):
         )
 
 
+class FolderInUseError(DowserError):
+    """Another process has a crawl's folder locked."""
+
+
 class StoreLostError(DowserError):
     """The connection broke, or this worker's hosts went to others. Its leases are void."""
 

@@ -56,7 +56,8 @@ class Command(CrawlCommand):
             remark = changes.remark() or (not changes.nets and "Nothing has changed.")
             if remark:
                 say(remark, sys.stderr)
-            if left_out := changes.count_left_out():
+            left_out = 0 if options.json else changes.count_left_out()
+            if left_out:
                 pages = plural(left_out, "more page")
                 say(f"--all may list {pages}, for noise or what is not main text.", sys.stderr)
 

@@ -14,6 +14,8 @@ READING = (
     "status",
     "urls",
     "why",
+    "review",
+    "mark",
     "changes",
     "history",
     "watch",

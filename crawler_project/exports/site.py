@@ -15,7 +15,7 @@ from crawler_project.exports.site_names import ELSEWHERE, Names
 from crawler_project.exports.source import Source
 from crawler_project.model import StoredPage, header
 from crawler_project.page import media
-from crawler_project.page.copying import copy_page, copy_style_sheet
+from crawler_project.page.copying import copy_drawing, copy_page, copy_style_sheet
 from crawler_project.page.document import Document
 from crawler_project.page.references import text_of
 from crawler_project.page.slots import Use
@@ -71,6 +71,8 @@ class _Site:
             return self._page(document, name, is_rendered=saved.fetch.rendered)
         if document.media_type == media.CSS:
             return copy_style_sheet(document, partial(self._locate_in_a_sheet, name))
+        if document.media_type == _SVG:
+            return copy_drawing(document.body)
         if media.is_script(document.media_type) or media.is_plain_text(document.media_type):
             # No header tells its charset any more.
             return document.body if document.body.isascii() else _with_a_mark(document)

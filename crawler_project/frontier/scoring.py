@@ -24,7 +24,8 @@ class Scorer:
 
     def __init__(self, store: Store, order: Order, depth_priority: float = 0) -> None:
         self._store, self.order, self.depth_priority = store, order, depth_priority
-        self.new_examples: Callable[[], dict[int, Document]] = dict
+        self.marks: Callable[[], dict[int, bool]] = dict
+        self.document: Callable[[int], Document | None] = lambda id_: None
         self.blame = UserCode(f"The order {type(order).__name__}")
 
     def rescore(self, *nodes: Node) -> None:

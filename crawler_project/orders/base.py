@@ -29,8 +29,11 @@ class Graph(Protocol):
     def observations(self, after: int, most: int) -> Iterable[tuple[int, bytes]]:
         """The newest of what `visit` has returned, in any worker, with serial numbers."""
 
-    def new_examples(self) -> dict[int, "Document"]:
-        """Those of the user's example pages that have come in since the last call, by id."""
+    def marks(self) -> dict[int, bool]:
+        """By id, whether the user says that a page is relevant."""
+
+    def document(self, id_: int) -> "Document | None":
+        """A page that has been fetched and kept."""
 
 
 class Order:

@@ -6,11 +6,14 @@ from crawler_project.model import Node, Via
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import Pattern
 
+SURE = 0.9  # a page with a lower estimate waits, since later pages may change its rating
+
 
 class Verdict(NamedTuple):
     is_relevant: bool = True
     relevance: float | None = None
     follow: bool = True
+    profile: tuple[float, bytes] | None = None  # an estimate, and what it is rated by later
 
 
 class Judge:
@@ -28,7 +31,7 @@ class Judge:
         return self.judge(node, document)
 
     def reconsider(self, final: bool) -> dict[int, float]:
-        """This gives the relevance of those pages that it has made up its mind about."""
+        """This gives the estimates of those pages that it has made up its mind about."""
         return {}
 
 

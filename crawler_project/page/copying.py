@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.page.css import rewrite_css
 from crawler_project.page.document import Document
 from crawler_project.page.references import is_its_own, text_of
-from crawler_project.page.slots import Slot, Use, rewrite_imports, slots_in, use_of_link
+from crawler_project.page.slots import REFRESH, Slot, Use, rewrite_imports, slots_in, use_of_link
 from crawler_project.urls.address import without_route
 
 NOTHING = "data:,"  # in a style sheet, in place of a file that was not saved
@@ -22,6 +23,9 @@ _REMOVED_ATTRIBUTES = ("integrity", "crossorigin", "ping")
 _LAZY = {"data-original": "src", "data-lazy-src": "src", "data-src": "src", "data-srcset": "srcset"}
 _DOCTYPE = re.compile(r"\s*(?:(?:<\?[^>]*>|<!--.*?-->)\s*)*+(<!doctype[^>]*>)", re.I | re.S)
 _CHARSET_RULE = re.compile(r"""^@charset\s*["'][^"']*["']\s*;""")
+_MAY_REACH_OUT = re.compile(
+    rb"""script|\son\w+\s*=|(?:href|src)\s*=\s*["'](?!#|data:)|@import|url\((?!#)|foreignObject"""
+).search
 
 Locate = Callable[[str, Use], str | None]  # from a URL to the address of its copy, if it has one
 
@@ -61,6 +65,7 @@ def copy_page(
             link.remove(recursive=False)
     if not runs_scripts:
         _do_without_scripts(tree)
+    _offer_live_redirects(document, tree, locate)
     for slot in list(slots_in(tree)):
         if slot.syntax is not rewrite_imports and slot.use != Use.HINT:
             _put(slot, slot.rewritten(partial(_address, document, locate, slot)))
@@ -68,6 +73,17 @@ def copy_page(
         for node in tree.css(f"[{name}]"):
             del node.attrs[name]
     return Copy(document, tree)
+
+
+def _offer_live_redirects(document: Document, tree: LexborHTMLParser, locate: Locate) -> None:
+    """A page that sends its reader on to the live site gets a link instead."""
+    for slot in [slot for slot in slots_in(tree) if slot.use == Use.REDIRECT]:
+        found = REFRESH.match(slot.value)
+        url = document.resolve(found[1] or found[2] or found[3] or "") if found else None
+        if url and tree.body and not locate(url, Use.REDIRECT):
+            link = LexborHTMLParser(f'<p><a href="{escape(url)}">{escape(url)}</a>').css_first("p")
+            assert link
+            tree.body.insert_child(link)
 
 
 def _do_without_scripts(tree: LexborHTMLParser) -> None:
@@ -116,3 +132,30 @@ def set_text(node: LexborNode, text: str) -> None:
 def copy_style_sheet(sheet: Document, locate: Locate) -> bytes:
     text = rewrite_css(text_of(sheet), partial(_address, sheet, locate, None))
     return _CHARSET_RULE.sub("", text).encode("utf-8-sig", "replace")
+
+
+def copy_drawing(svg: bytes) -> bytes:
+    """Opened by itself, an SVG file may load and run things, and no policy can be put into it."""
+    from lxml import etree
+
+    parser = etree.XMLParser(recover=True, resolve_entities="internal")
+    root = etree.fromstring(svg, parser) if svg.strip() and _MAY_REACH_OUT(svg) else None
+    if root is None:
+        return svg
+    etree.strip_elements(root, "{*}script", "{*}iframe", "{*}meta", "{*}object", with_tail=False)
+    for element in root.iter(etree.Element):
+        tag = etree.QName(element).localname if element.tag.startswith("{") else element.tag
+        if tag == "style":
+            element.text = rewrite_css(element.text or "", _unless_elsewhere)
+        for name, value in element.items():
+            if name.startswith("on"):
+                del element.attrib[name]
+            elif name.endswith(("href", "src", "srcset", "poster")) and tag != "a":
+                element.set(name, _unless_elsewhere(value))
+            else:
+                element.set(name, rewrite_css(value, _unless_elsewhere))
+    return bytes(etree.tostring(root, encoding="utf-8"))
+
+
+def _unless_elsewhere(href: str) -> str:
+    return href if is_its_own(href, Use.ASSET) else NOTHING

@@ -49,7 +49,9 @@ _PREVIEWS = ("og:image", "twitter:image")
 # A URL may have commas inside it. Only those at its end, or after its descriptors, part two.
 _CANDIDATE = re.compile(r"([^\s,]\S*(?<!,))(?:,+(?=\s|$)|\s*([^,]*))", re.ASCII)
 _IMPORT = re.compile(
-    r"""((?:^|[;}/])\s*(?:import\s*|(?:import|export)\b[\w$*\s{},]{0,2000}?\bfrom\s*)["'])"""
+    r"""(?:^|(?<=[\s;]))(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))|"""  # a comment
+    r"""((?:^|(?<=[;}/]))[ \t]*"""
+    r"""(?:import\s*|(?:import|export)\b[\w$*\s{},]{0,2000}?\bfrom\s*)["'])"""
     r"""((?:\.{0,2}/|https?://)[^"'\s]+)""",
     re.MULTILINE,
 )
@@ -127,7 +129,7 @@ def addresses_in_srcset(value: str) -> list[str]:
 
 def rewrite_imports(script: str, replace: Replace) -> str:
     """These are a module's static imports. What it computes cannot be known without running it."""
-    return _IMPORT.sub(lambda found: found[1] + replace(found[2]), script)
+    return _IMPORT.sub(lambda each: each[1] + replace(each[2]) if each[2] else each[0], script)
 
 
 def _rewrite_refresh(value: str, replace: Replace) -> str:

@@ -65,8 +65,9 @@ class Check:
 def read_check(store: Store, *, running: bool = False) -> Check:
     findings: dict[str, Finding] = {}
     others: dict[str, bool] = {}  # whether each is fine, or else left out
-    pages = store.referrals.live_pages()
-    for source, mention, ruling in _judged_mentions(store, pages):
+    verdicts = Verdicts(store)
+    pages = store.referrals.live_pages(verdicts.began)
+    for source, mention, ruling in _judged_mentions(store, verdicts, pages):
         address = mention.address
         if ruling.verdict == Verdict.FINE or ruling.reason == Reason.SCOPE:
             others[address] = ruling.verdict == Verdict.FINE
@@ -95,9 +96,10 @@ def _finding(address: str, ruling: Ruling) -> Finding:
     return Finding(address, ruling.verdict, str(ruling.reason), ruling.detail, ends_at)
 
 
-def _judged_mentions(store: Store, pages: list[int]) -> Iterator[tuple[str, Mention, Ruling]]:
+def _judged_mentions(
+    store: Store, verdicts: Verdicts, pages: list[int]
+) -> Iterator[tuple[str, Mention, Ruling]]:
     """These are those of the pages, and then those of the style sheets that pages use."""
-    verdicts = Verdicts(store)
     for id_, url, source in store.queries.starting_points():
         mention = Mention(id_, url, "")
         yield source, mention, verdicts.on(mention)

@@ -11,6 +11,7 @@ from crawler_project.model import LinkRole, Node, Result, Role, State, StoredPag
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
 from crawler_project.reasons import GUESSES, describe
+from crawler_project.reports.topic_words import in_plain_words
 from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store
 from crawler_project.urls.address import normalise
@@ -35,6 +36,7 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
     count, backlinks = _backlinks(store, node, first_backlink)
     return {
         "url": node.url,
+        "in_words": in_plain_words(store, standing, page),
         "state": "undecided"
         if _is_undecided(store, page)
         else _WORDS.get(standing, standing.value),
@@ -68,7 +70,8 @@ def _about(page: StoredPage | None) -> dict[str, Any]:
 def _is_undecided(store: Store, page: StoredPage | None) -> bool:
     if page is None or page.is_listed or store.notes.order_name != "topic":
         return False
-    return (page.relevance or 0) >= store.notes.min_relevance
+    is_high_enough = (page.relevance or 0) >= store.notes.min_relevance
+    return is_high_enough and page.id not in store.ratings.marks()
 
 
 def _detail(store: Store, node: Node, page: StoredPage | None) -> str | None:
@@ -78,20 +81,16 @@ def _detail(store: Store, node: Node, page: StoredPage | None) -> str | None:
     if fetch and fetch.reason and node.has_links:
         return _("the last revisit failed: {reason}", reason=fetch.reason)
     if page:
-        return _remark_on(store, page)
+        return _remark_on(page)
     return sentence(fetch.detail) if fetch and fetch.detail else None
 
 
-def _remark_on(store: Store, page: StoredPage) -> str | None:
+def _remark_on(page: StoredPage) -> str | None:
     if page.reading.is_login_page:
         return _("it asks for a login")
-    if page.is_listed or store.notes.order_name != "topic":
-        return None
-    if page.is_view:
+    if page.is_view and not page.is_listed:
         return _("a view of the page that links to it, with nothing of its own")
-    if _is_undecided(store, page):
-        return _("it is rated again when the crawl ends")
-    return _("its relevance is below min_relevance, which is {bar}", bar=store.notes.min_relevance)
+    return None
 
 
 def find_url(store: Store, text: str) -> Node | None:

@@ -4,7 +4,6 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from crawler_project.model import Edge, Link, Node, State
 from crawler_project.orders.base import Order, Weight
@@ -48,8 +47,11 @@ class Replay:
         """Unless the order chooses among hosts, all share one queue."""
         return host if self._by_host else 0
 
-    def new_examples(self) -> dict[int, Any]:
+    def marks(self) -> dict[int, bool]:
         return {}
+
+    def document(self, id_: int) -> None:
+        return None
 
     def _node(self, id_: int, depth: int) -> Node:
         url, host = self._graph.pages[id_]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from crawler_project.details import Detail, root_of, value_in
-from crawler_project.model import Mention, Node, Result, Role, State, key_of
+from crawler_project.model import Fetch, Mention, Node, Result, Role, State, key_of
 from crawler_project.reasons import GONE, Reason, http_reason
 from crawler_project.store.store import Store
 from crawler_project.urls.address import is_a_route, without_route
@@ -43,6 +43,8 @@ class Ruling(NamedTuple):
 class Verdicts:
     def __init__(self, store: Store) -> None:
         self._store = store
+        # An answer from before this check began again says nothing of today.
+        self.began = max((each.started_at for each in store.changes.refreshes()), default="")
         self._accepted = {http_reason(status) for status in store.notes.accepted or ()}
         self._problems = {host.id: host.problem for host in store.hosts.all()}
         self._own_hosts = store.queries.crawled_hosts()
@@ -72,7 +74,7 @@ class Verdicts:
 
     def _or_its_stand_in(self, node: Node) -> Node:
         """A URL that is not to be crawled is checked by a probe, or saved as an asset."""
-        if node.is_page and node.state == State.REFUSED:
+        if node.is_page and (node.state == State.REFUSED or not self._todays_answer(node)):
             for role in Role.PROBE, Role.ASSET:
                 stand_in = self._store.urls.find(key_of(without_route(node.url), role))
                 if stand_in:
@@ -86,8 +88,12 @@ class Verdicts:
         problem = self._problems.get(node.host)
         if node.state < State.REFUSED and problem:
             return value_in(problem, "reason"), value_in(problem, "cause")
-        fetch = self._store.fetches.latest(node) if node.result != Result.NONE else None
+        fetch = self._todays_answer(node)
         return (fetch.reason, fetch.detail) if fetch else (Reason.NOT_REACHED, None)
+
+    def _todays_answer(self, node: Node) -> Fetch | None:
+        fetch = self._store.fetches.latest(node) if node.result != Result.NONE else None
+        return fetch if fetch and fetch.fetched_at >= self.began else None
 
     def _verdict(self, node: Node, reason: str | None, detail: str | None) -> Verdict:
         if reason is None or reason in _ANSWERED_WELL or reason in self._accepted:

@@ -46,9 +46,10 @@ class Backend:
     def write_body(self, outcome: Fetched) -> None:
         """Before its row commits. A shared crawl's bodies go in with their rows."""
 
-    def remove_files(self, files: list[str]) -> None:
-        """Of pages that are no longer saved."""
-        self._folder.remove_pages(files)
+    @property
+    def own_folder(self) -> Folder | None:
+        """This is where its pages' files are. A shared crawl's folder is only a copy."""
+        return None
 
     def list_page(self, outcome: Fetched) -> None:
         """After its row has committed."""
@@ -78,7 +79,11 @@ class LocalBackend(Backend):
         frontier.adopt_all()
 
     def body_of(self, page: StoredPage) -> bytes | None:
-        return self._folder.whole_body(page) if page.is_listed else super().body_of(page)
+        return self._folder.kept_bodies(self.store)(page)
+
+    @property
+    def own_folder(self) -> Folder:
+        return self._folder
 
     def write_body(self, outcome: Fetched) -> None:
         if outcome.replaces and outcome.replaces.fetch.sha256 != outcome.page.fetch.sha256:

@@ -21,6 +21,7 @@ class Fetched:
     previous: Previous | None = field(default=None, repr=False)
     likeness: Likeness = UNLIKE
     is_dropped: bool = False  # by a pipeline
+    profile: tuple[float, bytes] | None = field(default=None, repr=False)  # in a topic crawl
     referrals: Referrals | None = field(default=None, repr=False)  # if they are wanted
 
     @property

@@ -200,6 +200,7 @@ def _judged(lease: Lease, document: Document, reader: Reader, *, is_login_page: 
     page = StoredPage(node.id, node.url, turn.depth, turn.parent, fetch, reading, file, node.score)
     page.relevance, page.is_listed = verdict.relevance, verdict.is_relevant
     outcome = Fetched(page, document.body, links, _via(document, verdict, reader))
+    outcome.profile = verdict.profile
     if reader.checks or (reader.saves_assets and page.is_listed):
         outcome.referrals = read_referrals(
             document, links_too=reader.checks, is_rendered=fetch.rendered

@@ -126,6 +126,8 @@ class Recorder:
             turns.record_dropped_page(store, node, page.fetch)
             return
         turns.record_page(store, node, page, outcome.body, outcome.previous, outcome.likeness)
+        if outcome.profile:
+            store.ratings.put_profile(node.id, *outcome.profile)
         if outcome.referrals:
             number = page.fetch.number
             self._resources.attach(node, number, outcome.referrals, private=lease.private)

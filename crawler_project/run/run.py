@@ -35,8 +35,8 @@ from crawler_project.run.resources import catch_up_on_resources
 from crawler_project.run.selecting import apply_selectors
 from crawler_project.run.unrendered import catch_up_on_rendering
 from crawler_project.store import requeueing, turns
-from crawler_project.topic.examples import Examples
 from crawler_project.topic.listing import Listing
+from crawler_project.topic.marks import Marks
 from crawler_project.urls.address import TrackingFilter, hostname_of
 from crawler_project.urls.seeds import Seed, Seeds
 
@@ -111,9 +111,11 @@ class Run:
             Denials(config.logins),
         )
         self.outbox = Outbox(self.recorder)
-        self.listing = Listing(store, config.strategy.judge, self.backend.body_of)
         examples = [untrack(seed.url) for seed in config.strategy.examples]
-        self.scorer.new_examples = Examples(store, examples, self.backend.body_of).new
+        body_of, folder = self.backend.body_of, self.backend.own_folder
+        marks = Marks(store, examples, body_of)
+        self.scorer.marks, self.scorer.document = marks.current, marks.document
+        self.listing = Listing(store, config.strategy.judge, marks, body_of, folder)
 
     def _pace_for(self, host: str) -> Pace:
         slots = self._settings["DOWNLOAD_SLOTS"]
@@ -142,7 +144,7 @@ class Run:
                 requeueing.readmit(store, to_retry, self._settings["RETRY_AFTER_MAX"])
             for reason in GUESSES if self.config.arguments.everything else ():
                 store.urls.reopen(None, reason, None)
-        backend.remove_files(self.listing.begin())
+        self.listing.begin()
         self.intake.add_seeds(self.config.strategy.examples, PriorityClass.EXAMPLE)
         self.intake.add_seeds(self.config.seeds)
         self.rules.apply()

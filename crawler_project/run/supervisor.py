@@ -107,6 +107,8 @@ class Supervisor(Component):
             self._scorer.revise()
         if self._saving:
             return
+        if not self._outbox and self._listing.take_marks():
+            self._scorer.revise()
         for page in self._listing.next_to_save(final=final):
             page.is_listed = True
             self._outbox.offer(None, Fetched(page, self._rejected_body(page)))

@@ -12,9 +12,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from crawler_project.errors import DowserError, UsageError, disk_errors
+from crawler_project.errors import DowserError, FolderInUseError, UsageError, disk_errors
 from crawler_project.messages import _
-from crawler_project.model import StoredPage
+from crawler_project.model import BodyReader, StoredPage
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.files import replace, replacing, without_length_limit
 from crawler_project.store.snapshots import open_for_reading
@@ -76,7 +76,7 @@ class Folder:
             try:
                 self._lock.acquire(timeout=wait)
             except Timeout:
-                raise DowserError(
+                raise FolderInUseError(
                     f"Another process is already running in {self.path}, and has it locked. "
                     "Wait for it, or give another out."
                 ) from None
@@ -137,6 +137,16 @@ class Folder:
         with suppress(DamagedFileError):
             return self.body_of(page)
         return None
+
+    def kept_bodies(self, store: Store) -> BodyReader:
+        """The reader gives the body of a saved page, or of a rejected one."""
+
+        def body_of(page: StoredPage) -> bytes | None:
+            if page.is_listed:
+                return self.whole_body(page)
+            return store.versions.body(page.id, page.fetch.sha256)
+
+        return body_of
 
     def body_of_version(self, store: Store, url_id: int, sha256: str) -> bytes | None:
         """It is in the database, or else it is that of the page's file."""

@@ -81,7 +81,8 @@ class Pages:
 
     def rejected_from(self, relevance: float) -> list[int]:
         """A page that waits for a revisit is left out."""
-        sql = f"SELECT p.id FROM {_PAGES} WHERE {_REJECTED} AND {_AT_REST} AND relevance >= ?"
+        sql = f"""SELECT p.id FROM {_PAGES} WHERE {_REJECTED} AND {_AT_REST} AND relevance >= ?
+        AND p.id NOT IN (SELECT id FROM marks WHERE is_relevant = 0)"""
         return [id_ for (id_,) in self._db.run(sql, (relevance,))]
 
     def best_rejected(self, most: int) -> list[StoredPage]:
@@ -93,13 +94,12 @@ class Pages:
 
     def open_to_rating(self, ids: Collection[int]) -> dict[int, float]:
         """This gives the relevance of those among them that may yet be saved."""
-        sql = (
-            f"SELECT p.id, relevance FROM {_PAGES} WHERE p.id IN ? AND {_REJECTED} AND is_view = 0"
-        )
+        sql = f"""SELECT p.id, relevance FROM {_PAGES} WHERE p.id IN ? AND {_REJECTED}
+        AND is_view = 0 AND p.id NOT IN (SELECT id FROM marks)"""
         return dict(self._db.run(sql, (self._db.among(ids),))) if ids else {}
 
     def rate(self, relevance: Mapping[int, float]) -> None:
-        sql = "UPDATE pages SET relevance = ? WHERE id = ? AND is_listed = 0"
+        sql = "UPDATE pages SET relevance = ? WHERE id = ?"
         self._db.run_many(sql, [(value, id_) for id_, value in sorted(relevance.items())])
 
     def cut_by(self, reasons: Collection[str]) -> list[int]:

@@ -43,9 +43,12 @@ class Referrals:
         WHERE is_listed = 1 AND (r.id IS NULL OR r.number != p.number) ORDER BY p.id"""
         return [id_ for (id_,) in self._db.run(sql)]
 
-    def live_pages(self) -> list[int]:
-        sql = f"SELECT id FROM referrals JOIN urls USING (id) WHERE result = {Result.PAGE}"
-        return [id_ for (id_,) in self._db.run(f"{sql} ORDER BY id")]
+    def live_pages(self, since: str) -> list[int]:
+        """These have answered well since that moment."""
+        sql = f"""SELECT u.id FROM referrals r JOIN urls u ON u.id = r.id
+        JOIN fetches f ON f.url_id = u.id AND f.number = u.fetches
+        WHERE result = {Result.PAGE} AND f.reason IS NULL AND f.fetched_at >= ? ORDER BY u.id"""
+        return [id_ for (id_,) in self._db.run(sql, (since,))]
 
     def targets(self, id_: int) -> Sequence[int]:
         return unpack(self._db.one("SELECT targets FROM referrals WHERE id = ?", (id_,)) or b"")

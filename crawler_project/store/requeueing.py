@@ -74,6 +74,10 @@ def end_round(store: Store) -> None:
         return
     unreached = f"state != {State.DONE} AND {_IS_SAVED}"
     _fail_at_dead_hosts(store, unreached)
+    if store.notes.accepted is not None:  # a check must not pass an old answer off as today's
+        denied = f"reason = '{Reason.DENY}' AND result != {Result.NONE}"
+        store.fetches.add_failures(denied, Fetch(reason=Reason.DENY))
+        store.urls.update_all(f"SET fetches = fetches + 1 WHERE {denied}")
     skipped = store.urls.update_all(f"{_SET_DONE} WHERE {unreached} AND state = {State.QUEUED}")
     if skipped:
         tally["skipped"] = skipped

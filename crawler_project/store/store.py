@@ -18,6 +18,7 @@ from crawler_project.store.notes import Notes, Tally
 from crawler_project.store.observations import Observations
 from crawler_project.store.pages import Pages
 from crawler_project.store.queries import Queries
+from crawler_project.store.ratings import Ratings
 from crawler_project.store.referrals import Referrals
 from crawler_project.store.urls import Urls
 from crawler_project.store.versions import Versions
@@ -44,6 +45,7 @@ class Store:
         self.pages = Pages(db)
         self.changes = Changes(db)
         self.observations = Observations(db)
+        self.ratings = Ratings(db)
         self.learning = Learning(db)
         self.queries = Queries(db)
         self._editing = False

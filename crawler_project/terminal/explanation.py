@@ -1,9 +1,11 @@
 """What `why` found, in words."""
 
 from collections.abc import Iterator
+from textwrap import wrap
 from typing import Any
 
 BACKLINKS_SHOWN, PATH_ENDS = 15, 10
+WIDTH = 100  # characters
 
 
 def explanation(found: dict[str, Any]) -> Iterator[str]:
@@ -14,9 +16,11 @@ def explanation(found: dict[str, Any]) -> Iterator[str]:
             yield from (f"  {url}" for url in found["near_matches"])
         return
     yield found["url"]
+    if found["in_words"]:
+        yield from wrap(" ".join(found["in_words"]), WIDTH, break_on_hyphens=False)
     yield from (f"  {label + ':':<14}{value}" for label, value in facts(found) if value is not None)
     if found["score_parts"]:
-        yield f"Score {found['score']:.4g}:"
+        yield f"Score {found['score']:.4g}, which only sets the order of fetching:"
         yield from (f"  {part:>10.4g}  {name}" for name, part in found["score_parts"].items())
     yield from _path(found["path"])
     yield from _backlinks(found["backlinks"], found["backlink_count"], found["state"])

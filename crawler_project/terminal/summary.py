@@ -103,6 +103,8 @@ def _ways_to_look(status: Status, folder: Path) -> Iterator[tuple[object, ...]]:
     if status["saved"]:
         yield "search", folder, "your words"
         yield "serve", folder
+    if "model" in status["crawl"] and status["not_relevant"]:
+        yield "review", folder
     if status["assets"]:
         yield "export", folder, "--format", "site", "--to", Path(f"{folder}-site")
     if status["failed"]:

@@ -14,7 +14,6 @@ from crawler_project.topic.wording import Mentions, Wording
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
 
-TITLED = 0.8  # a title that is just the topic counts as naming it this often
 MAX_PAGES, MAX_EDGES = 300, 40_000  # which is why the cost of a page does not grow
 PAGE_TERMS, NAME_TERMS = 200, 12
 CONTEXT = 10  # words on each side of a link, or of a mention
@@ -51,7 +50,7 @@ class Memory:
         self.wording, self.encoder = Wording(topic), encoder
         self.topic_vector = encoder([topic])[0] if encoder and topic else None
         self.pages: list[Page] = []
-        self.examples: set[int] = set()  # the ids of pages that the user says are relevant
+        self.marks: dict[int, bool] = {}  # by id: whether the user says that a page is relevant
         self.targets = Targets([])
         self.frequency = np.zeros(TERMS)  # pages that have had each term
         self.seen = 0
@@ -59,6 +58,10 @@ class Memory:
         # topic's own words are common, and must not count as dull for that.
         self._background, self._background_size = np.zeros(TERMS), 0.0
         self.similarity = np.zeros((0, 0))  # the cosine of each two pages, and 0 with itself
+
+    @property
+    def examples(self) -> set[int]:
+        return {id_ for id_, is_relevant in self.marks.items() if is_relevant}
 
     def digest(self, observation: Observation) -> Page:
         """A page as it would be remembered, without its links."""
@@ -70,14 +73,10 @@ class Memory:
         vector = (
             None if observation.vector is None else np.array(observation.vector, dtype=np.float32)
         )
-        title = terms(observation.title)
-        label = max(self.wording.share(title), target.named)
         is_chinese = 10 * sum(map(len, filter(words.is_cjk, words.split(observation.lead)))) > len(
             observation.lead
         )
-        mentions = self.wording.mentions(tokens, label)
-        if self.wording.share(title) == 1 and self.wording.strength[title].all():
-            mentions = mentions._replace(often=max(mentions.often, TITLED))
+        mentions = self.wording.mentions(tokens, observation.title, target.named)
         return Page(target, tokens, mentions, nearby, vector, is_chinese != self.wording.is_chinese)
 
     def learn(self, observation: Observation) -> None:
@@ -164,12 +163,12 @@ class Memory:
 
     @property
     def are_examples(self) -> Floats:
-        return np.array([page.target.id in self.examples for page in self.pages], dtype=float)
+        return np.array([self.marks.get(page.target.id, False) for page in self.pages], float)
 
     def named_like_examples(self) -> Floats:
         """For each target, its share of the words that the examples' names have and few others."""
         targets = self.targets
-        names = [page.target.name for page in self.pages if page.target.id in self.examples]
+        names = [page.target.name for page in self.pages if self.marks.get(page.target.id)]
         if not names:
             return np.zeros(len(targets))
         found, counts = np.unique(np.concatenate(names), return_counts=True)

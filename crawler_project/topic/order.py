@@ -10,17 +10,18 @@ from crawler_project.errors import UsageError
 from crawler_project.guards.yields import JUNK
 from crawler_project.model import Edge, Node
 from crawler_project.orders.base import ExplainedScores, Graph
-from crawler_project.orders.judges import Judge, Verdict, is_wanted_image
+from crawler_project.orders.judges import SURE, Judge, Verdict, is_wanted_image
 from crawler_project.page.document import Document
 from crawler_project.topic import pages
 from crawler_project.topic.links import Prospects
 from crawler_project.topic.memory import MAX_PAGES, Encoder, Memory
 from crawler_project.topic.observation import Observation, read_observation
+from crawler_project.topic.profile import Profile
 
 MAX_TOPIC = 500  # characters
-SURE = 0.9  # a page below this waits, since later pages may change its rating
 STILL_ITSELF = 0.5  # the share of its words with which a changed page keeps its rating
 MAX_UNWEIGHED = 8
+MAX_RECALLED = 100  # marked pages that are read again, to steer by
 SHORTLIST = 24  # the best links, whose scores in the queue are always fresh
 UNSCORED = -100.0
 
@@ -52,22 +53,28 @@ class Topic(ExplainedScores, Judge):
 
     def judge(self, node: Node, document: Document) -> Verdict:
         observation = self._unsaved[node.id] = self._read(node.id, document)
+        mark = self._memory.marks.get(node.id)
+        if mark is not None:
+            return Verdict(mark, float(mark))
         if is_wanted_image(node, document):
             relevance = self._relevance().get(node.parent or 0, 0.0)
             return Verdict(relevance >= self.min_relevance, relevance)
         relevance = round(pages.first_look(self._memory, self._memory.digest(observation)), 3)
-        return Verdict(relevance >= max(self.min_relevance, SURE), relevance)
+        profile = relevance, Profile.of(observation).pack()
+        return Verdict(relevance >= max(self.min_relevance, SURE), relevance, profile=profile)
 
     def judge_again(
         self, node: Node, document: Document, before: Document | None, was: float
     ) -> Verdict:
-        relevance = self.judge(node, document).relevance or 0.0
+        verdict = self.judge(node, document)
+        if node.id in self._memory.marks:
+            return verdict
         if before:
             now = set(self._unsaved[node.id].tokens)
             then = set(read_observation(node.id, before).tokens)
             if len(now & then) >= STILL_ITSELF * len(then):
                 return Verdict(True, was)
-        return Verdict(relevance >= self.min_relevance, relevance)
+        return verdict._replace(is_relevant=(verdict.relevance or 0) >= self.min_relevance)
 
     def _read(self, id_: int, document: Document) -> Observation:
         observation = read_observation(id_, document)
@@ -104,17 +111,21 @@ class Topic(ExplainedScores, Judge):
         return 1 + self._serial // 100
 
     def revise(self, graph: Graph) -> None:
-        memory, examples = self._memory, graph.new_examples()
-        memory.examples.update(examples)
+        memory, marks = self._memory, graph.marks()
+        has_news, new = marks != memory.marks, marks.keys() - memory.marks.keys()
+        memory.marks = dict(marks)
         for serial, data in graph.observations(self._serial, 2 * MAX_PAGES):
             if memory.is_full():
                 self._forget_some()
             memory.learn(Observation.unpack(data))
             self._serial, self._unweighed = serial, self._unweighed + 1
-        for id_ in examples.keys() - self._relevance().keys():  # fetched long ago
-            memory.learn(self._read(id_, examples[id_]))
+        for id_ in sorted(new - self._relevance().keys())[:MAX_RECALLED]:  # fetched long ago
+            document = graph.document(id_)
+            if document:
+                memory.learn(self._read(id_, document))
         # One more page changes little once there are many, and weighing is the main cost.
-        if examples or self._unweighed >= min(1 + self._serial // 150, MAX_UNWEIGHED):
+        is_due = self._unweighed >= min(1 + self._serial // 150, MAX_UNWEIGHED)
+        if memory.pages and (has_news or is_due):
             self._store_scores(graph, Prospects(memory, pages.rate(memory)))
             self._unweighed = 0
 

@@ -1,4 +1,4 @@
-"""How relevant each remembered page is. docs/topics.md explains the signals."""
+"""The learner's estimate of each remembered page, by which the crawl steers."""
 
 import numpy as np
 
@@ -33,8 +33,8 @@ Signals = dict[str, Floats | float]
 
 def first_look(memory: Memory, page: Page) -> float:
     """By what a page says, before it has been compared with any other."""
-    chance = _chance(_weighed(memory, WEIGHTS, _own_signals(memory, [page])))
-    return float(np.maximum(chance, _dwells_on_it([page]))[0])
+    own = chance(_weighed(memory, WEIGHTS, _own_signals(memory, [page])))
+    return float(np.maximum(own, _dwells_on_it([page]))[0])
 
 
 def rate(memory: Memory) -> Floats:
@@ -48,10 +48,11 @@ def rate(memory: Memory) -> Floats:
         _weighed(memory, WEIGHTS, signals),
         np.maximum(examples, _dwells_on_it(memory.pages)),
     )
-    relevance = np.maximum(_chance(first), examples)
+    ceiling = np.array([memory.marks.get(page.target.id, True) for page in memory.pages], float)
+    relevance = np.clip(chance(first), examples, ceiling)
     for _ in range(ROUNDS):
         signals = _likeness(memory, relevance) | {"doubt": 1.0, "first look": first}
-        relevance = np.maximum(_chance(_weighed(memory, AMONG_OTHERS, signals)), floor)
+        relevance = np.clip(chance(_weighed(memory, AMONG_OTHERS, signals)), floor, ceiling)
     for page, value in zip(memory.pages, relevance.tolist(), strict=True):
         page.relevance = value
     return relevance
@@ -76,7 +77,7 @@ def _own_signals(memory: Memory, pages: list[Page]) -> Signals:
 def _dwells_on_it(pages: list[Page]) -> Floats:
     """A page that keeps naming the topic is relevant, however unlike the others it is."""
     _, _, often, early = np.array([page.mentions for page in pages]).T
-    return _chance(8 * often + 2 * early - 7)
+    return chance(8 * often + 2 * early - 7)
 
 
 def _likeness(memory: Memory, relevance: Floats) -> Signals:
@@ -111,6 +112,5 @@ def _weighed(memory: Memory, weights: dict[str, tuple[float, float]], signals: S
     return np.asarray(sum(weights[name][column] * value for name, value in signals.items()))
 
 
-def _chance(log_odds: Floats) -> Floats:
-    chance: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
-    return chance
+def chance(log_odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))

@@ -1,6 +1,7 @@
 """The application: what holds for every request, and the routes that search."""
 
 import re
+import secrets
 from contextlib import closing
 from ipaddress import ip_address
 from typing import Any
@@ -17,12 +18,12 @@ from crawler_project.reasons import describe
 from crawler_project.reports.differences import marked_lines
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
-from crawler_project.web import language, reports, saved_copy, saved_look
+from crawler_project.web import language, reports, review, saved_copy, saved_look
 from crawler_project.web.request import Paging, chosen_crawl, engine, whole_number
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
-    "connect-src 'self'; form-action 'self'; base-uri 'none'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _PROBLEMS = {
     404: _("There is no such page."),
@@ -34,7 +35,7 @@ routes = Blueprint("dowser", __name__)
 
 def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
     app = Flask(__name__)
-    app.config.update(ENGINE=engine, LOCAL_ONLY=local_only)
+    app.config.update(ENGINE=engine, LOCAL_ONLY=local_only, TOKEN=secrets.token_hex())
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= {
         "number": "{:,}".format,
@@ -51,7 +52,7 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
         "describe": describe,
         "max_query": MAX_LENGTH,
     }
-    for blueprint in routes, reports.routes, saved_copy.routes, saved_look.routes:
+    for blueprint in routes, reports.routes, review.routes, saved_copy.routes, saved_look.routes:
         app.register_blueprint(blueprint)
     return app
 
@@ -73,7 +74,7 @@ def _meaning(reason: str) -> str:
 def _stay_in_the_crawl(endpoint: str, values: dict[str, Any]) -> None:
     if len(engine().crawls) == 1:
         values.pop("crawl", None)
-    elif endpoint.startswith(("reports.", "saved_copy.", "saved_look.")):
+    elif endpoint.startswith(("reports.", "review.", "saved_copy.", "saved_look.")):
         values.setdefault("crawl", request.args.get("crawl"))
 
 

@@ -27,9 +27,8 @@ def test_it_introduces_itself(tmp_path):
     assert "Did you mean status?" in dowser("staus", status=2)
     usage = dowser("crawl", "--help")
     assert usage.count("scrapy crawl") == 0
-    assert all(
-        flag in usage for flag in [*map(flag_of, DECLARATIONS), "--delay", "--logfile", "-O"]
-    )
+    flags = map(flag_of, DECLARATIONS.keys() - {"check", "accept"})  # which are the command check's
+    assert all(flag in usage for flag in [*flags, "--delay", "--logfile", "-O"])
 
 
 @pytest.mark.parametrize(
@@ -148,7 +147,7 @@ def test_urls_checks_links(site, checked):
         "target": None,
         "linked_from": [
             {"url": site.url, "anchor": "Broken"},
-            {"url": f"{site.origin}/a", "anchor": "Moved"},
+            {"url": f"{site.origin}/a", "anchor": "Moved", "address": f"{site.origin}/old"},
         ],
     }
     assert urls("--reason", "timeout", "--exit-code") == "0 URLs.\n"

@@ -40,6 +40,7 @@ def sites(new_site, crawl):
         <link rel=stylesheet href="{cdn.url}style?v=1" integrity=sha256-x crossorigin>
         <h1>Lava</h1><p>{prose(1, 150)}</p><img id=a srcset="/a,1.png 1x"><img id=b src=/lost.png>
         <svg><use id=icon href="/icons.svg#i"/></svg><iframe src="{cdn.url}frame"></iframe>
+        <object data=/busy.svg></object><meta http-equiv=refresh content="0;url={cdn.url}away">
         <a href="/old?utm_source=x#end">Onward</a> <a href="/refused#x">Live</a>
         <script src=/plain.js></script><script type=module src=/main.js></script>"""
     site.add_redirect("/old", "/CON?q=a%2Fb:c")
@@ -50,6 +51,8 @@ def sites(new_site, crawl):
     )
     site.add_file("/a,1.png", png(7), "image/png")
     site.add_file("/icons.svg", SPRITE, "image/svg+xml")
+    busy = f'<image href="{cdn.url}inner"/><script>fetch("{cdn.url}beacon")</script><symbol'
+    site.add_file("/busy.svg", SPRITE.replace("<symbol", busy), "image/svg+xml")
     script = f'document.body.dataset.plain = "火"; new Image().src = "{cdn.url}beacon"'
     site.add_file("/plain.js", script, "application/javascript; charset=utf-8")
     site.add_file(
@@ -78,6 +81,7 @@ def test_the_copy_opens_with_no_server(sites, crawl, page, tmp_path):
     assert page.evaluate("[document.compatMode, icon.getBBox().width]") == ["BackCompat", 9]
     assert any(url.endswith("/bg.png") for url in loaded)
     expect(page.get_by_text("Live")).to_have_attribute("href", f"{site.url}refused#x")
+    expect(page.get_by_role("link", name="away")).to_have_attribute("href", f"{cdn.url}away")
     page.get_by_text("Onward").click()
     expect(page).to_have_url(re.compile("^file:.*#end$"))
     expect(page.get_by_role("heading", name="火山")).to_have_css("color", RED)

@@ -13,6 +13,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.frontier.intake import Intake
 from crawler_project.frontier.linker import Linker
 from crawler_project.frontier.pace import Pace
+from crawler_project.frontier.resources import Resources
 from crawler_project.frontier.scoring import Scorer
 from crawler_project.guards.guard import Guard, Policy
 from crawler_project.model import Fetch, Link, LinkRole, Reading, StoredPage
@@ -47,7 +48,8 @@ class Run:
             Guard(store, Policy()),
             lambda: self.now,
         )
-        self.record = Recorder(store, self.frontier, linker, intake, None, None, Health()).record
+        others = None, None, Health(), Resources(store, linker)
+        self.record = Recorder(store, self.frontier, linker, intake, *others).record
         self.frontier.adopt_all()
 
     def lease(self):

@@ -47,5 +47,7 @@ def test_a_srcset_keeps_the_commas_inside_its_urls(candidates):
 
 def test_the_imports_of_a_module():
     script = """import"./a.js";import{b as c}from'../b.js'\nexport * from "/c.js"
-        import d from "package"; alert('You may import "./e.js"')"""
+        import d from "package"; alert('You may import "./e.js"') // import "./f.js"
+        /*
+        import "./g.js" */"""
     assert found_by(rewrite_imports, script) == ["./a.js", "../b.js", "/c.js"]

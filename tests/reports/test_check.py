@@ -146,6 +146,8 @@ def test_a_finished_check_begins_again(site, new_site, tmp_path, request, shared
     site.add_page("/a", text="<p id=new>")
     other.routes = {"/mended": html("Here")}
     assert verdicts(findings(*given), other) == {"/soon-gone": MISSING}
+    denied = findings(*given, "--deny", "gone|/a$", status=0)
+    assert [each["reason"] for each in denied.values()] == ["deny", "deny"]
 
 
 def test_it_leaves_nothing_behind(site, tmp_path):

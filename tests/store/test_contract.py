@@ -36,6 +36,8 @@ from crawler_project.store.pages import Pages
 from crawler_project.store.postgres import connection
 from crawler_project.store.postgres.store import Report, SharedStore
 from crawler_project.store.queries import Queries, Standing
+from crawler_project.store.ratings import Ratings
+from crawler_project.store.referrals import Referrals
 from crawler_project.store.store import Store
 from crawler_project.store.urls import Urls
 from crawler_project.store.versions import Versions
@@ -123,13 +125,14 @@ def stay(store, name, reason=None):
 
 def test_this_suite_calls_all_that_the_store_offers():
     parts = Store, Urls, Hosts, Fetches, Versions, Pages, Links, Queries, Changes, Observations
-    parts += Learning, Inbox, SharedStore, turns, requeueing
+    parts += Learning, Referrals, Ratings, Inbox, SharedStore, turns, requeueing
     offered = {n for part in parts for n, f in vars(part).items() if inspect.isfunction(f)}
     within = {"reload", "close", "forget", "trim", "flush", "activate", "update_all", "request_of"}
     within |= {"parent_of", "opened", "insert", "add_failures", "rank_revisits", "forgive", "tally"}
     within |= {"keep_body", "keep_newest", "drop_unused_bodies", "replace", "clear", "among"}
     within |= {
         "dataclass",
+        "unpack",
         "timestamp",
         "value_in",
         "begin_refresh",
@@ -179,7 +182,7 @@ def test_take_keeps_the_budget_and_put_back_frees_it(open_store):
         store.urls.attach(store.urls.find(url("a1")), b"request", False)
     record(store, "a0")
     work(store, budget=2)
-    assert take(store, "a1", 2) == (1, url("a0"), None, b"request")
+    assert take(store, "a1", 2) == (1, url("a0"), None, b"request", None)
     assert take(store, "a2", 2, in_flight=1) is None
     with store.edit():
         store.urls.put_back([seed.host])
@@ -231,7 +234,7 @@ def test_a_rejected_page_is_kept_rated_saved_and_withdrawn(open_store):
     saved, rejected = record(store, "a0"), record(store, "a1", b"kept", is_listed=False)
     assert store.pages.open_to_rating([saved.id, rejected.id]) == {rejected.id: 0.25}
     with store.edit():
-        store.pages.rate({rejected.id: 0.75, saved.id: 0.75})
+        store.pages.rate({rejected.id: 0.75, saved.id: 0.375})
     assert store.pages.rejected_from(0.5) == [rejected.id]
     assert store.pages.saved_below(0.5) == [saved.id]
     (page,) = store.pages.best_rejected(9)
@@ -315,7 +318,7 @@ def test_refused_urls_reopen_and_those_put_off_are_lifted(open_store):
     queue(store, "a1", "a2", "a3", parent=seed.id)
     record(store, "a0", links=["a1", "a2"])
     refuse(store, "a1", "kind", "a/*")
-    link = (url("a2"), "a2", 0)
+    link = Link(url("a2"), "a2")
     assert store.links.leading_to(store.urls.find(url("a2")))[:2] == (url("a0"), link)
     assert store.queries.skipped() == [("kind", "a/*", 1, url("a1"))]
     assert [name(node) for node in store.urls.with_reasons(["kind"])] == ["a1"]
@@ -580,7 +583,7 @@ def test_what_pages_refer_to_and_their_assets(open_store):
     assert referrals.assets() == [referrals.asset(sheet.id)] == [(sheet.id, url("b1"), fetch)]
     assert (referrals.answer(sheet.id), referrals.asset_totals()) == (fetch, (1, 5))
     assert list(referrals.mentions([page.id])) == [(page.id, [mention])]
-    assert (referrals.targets(page.id), referrals.live_pages()) == ((sheet.id,), [page.id])
+    assert (referrals.targets(page.id), referrals.live_pages("")) == ((sheet.id,), [page.id])
     assert [referrals.anchors(id_) for id_ in (page.id, sheet.id)] == [(["top"], True), None]
     assert sorted(referrals.packed()[0]) == [page.id, sheet.id]
     assert store.queries.starting_points() == [(page.id, page.url, "")]
@@ -591,3 +594,22 @@ def test_what_pages_refer_to_and_their_assets(open_store):
         referrals.forget_pages()
         assert store.urls.update_all("SET hops = 1 WHERE id IN ?", store.urls.among_ids([lost.id]))
     assert referrals.unread_pages() == [page.id]
+
+
+def test_profiles_and_marks(open_store):
+    first, second = queue(store := open_store(), "a0", "a1")
+    record(store, "a0")
+    record(store, "a1", is_listed=False)
+    ratings = store.ratings
+    with store.edit():
+        ratings.put_profile(first.id, 0.25, b"words")
+        ratings.put_profile(second.id, 0.25, b"others")
+        ratings.mark({first.id: True, second.id: False})
+        ratings.mark({first.id: None})
+        ratings.estimate({first.id: 0.75, second.id: 0.75})
+    assert ratings.marks() == {second.id: False}
+    assert [(page.estimate, page.profile) for page in ratings.kept()] == [
+        (0.75, b"words"),
+        (0.25, b"others"),
+    ]
+    assert (ratings.profile(first.id), store.pages.rejected_from(0)) == (b"words", [])

@@ -90,9 +90,7 @@ def test_the_learners_memory_is_bounded():
     observations = [(n, observation(n)) for n in range(2 * memory.MAX_PAGES)]
     learner = Topic({}, "lava", None)
     learner.revise(
-        SimpleNamespace(
-            observations=lambda *_: observations, reweigh=lambda _: [], new_examples=dict
-        )
+        SimpleNamespace(observations=lambda *_: observations, reweigh=lambda _: [], marks=dict)
     )
     assert len(learner._memory.pages) <= memory.MAX_PAGES + 1
     assert len(learner._memory.targets) == 6 * len(learner._memory.pages)

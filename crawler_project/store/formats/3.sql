@@ -71,6 +71,12 @@ CREATE TABLE changes (
 
 -- What the topic learner has taken from each page
 CREATE TABLE observations (id INTEGER PRIMARY KEY, observation BLOB NOT NULL);
+-- What a page's relevance is computed from: the learner's estimate, and the page's words
+CREATE TABLE profiles (
+    id INTEGER PRIMARY KEY, estimate DOUBLE PRECISION NOT NULL, profile BLOB NOT NULL
+);
+-- The user's own verdicts
+CREATE TABLE marks (id INTEGER PRIMARY KEY, is_relevant INTEGER NOT NULL, marked_at TEXT NOT NULL);
 -- What the guards have learnt of each host, and the hashes of what its latest pages showed
 CREATE TABLE learning (host INTEGER PRIMARY KEY, state TEXT NOT NULL);
 CREATE TABLE seen (

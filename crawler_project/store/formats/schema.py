@@ -9,7 +9,7 @@ from crawler_project.store.database import Database
 FORMAT = 3
 
 TABLES = """meta hosts urls requests fetches bodies readings links pages changes observations
-refreshes referrals learning seen inbox""".split()
+refreshes referrals profiles marks learning seen inbox""".split()
 
 
 def create_tables(db: Database) -> None:

@@ -42,7 +42,7 @@ _COPIES = (
     "WHERE key NOT IN ('unsorted_requests', 'shells', 'listing')",
     "hosts (id, name, trusted, ready_at) SELECT id, name, trusted, ready_at FROM old_hosts",
     "requests SELECT id, request FROM old_requests",
-    "links SELECT id, followed, targets, kinds, anchors FROM old_links",
+    "links SELECT id, followed, targets, kinds, anchors, NULL FROM old_links",
     "observations SELECT id, lesson FROM old_lessons",
     "bodies SELECT id, sha256, 'identity', body FROM old_bodies JOIN old_pages USING (id)",
     f"pages SELECT id, {LATEST}, file, score, relevance, 1 - held, 0 FROM old_pages",

@@ -10,7 +10,7 @@ from crawler_project.store.postgres.reader import SharedReader
 from crawler_project.store.store import Store
 
 WAIT_FOR_FOLDER = 600  # workers on one machine may copy to the same folder, in turn
-_NOT_IN_A_FILE = """WHERE NOT EXISTS (SELECT FROM pages WHERE id = url_id) OR EXISTS (
+_NOT_IN_A_FILE = """WHERE NOT EXISTS (SELECT 1 FROM pages WHERE id = url_id) OR EXISTS (
     SELECT 1 FROM readings r JOIN fetches f ON f.url_id = r.url_id AND f.number = r.number
     WHERE r.url_id = bodies.url_id AND f.sha256 = bodies.sha256 AND NOT EXISTS (
         SELECT 1 FROM pages p WHERE p.id = r.url_id AND p.number = r.number AND is_listed = 1))"""
