@@ -29,7 +29,8 @@ def search():
         dowser(crawl, seed, max_pages="none")
         usage = command("search", crawl.out, "ArrayList")
         size = sum(path.stat().st_size for path in (crawl.out / "index").rglob("*")) / 1e6
-        (index,) = Engine(crawl.out, encoder := _SamplingEncoder()).crawls.values()
+        (index,) = Engine(crawl.out).crawls.values()
+        index.embed(encoder := _SamplingEncoder(), None)
         show(
             f"{len(crawl.lines):,} pages in {index.searchers[SECTIONS].num_docs:,} sections: "
             f"{usage.cpu:.0f} CPU-s, {usage.wall:.0f} s, {size:.0f} MB"
@@ -52,14 +53,16 @@ class _SamplingEncoder:
 
     def __init__(self):
         self._encode = real = load_encoder("embeddings", vars(settings))
-        self.kind, self.name, self.size = real.kind, real.name, real.size
+        self.fingerprint, self.size = real.fingerprint, real.size
         self.count = self.cpu = 0
 
-    def __call__(self, texts):
+    def in_windows(self, texts):
         began = time.process_time()
-        vectors = self._encode(texts[:2])
-        self.count, self.cpu = self.count + len(vectors), self.cpu + time.process_time() - began
-        return np.resize(vectors, (len(texts), self.size))
+        owners, vectors = self._encode.in_windows(texts[:1])
+        self.cpu += time.process_time() - began
+        self.count += 1
+        repeats = len(texts)
+        return np.repeat(np.arange(repeats), len(owners)), np.tile(vectors, (repeats, 1))
 
 
 def _milliseconds(port, query):

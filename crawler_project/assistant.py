@@ -1,6 +1,7 @@
 """Lets an assistant search and read crawls, by the Model Context Protocol. It never fetches."""
 
 from contextlib import closing
+from heapq import nlargest
 from itertools import takewhile
 from threading import Lock
 from typing import Any
@@ -16,6 +17,7 @@ from crawler_project.page.parts import parts_of
 from crawler_project.page.sections import Section, anchor_for
 from crawler_project.page.selectors import Selectors
 from crawler_project.page.slots import Use
+from crawler_project.search.crawl_index import CrawlIndex
 from crawler_project.search.engine import Engine
 from crawler_project.store.copies import Copies
 from crawler_project.urls.address import is_a_route, normalise
@@ -29,6 +31,7 @@ except ImportError:
     raise MissingExtraError("mcp", "mcp") from None
 
 PART = 20_000  # characters
+TOP_PAGES = 20
 
 
 def create_server(engine: Engine) -> MCPServer:
@@ -38,6 +41,7 @@ def create_server(engine: Engine) -> MCPServer:
         Lock(),
     )
     tool = server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+    found_in: dict[str, str] = {}  # a crawl's name, by the URL of a hit
 
     @tool
     def search(query: str, limit: int = 10) -> dict[str, Any]:
@@ -49,18 +53,35 @@ def create_server(engine: Engine) -> MCPServer:
         try:
             with refreshing:
                 engine.refresh()
-            return engine.search(query, limit).as_json()
+            results = engine.search(query, limit)
+            found_in.update((hit.url, hit.crawl) for hit in results.hits)
+            return results.as_json()
         except DowserError as error:
             raise ToolError(str(error)) from None
 
     @tool
-    def read(url: str, part: int = 1) -> str:
-        """Gives a saved page as Markdown, or one section of it if the URL has a #fragment.
+    def outline(url: str | None = None, crawl: str | None = None) -> dict[str, Any]:
+        """Lists a saved page's sections, each with its `link`.
 
-        A long text comes in parts, and each says how to get the next.
+        With no `url`, it lists the crawls and their most important pages.
         """
         try:
-            markdown = _markdown(*_document(engine, url), _anchor_in(url))
+            if not url:
+                return {"crawls": list(map(_top_pages, _crawls(engine, crawl)))}
+            return _outline(*_document(_crawls(engine, crawl or found_in.get(_page_of(url))), url))
+        except (DowserError, UnreadableError) as error:
+            raise ToolError(f"Cannot read {url or crawl}: {error}") from None
+
+    @tool
+    def read(url: str, part: int = 1, crawl: str | None = None) -> str:
+        """Gives a saved page as Markdown, or one section of it if the URL has a #fragment.
+
+        A long text comes in parts, and each says how to get the next. If several crawls have
+        the page, `crawl` chooses one; by default it is the one in which search last found it.
+        """
+        try:
+            crawls = _crawls(engine, crawl or found_in.get(_page_of(url)))
+            markdown = _markdown(*_document(crawls, url), _anchor_in(url))
         except (DowserError, UnreadableError) as error:
             raise ToolError(f"Cannot read {url}: {error}") from None
         parts = list(parts_of(markdown, PART)) or [""]
@@ -79,9 +100,38 @@ def _anchor_in(url: str) -> str:
     return "" if is_a_route(fragment) else unquote(fragment)
 
 
-def _document(engine: Engine, url: str) -> tuple[Document, Selectors]:
-    address = normalise(url.strip()) or ""
-    for index in engine.crawls.values():
+def _page_of(url: str) -> str:
+    return normalise(url.strip()) or ""
+
+
+def _crawls(engine: Engine, name: str | None) -> list[CrawlIndex]:
+    if name and name not in engine.crawls:
+        raise DowserError(f"no crawl is called {name}. There are: {', '.join(engine.crawls)}.")
+    return [engine.crawls[name]] if name else list(engine.crawls.values())
+
+
+def _top_pages(index: CrawlIndex) -> dict[str, Any]:
+    ranks = index.manifest.importance
+    with closing(index.folder.read()) as store:
+        pages = filter(None, map(store.pages.get, nlargest(TOP_PAGES, ranks, ranks.__getitem__)))
+        top = [{"url": page.url, "title": page.reading.title} for page in pages]
+    return {"crawl": index.name, "size": index.size, "pages": top}
+
+
+def _outline(document: Document, selectors: Selectors) -> dict[str, Any]:
+    article = read_article(document, selectors)
+    if article is None:
+        raise DowserError(f"it is {document.media_type}, which has no text.")
+    places = dict.fromkeys(
+        (s.heading, len(s.headings), article.link_to(s)) for s in article.sections
+    )
+    sections = [{"section": name, "level": level, "link": link} for name, level, link in places]
+    return {"url": document.url, "title": article.title, "sections": sections}
+
+
+def _document(crawls: list[CrawlIndex], url: str) -> tuple[Document, Selectors]:
+    address = _page_of(url)
+    for index in crawls:
         with closing(index.folder.read()) as store:
             page = Copies(store).find(address, Use.LINK)
             selectors = Selectors(**store.notes.selectors)

@@ -23,7 +23,11 @@ def test_an_assistant_searches_and_reads(site, crawl):
             async def read(url, **more):
                 return (await client.call_tool("read", {"url": url, **more})).content[0].text
 
-            assert {tool.name for tool in (await client.list_tools()).tools} == {"search", "read"}
+            tools = {tool.name for tool in (await client.list_tools()).tools}
+            assert tools == {"search", "read", "outline"}
+            (listed,) = (await client.call_tool("outline", {})).structured_content["crawls"]
+            outline = await client.call_tool("outline", {"url": listed["pages"][0]["url"]})
+            assert all(each["link"] for each in outline.structured_content["sections"])
             found = await client.call_tool("search", {"query": "basalt", "limit": 1})
             (hit,) = found.structured_content["hits"]
             assert await read(hit["link"]) == "## Basalt\n\nDark.\n\n### Uses\n\nRoads."

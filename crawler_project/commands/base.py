@@ -136,8 +136,8 @@ class SearchCommand(CrawlCommand):
             help="a setting, such as EMBEDDINGS_MODEL=FOLDER",
         )
 
-    def open_engine(self, options: Namespace) -> "Engine":
+    def open_engine(self, options: Namespace, *, waits: bool = True) -> "Engine":
         from crawler_project.terminal.indexing import open_engine
 
         settings = self.settings_with(options.set) if options.model != "words" else {}
-        return open_engine(options.out, options.model, settings)
+        return open_engine(options.out, options.model, settings, waits=waits)

@@ -32,18 +32,18 @@ class Command(CrawlCommand):
             raise UsageError("Give the URLs to mark. review lists the most doubtful ones.")
         crawl = TopicCrawl(options.out, options.name)
         with crawl.review() as review:
-            ids = [_id_of(review.store, url) for url in options.urls]
+            ids = [_id_of(review.store, url, forgets=options.forget) for url in options.urls]
         say(crawl.mark(dict.fromkeys(ids, None if options.forget else options.relevant)))
 
 
-def _id_of(store: Store, url: str) -> int:
+def _id_of(store: Store, url: str, *, forgets: bool) -> int:
     from crawler_project.reports.explain import find_url
 
-    node = find_url(store, url)
+    node = find_url(store, url) if url.strip() else None
     node = node and store.urls.end_of(node)
-    if node is None or node.result != Result.PAGE:
+    if node is None or not (forgets or node.result == Result.PAGE):
+        advice = "" if forgets else " To fetch one that is on topic, use resume --examples."
         raise UsageError(
-            f"The crawl has no page at {hide_passwords(url)}, so nothing was marked. "
-            "To fetch a page that is on topic, give it to resume with --examples."
+            f"The crawl has no page at {hide_passwords(url)!r}, so nothing was marked.{advice}"
         )
     return node.id

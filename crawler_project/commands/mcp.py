@@ -9,5 +9,8 @@ class Command(SearchCommand):
 
     def execute(self, options: Namespace) -> None:
         from crawler_project.assistant import create_server
+        from crawler_project.search.following import follow_with_vectors
 
-        create_server(self.open_engine(options)).run("stdio")
+        engine = self.open_engine(options, waits=False)
+        follow_with_vectors(engine)
+        create_server(engine).run("stdio")

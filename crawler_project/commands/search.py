@@ -51,6 +51,8 @@ class Command(SearchCommand):
                 say(f"    {' › '.join(place)}")
             say(f"    {hit.link}")
             _show("    ", hit.marked_snippet)
+            for passage in hit.more:
+                say(f"      › {passage.section or hit.title}  {passage.link}")
             say("")
         shown = f"; {len(results.hits)} shown" if results.total > len(results.hits) else ""
         if results.total and not results.hits:

@@ -22,7 +22,7 @@ class Command(SearchCommand):
         if not 0 <= options.port <= 65535:
             raise UsageError("--port must be from 0 to 65535.")
         with listen(options.host, options.port) as listener:
-            engine = self.open_engine(options)
+            engine = self.open_engine(options, waits=False)
             host = f"[{options.host}]" if ":" in options.host else options.host
             url = f"http://{host}:{listener.getsockname()[1]}/"
             say(f"Search {plural(engine.size, 'page')} at {url} (Ctrl-C stops it)")

@@ -1,13 +1,15 @@
 """Turns texts into unit vectors, as the mean of a sentence model's last layer."""
 
+import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 from numpy.typing import NDArray
 
 from crawler_project.embeddings import SETTINGS, runtimes
@@ -18,21 +20,55 @@ Vector = NDArray[np.float32]
 ONNX, SAFETENSORS = "onnx/model_quantized.onnx", "model.safetensors"
 VOCABULARY, CONFIG = "tokenizer.json", "config.json"
 MAX_TOKENS, BATCH = 128, 16
+_UNRELATED = (
+    "piano",
+    "The bus to the airport leaves every hour.",
+    "how to sew on a button",
+    "Copper conducts heat better than steel does.",
+    "The court will hear the appeal in spring.",
+)
 _NEEDS = {"embeddings": "onnxruntime", "multilingual": "ctranslate2"}
 
 
 class Encoder:
-    def __init__(self, kind: str, name: str, run: runtimes.Runtime, vocabulary: str) -> None:
+    def __init__(self, kind: str, weights: str, run: runtimes.Runtime, vocabulary: str) -> None:
         from tokenizers import Tokenizer
 
-        self.kind, self.name, self._run = kind, name, run
+        self.kind, self._weights, self._run = kind, weights, run
         self._tokenizer = Tokenizer.from_file(vocabulary).compile()
         self.size = self(["a"]).shape[1]
 
     def __call__(self, texts: Sequence[str]) -> Vector:
-        starts = [text[: 12 * MAX_TOKENS].encode(errors="replace").decode() for text in texts]
-        encoded = self._tokenizer.encode_batch(starts, padding=None, truncation=None)
-        rows = [[*ids[:-1][: MAX_TOKENS - 1], ids[-1]] for ids in (list(e.ids) for e in encoded)]
+        """This gives a vector for the start of each text."""
+        return self._embed_all([self._windows(text[: 12 * MAX_TOKENS])[0] for text in texts])
+
+    def in_windows(self, texts: Sequence[str]) -> tuple[list[int], Vector]:
+        """This gives a vector for each stretch of each text, and the text that each is of."""
+        windows = [(n, row) for n, text in enumerate(texts) for row in self._windows(text)]
+        return [n for n, _ in windows], self._embed_all([row for _, row in windows])
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Vectors that other weights have made are of no use, whatever the model is called."""
+        with open(self._weights, "rb") as file:
+            return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+    @cached_property
+    def unrelated(self) -> float:
+        """This is the cosine of two texts that have nothing in common. Models differ much in it."""
+        vectors = self(_UNRELATED)
+        return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
+
+    def _windows(self, text: str) -> list[list[int]]:
+        """The last may overlap the one before. Each has the model's opening and closing token."""
+        whole = text.encode(errors="replace").decode()
+        (encoded,) = self._tokenizer.encode_batch([whole], padding=None, truncation=None)
+        opening, *ids, closing = encoded.ids
+        size = MAX_TOKENS - 2
+        starts = [*range(0, len(ids) - size, size), max(0, len(ids) - size)]
+        return [[opening, *ids[start : start + size], closing] for start in starts]
+
+    def _embed_all(self, rows: list[list[int]]) -> Vector:
         order = sorted(range(len(rows)), key=lambda i: len(rows[i]))  # so that little is padding
         batches = (order[i : i + BATCH] for i in range(0, len(order), BATCH))
         vectors = np.concatenate([self._embed([rows[i] for i in batch]) for batch in batches])
@@ -63,7 +99,7 @@ def load_encoder(kind: str, settings: Mapping[str, Any], threads: int = 1) -> En
             run = runtimes.onnx(find(ONNX), threads)
         else:
             run = runtimes.bert(find(SAFETENSORS), find(CONFIG), threads)
-        return Encoder(kind, name, run, find(VOCABULARY))
+        return Encoder(kind, find(weights), run, find(VOCABULARY))
     except Exception as error:  # the hub, the runtime and the tokenizer each have their own
         raise _cannot_load(kind, name, weights, error) from None
 

@@ -47,6 +47,11 @@ class Copy:
             else:
                 head.insert_child(node)
 
+    def add_to_body(self, markup: str) -> None:
+        added = LexborHTMLParser(markup).css_first("body > *")
+        if self.tree.body and added:
+            self.tree.body.insert_child(added)
+
     def html(self) -> str:
         # The parser would shorten the doctype, on which a browser's layout depends.
         doctype = _DOCTYPE.match(self.document.source())
@@ -65,25 +70,24 @@ def copy_page(
             link.remove(recursive=False)
     if not runs_scripts:
         _do_without_scripts(tree)
-    _offer_live_redirects(document, tree, locate)
+    copy = Copy(document, tree)
+    _offer_live_redirects(copy, locate)
     for slot in list(slots_in(tree)):
         if slot.syntax is not rewrite_imports and slot.use != Use.HINT:
             _put(slot, slot.rewritten(partial(_address, document, locate, slot)))
     for name in _REMOVED_ATTRIBUTES:
         for node in tree.css(f"[{name}]"):
             del node.attrs[name]
-    return Copy(document, tree)
+    return copy
 
 
-def _offer_live_redirects(document: Document, tree: LexborHTMLParser, locate: Locate) -> None:
+def _offer_live_redirects(copy: Copy, locate: Locate) -> None:
     """A page that sends its reader on to the live site gets a link instead."""
-    for slot in [slot for slot in slots_in(tree) if slot.use == Use.REDIRECT]:
+    for slot in [slot for slot in slots_in(copy.tree) if slot.use == Use.REDIRECT]:
         found = REFRESH.match(slot.value)
-        url = document.resolve(found[1] or found[2] or found[3] or "") if found else None
-        if url and tree.body and not locate(url, Use.REDIRECT):
-            link = LexborHTMLParser(f'<p><a href="{escape(url)}">{escape(url)}</a>').css_first("p")
-            assert link
-            tree.body.insert_child(link)
+        url = copy.document.resolve(found[1] or found[2] or found[3] or "") if found else None
+        if url and not locate(url, Use.REDIRECT):
+            copy.add_to_body(f'<p><a href="{escape(url)}">{escape(url)}</a>')
 
 
 def _do_without_scripts(tree: LexborHTMLParser) -> None:

@@ -183,6 +183,8 @@ class Recorder:
     def _follow_redirect(self, lease: Lease, node: Node, hop: Redirected, target: Node) -> None:
         is_own_request = bool(node.request)
         if target is not node:
+            if node.has_links:
+                self._store.ratings.pass_on(node.id, target.id)
             detail = Detail.REDIRECT_WITH_COOKIE if hop.set_cookie else Detail.REDIRECT
             fetch = replace(_answer(lease), status=hop.status, detail=detail.of(status=hop.status))
             self._no_page(lease, node, Result.REDIRECTED, fetch, counted=False)

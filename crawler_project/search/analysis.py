@@ -9,6 +9,16 @@ from crawler_project.language.memo import Memo
 
 # Names such as std::vector, os.path and pg_dump, which mean more than their parts.
 COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++)+")
+# Operators, flags and starred names, which are terms as they are spelt
+SYMBOL = re.compile(
+    r"(?<![\w-])--?[A-Za-z][\w-]{0,40}|(?<![\w*])\*\*?[A-Za-z_]\w{0,40}|"
+    r"(?<![-:=<>!*/&|+%^~@?#])[-:=<>!*/&|+%^~@?#]{2,3}(?![-:=<>!*/&|+%^~@?#])",
+    re.ASCII,
+)
+# A model's name, which people write with its hyphens or without
+MODEL = re.compile(
+    r"(?<![\w-])(?=[\w-]{0,40}\d)(?=[\d-]{0,40}[A-Za-z])[^\W_]++(?:-[^\W_]++)+", re.ASCII
+)
 STRADDLING = "|"
 _JOINT = re.compile(r"(::|[._])")
 _TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
@@ -21,7 +31,7 @@ class Terms(NamedTuple):
     """Each is a string of terms parted by spaces."""
 
     sequence: str  # stems and single CJK characters, in order, for phrases
-    extras: str  # CJK words and bigrams, the parts of camel case, and joined names
+    extras: str  # CJK words and bigrams, the parts of camel case, joined names and symbols
     forms: str  # the words as they are spelt, for prefixes and typos
 
     @property
@@ -62,9 +72,26 @@ def joined_pairs(compound: str) -> list[str]:
     return ["".join(parts[i : i + 3]) for i in range(0, len(parts) - 2, 2)]
 
 
+def symbol_term(symbol: str) -> str:
+    return f"~{symbol}"
+
+
+def without_hyphens(model: str) -> str:
+    return words.stem(model.replace("-", ""))
+
+
+def _punctuated_terms(chunk: str) -> list[str]:
+    found = [pair for compound in COMPOUND.findall(chunk) for pair in joined_pairs(compound)]
+    return [
+        *found,
+        *map(symbol_term, SYMBOL.findall(chunk)),
+        *map(without_hyphens, MODEL.findall(chunk)),
+    ]
+
+
 def _analyse_chunk(chunk: str) -> Terms:
     found = words.split(chunk)
-    pairs = (pair for compound in COMPOUND.findall(chunk) for pair in joined_pairs(compound))
+    pairs = [] if chunk.isalnum() else _punctuated_terms(chunk)
     return Terms(
         " ".join(map(_SEQUENCE.__getitem__, found)),
         " ".join([*filter(None, map(_EXTRAS.__getitem__, found)), *pairs]),
@@ -86,7 +113,8 @@ def analyse(text: str) -> Terms:
 
 
 def name_key(text: str) -> str:
-    return "_" * text.startswith("_") + "".join(map(words.fold, words.split(text[:200])))
+    found = list(map(words.fold, words.split(text[:200])))
+    return "_" * text.startswith("_") + "".join(found[found[:1] == ["the"] :])
 
 
 def names_in_title(title: str) -> set[str]:

@@ -25,9 +25,7 @@ class Found(NamedTuple):
 
 
 class CrawlIndex:
-    def __init__(
-        self, name: str, folder: Folder, encoder: "Encoder | None", progress: Progress | None
-    ) -> None:
+    def __init__(self, name: str, folder: Folder, progress: Progress | None) -> None:
         self.name, self.folder = name, folder
         self.manifest = update_index(folder, progress)
         self._pages, self._sections = (
@@ -38,13 +36,17 @@ class CrawlIndex:
             part: Vocabulary([searcher]) for part, searcher in self.searchers.items()
         }
         self.vectors: Vectors | None = None
-        if encoder:
-            from crawler_project.search import vectors
+        self.is_embedded = False  # or else its vectors are those of an earlier moment, if any
 
-            every = self.sections(tantivy.Query.all_query(), self._sections.num_docs)
-            wanted = {found.key: found.address for found in every if found.key}
-            self.vectors = vectors.Vectors(folder.index / VECTORS, encoder)
-            self.vectors.update(wanted, lambda key: self.shown(wanted[key]).meaning, progress)
+    def embed(self, encoder: "Encoder", progress: Progress | None) -> None:
+        """Searches go on meanwhile, with the vectors that there were."""
+        from crawler_project.search.vectors import Vectors
+
+        every = self.sections(tantivy.Query.all_query(), self._sections.num_docs)
+        wanted = {found.key: found.address for found in every if found.key}
+        vectors = Vectors(self.folder.index / VECTORS, encoder)
+        vectors.update(wanted, lambda key: self.shown(wanted[key]).meaning, progress)
+        self.vectors, self.is_embedded = vectors, True
 
     @property
     def size(self) -> int:

@@ -1,6 +1,6 @@
 """Answers queries from a crawl, or from a folder of crawls as if they were one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from crawler_project.search.crawl_index import CrawlIndex
 from crawler_project.search.indexer import Progress, crawl_version
 from crawler_project.search.matching import Matcher
 from crawler_project.search.query import Query, parse_query
-from crawler_project.search.ranking import POOL, Ranked, Ranking
+from crawler_project.search.ranking import MORE, POOL, Ranked, Ranking
 from crawler_project.search.schema import PAGES
 from crawler_project.search.snippets import Marked, marked, snippet
 from crawler_project.search.vocabulary import Vocabulary
@@ -22,6 +22,16 @@ if TYPE_CHECKING:
     from crawler_project.embeddings.encoder import Encoder
 
 MAX_LIMIT, MAX_PAGE = 1000, 100_000
+
+
+@dataclass
+class Passage:
+    """A further section of a hit's page"""
+
+    link: str
+    section: str
+    snippet: str
+    marked_snippet: Marked = field(repr=False)
 
 
 @dataclass
@@ -36,10 +46,12 @@ class Hit:
     id: int = field(repr=False)
     marked_title: Marked = field(repr=False)
     marked_snippet: Marked = field(repr=False)
+    more: list[Passage] = field(default_factory=list, repr=False)
 
     def as_json(self) -> dict[str, Any]:
         names = "url", "title", "snippet", "score", "link", "section", "crawl"
-        return {name: getattr(self, name) for name in names}
+        more = [{"link": p.link, "section": p.section, "snippet": p.snippet} for p in self.more]
+        return {name: getattr(self, name) for name in names} | {"more": more}
 
 
 @dataclass
@@ -65,13 +77,30 @@ def check_paging(limit: int, page: int) -> None:
 class Engine:
     """Threads may search while one of them calls `refresh`."""
 
-    def __init__(
-        self, path: Path, encoder: "Encoder | None" = None, progress: Progress | None = None
-    ) -> None:
-        self.path, self.encoder = path, encoder
+    def __init__(self, path: Path, progress: Progress | None = None) -> None:
+        self.path = path
+        self.encoder: Encoder | None = None
         self.crawls: dict[str, CrawlIndex] = {}
         self.skipped: dict[str, str] = {}  # why, by a damaged crawl's name
+        self._embedding = _("Search by meaning is starting, so only the words were searched.")
         self.refresh(progress)
+
+    def embed(self, progress: Progress | None = None) -> None:
+        """This brings the vectors up to date, if it has an encoder."""
+        for index in self.crawls.values():
+            if self.encoder and not index.is_embedded:
+                index.embed(self.encoder, progress or self._note_progress)
+
+    def _note_progress(
+        self, doing: str, items: Iterable[Any], count: int, unit: str
+    ) -> Iterator[Any]:
+        for done, item in enumerate(items):
+            self._embedding = _(
+                "Only the words were searched, since {done:,} of {count:,} sections are embedded.",
+                done=done,
+                count=count,
+            )
+            yield item
 
     def refresh(self, progress: Progress | None = None) -> None:
         own = Folder(self.path)
@@ -85,7 +114,8 @@ class Engine:
                     index.manifest.crawl,
                     index.manifest.revision,
                 ):
-                    index = CrawlIndex(name, folder, self.encoder, progress)
+                    former, index = index, CrawlIndex(name, folder, progress)
+                    index.vectors = former.vectors if former else None
                 crawls[name] = index
             except DowserError as error:
                 if not inside:
@@ -101,8 +131,23 @@ class Engine:
     def size(self) -> int:
         return sum(index.size for index in self.crawls.values())
 
-    def search(self, text: str, limit: int = 10, page: int = 1, *, meaning: bool = True) -> Results:
+    def highlights(self, text: str, crawl: CrawlIndex) -> set[str]:
+        """These are the terms that a snippet would mark."""
+        return Matcher(crawl.vocabulary[PAGES], parse_query(text)).highlights
+
+    def search(
+        self,
+        text: str,
+        limit: int = 10,
+        page: int = 1,
+        *,
+        meaning: bool = True,
+        crawl: str | None = None,
+    ) -> Results:
+        """A `crawl:` in the query goes before `crawl`."""
         query = parse_query(text)
+        if crawl and not (query.crawls or query.is_blank):
+            query.crawls = [crawl]
         check_paging(limit, page)
         indexes = self._chosen(query)
         results = Results()
@@ -115,7 +160,7 @@ class Engine:
         self, indexes: list[CrawlIndex], query: Query, limit: int, page: int, *, meaning: bool
     ) -> Results:
         matcher = Matcher(Vocabulary([index.searchers[PAGES] for index in indexes]), query)
-        model = self._model_for(query, matcher) if meaning else "words"
+        model = self._model_for(indexes, query, matcher) if meaning else "words"
         nearest = self._nearest(indexes, query) if model != "words" else {}
         ranking = Ranking(indexes, matcher, nearest, model, page * limit)
         shown = ranking.pages[(page - 1) * limit : page * limit]
@@ -125,8 +170,11 @@ class Engine:
             results.notes.append(_("No page found has all of these words."))
         return results
 
-    def _model_for(self, query: Query, matcher: Matcher) -> str:
+    def _model_for(self, indexes: list[CrawlIndex], query: Query, matcher: Matcher) -> str:
         model = self.encoder.kind if self.encoder else "words"
+        if self.encoder and not all(index.vectors for index in indexes):
+            matcher.notes.append(self._embedding)
+            return "words"
         if model == "embeddings" and any(map(words.is_cjk, words.split(query.text))):
             matcher.notes.append(
                 _(
@@ -147,7 +195,9 @@ class Engine:
             )
 
     def _chosen(self, query: Query) -> list[CrawlIndex]:
-        crawls = self.crawls
+        crawls, in_any_case = self.crawls, {name.casefold(): name for name in self.crawls}
+        for typed in query.crawls, query.excluded_crawls:
+            typed[:] = [n if n in crawls else in_any_case.get(n.casefold(), n) for n in typed]
         for name in {*query.crawls, *query.excluded_crawls} - {*crawls, *self.skipped}:
             raise UsageError(
                 _(
@@ -172,4 +222,14 @@ def _hit(ranking: Ranking, ranked: Ranked, matcher: Matcher) -> Hit:
     passage = snippet(shown.text, matcher.highlights, matcher.query.phrases)
     place = shown.link, shown.heading, ranked.index.name, ranked.page.id
     title = marked(shown.title, matcher.highlights)
-    return Hit(shown.url, shown.title, passage.text, ranked.score, *place, title, passage)
+    hit = Hit(shown.url, shown.title, passage.text, ranked.score, *place, title, passage)
+    seen = {(shown.link, shown.heading)}
+    for section in ranking.good_sections(ranked):
+        other = ranked.index.shown(section.address)
+        if (other.link, other.heading) not in seen:
+            seen.add((other.link, other.heading))
+            passage = snippet(other.text, matcher.highlights, matcher.query.phrases)
+            hit.more.append(Passage(other.link, other.heading, passage.text, passage))
+        if len(hit.more) == MORE:
+            break
+    return hit

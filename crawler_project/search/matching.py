@@ -12,10 +12,12 @@ from crawler_project.language import regional, words
 from crawler_project.messages import _
 from crawler_project.search import analysis
 from crawler_project.search.query import Query
+from crawler_project.search.regions import as_the_pages_say
 from crawler_project.search.schema import FURNITURE, SCHEMA, Standing, all_of, any_of, phrase, term
 from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
 
 MAX_REPAIRS = 5
+COMMONPLACE, MANY_TITLES = 0.05, 20  # a share of all pages, and a number
 SHORT = 3  # words; up to here, the pages that have them all come first
 PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
 SECTION_FIELDS = {"title": 0.3, "headings": 0.65}  # its title has the headings above it too
@@ -26,10 +28,14 @@ CHARACTER = 1.1  # one character of a Chinese word
 FEEDBACK, FEEDBACK_WORDS = 0.6, 10  # words that the best answers share
 AGAIN, AGAIN_CHINESE = 0.75, 0.5  # what a word counts in each field beyond its best one
 REGIONAL = 1.2  # the other region's word for the same thing
+OWN_REGION = 0.3  # the query's own wording, where the pages have the other region's
+SYMBOL, KEYWORD_PHRASE = 1.0, 0.6  # an operator or a flag; "with statement", side by side
 BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as characters
 
 # Pages seldom ask questions, so these would count as rare and telling.
 _QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
+_ARTICLES = ("the", "a", "an")
+_ASKING = "how what why when where which who is are can do does should i my".split()
 
 
 def _has(text: str) -> Q:
@@ -73,7 +79,13 @@ class Matcher:
         self._loose: defaultdict[tuple[str, tuple[str, ...]], float] = defaultdict(float)
         self._related: dict[tuple[str, tuple[str, ...]], float] = {}
         self._known: list[bool] = []
+        self.stems: list[str] = []  # of its telling words, but for Chinese ones
+        self._models: dict[str, str] = {}  # a whole name without its hyphens, by each part
         self._length = self._repairs = 0
+        self.has_symbols = False
+        self.names: list[str] = []  # its Chinese runs as the pages word them, where that differs
+        typed = [word.lower() for word in words.split(query.text)]
+        self._is_a_question = len(typed) > SHORT and typed[0] in _ASKING
         self._loosen_phrases()
         for text in query.phrases:
             self._add_text(text, repair=False)
@@ -87,12 +99,26 @@ class Matcher:
 
     @property
     def is_short(self) -> bool:
-        return self._length <= SHORT
+        return self._length <= SHORT and not self._is_a_question
 
     @property
     def known_share(self) -> float:
         """Of its words, which are few if the query is in another language than the pages."""
         return sum(self._known) / max(len(self._known), 1)
+
+    @property
+    def is_english(self) -> bool:
+        return bool(self.stems) and not any(map(words.is_cjk, words.split(self.query.text)))
+
+    def rarities(self) -> list[float]:
+        return [_rarity(self._pages, "body", (stem,)) for stem in self.stems]
+
+    @property
+    def is_commonplace(self) -> bool:
+        """Its one word is on many pages, so a section of that name is nothing special."""
+        is_one_word = len(words.split(self.query.text)) == len(self.stems) == 1
+        in_titles = self._pages.count("title", self.stems[0]) if is_one_word else 0
+        return in_titles > max(COMMONPLACE * self._pages.size, MANY_TITLES)
 
     def phrases(self) -> list[Q]:
         return list(map(_in_order, self.query.phrases))
@@ -171,7 +197,11 @@ class Matcher:
 
     def _add_text(self, text: str, *, repair: bool) -> None:
         found = words.split(text)
-        telling = [word for word in found if words.fold(word) not in words.STOP_WORDS] or found
+        keywords = self._add_keywords(found)
+        stops = words.STOP_WORDS - keywords
+        telling = [word for word in found if words.fold(word) not in stops] or found
+        self._add_symbols(text)
+        self._add_models(text)
         folded = list(dict.fromkeys(map(words.fold, telling)))
         runs = list(filter(words.is_cjk, folded))
         for run in _without_question_words(runs):
@@ -181,6 +211,43 @@ class Matcher:
                 self._add_word(word, BESIDE_CHINESE if runs else 1.0, repair=repair)
         self._add_compounds(text)
         self._add_neighbours(found)
+
+    def _add_keywords(self, found: list[str]) -> set[str]:
+        """A stop word is a name in "with statement" and in "what is a for loop"."""
+        folded, keywords = list(map(words.fold, found)), set()
+        for place, (word, following) in enumerate(pairwise(folded)):
+            opens = place == 0 and len(folded) <= SHORT and word not in _ASKING
+            is_named = opens or (place > 0 and folded[place - 1] in _ARTICLES)
+            is_a_stop_word = word in words.STOP_WORDS and word not in _ARTICLES
+            if (
+                is_named
+                and is_a_stop_word
+                and self._pages.matches(_in_order(f"{word} {following}"))
+            ):
+                keywords.add(word)
+                if not words.is_cjk(following):
+                    self._loose["body", (word, words.stem(following))] += KEYWORD_PHRASE
+        return keywords
+
+    def _add_symbols(self, text: str) -> None:
+        for symbol in dict.fromkeys(analysis.SYMBOL.findall(text)):
+            spelt = analysis.symbol_term(symbol)
+            stands_alone = symbol in text.split() or symbol[-1].isalnum()
+            if stands_alone and self._pages.has(spelt):
+                self._words.append(_has(spelt))
+                self._clues.append(_has(spelt))
+                self._scores["extras", spelt] += SYMBOL
+                self.highlights.add(spelt)
+                self.has_symbols = True
+
+    def _add_models(self, text: str) -> None:
+        for name in analysis.MODEL.findall(text):
+            joined = analysis.without_hyphens(name)
+            if self._pages.has(joined):
+                self._models |= dict.fromkeys(name.lower().split("-"), joined)
+                self._scores["body", joined] += 1
+                self._loose["extras", (joined,)] += CAMEL_PART
+                self.highlights.add(joined)
 
     def _add_compounds(self, text: str) -> None:
         for name in analysis.COMPOUND.findall(text):
@@ -197,9 +264,12 @@ class Matcher:
 
     def _add_word(self, word: str, weight: float, *, repair: bool) -> None:
         stems = {words.stem(word)}
-        if repair and not self._pages.has(words.stem(word)) and self._repairs < MAX_REPAIRS:
+        whole = {self._models[word]} if word in self._models else set()
+        is_known = any(map(self._pages.has, stems | whole))
+        if repair and not is_known and self._repairs < MAX_REPAIRS:
             stems = set(map(words.stem, self._repaired(word))) or stems
-        self._add_wanted(any_of(map(_has, stems)), any(map(self._pages.has, stems)))
+        self._add_wanted(any_of(map(_has, stems | whole)), any(map(self._pages.has, stems | whole)))
+        self.stems += sorted(stems - {*self.stems})
         self._clues.append(self._words[-1])
         self.highlights |= stems
         for stem in stems:
@@ -231,16 +301,28 @@ class Matcher:
     def _add_run(self, run: str) -> None:
         parts = regional.segment(run)
         telling = [part for part in parts if part not in words.CHINESE_STOP_WORDS] or parts
-        for pair in words.bigrams(run):
-            self._scores["extras", pair] += 1
-            self._scores["extras", analysis.STRADDLING + pair] += 1
-        for character in set("".join(telling)):
-            self._scores["body", character] += CHARACTER if len(run) > 1 else 1.0
+        usual = as_the_pages_say(run, self._pages)
+        if usual:
+            self._score_run(usual, 1 - OWN_REGION)
+            self.names.append(usual)
+        self._score_run(run, OWN_REGION if usual else 1)
         clues = self._clues_in(run, parts, telling)
         for part in telling:
             self._add_chinese_word(part)
         self.highlights.update(clues)
         self._clues += map(_has, clues)
+
+    def _score_run(self, run: str, weight: float) -> None:
+        parts = regional.segment(run)
+        telling = [part for part in parts if part not in words.CHINESE_STOP_WORDS] or parts
+        for pair in words.bigrams(run):
+            self._scores["extras", pair] += weight
+            self._scores["extras", analysis.STRADDLING + pair] += weight
+        for character in set("".join(telling)):
+            self._scores["body", character] += weight * (CHARACTER if len(run) > 1 else 1.0)
+        for word in telling:
+            if len(word) > 1:
+                self._scores["extras", word] += weight
 
     def _clues_in(self, run: str, parts: list[str], telling: list[str]) -> list[str]:
         pairs = filter(self._pages.has, analysis.pairs_of(run, parts))
@@ -256,7 +338,6 @@ class Matcher:
         forms = any_of(map(_has_chinese, [word, *others]))
         self._add_wanted(forms, bool(others) or self._pages.has(word))
         if len(word) > 1:
-            self._scores["extras", word] += 1
             self._clues.append(forms)
         for other in others:
             for pair in words.bigrams(other):

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from crawler_project.errors import UsageError
 from crawler_project.language import words
 from crawler_project.messages import _
+from crawler_project.search.analysis import SYMBOL
 from crawler_project.urls.address import normalise
 
 MAX_LENGTH = 1000
 
 _PART = re.compile(
     r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w|[+#]))(?=[\w"“]))?"""  # -m is an option, as typed
-    r"""(?:(?<![^\s-])(?:site:(?P<site>\S+)|crawl:(?P<crawl>"[^"]+"|\S+))"""
+    r"""(?:(?<![^\s-])(?:site:(?P<site>\S+)|crawl:\s*(?P<crawl>"[^"]+"|\S+))"""
     r"""|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
     re.IGNORECASE,
 )
@@ -62,6 +63,8 @@ def _add_part(query: Query, part: re.Match[str]) -> None:
         (query.excluded_sites if part["minus"] else query.sites).append(_site(part["site"]))
     elif part["crawl"]:
         (query.excluded_crawls if part["minus"] else query.crawls).append(part["crawl"].strip('"'))
+    elif SYMBOL.fullmatch(content) and not words.split(content):  # an operator is no phrase
+        query.plain.append(content)
     elif words.split(content):
         kept = query.phrases if part["phrase"] else query.plain
         (query.excluded if part["minus"] else kept).append(content)

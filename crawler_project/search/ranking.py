@@ -1,11 +1,15 @@
 """Ranks the pages of several crawls, each by its best section."""
 
+import heapq
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tantivy import Query as Q
 
+from crawler_project.language import words
+from crawler_project.search import reordering
 from crawler_project.search.analysis import name_key, spelling_key
 from crawler_project.search.crawl_index import CrawlIndex, Found
 from crawler_project.search.matching import PAGE_FIELDS, SECTION_FIELDS, Matcher
@@ -16,11 +20,21 @@ POOL = 200  # of each list: pages, sections by words, by name and by meaning
 ALL_WORDS = 10_000.0  # puts those pages first, since no BM25 score reaches it
 PAGE = 0.4  # the share of a page's own score, beside its best section's 1
 PAGE_NAME, NAME, SHORT_NAME, SPELLING = 1.5, 1.3, 0.4, 0.4  # when the query is that
-IMPORTANCE = 0.03  # the gain for each doubling of a page's PageRank
+IMPORTANCE = 0.07  # the gain for each doubling of a page's PageRank
 MEANING = {"embeddings": 1.15, "multilingual": 0.6}  # the nearest section's gain, by model
 SHORT_MEANING = 0.5  # its share for a few words, which are more often a name than a question
 FIRST = 3  # sections, whose words say what else a long query is about
-UNRELATED = 0.2  # a cosine below which a section is no hit
+REORDERED = 60  # the best sections by words, whose meaning is looked at
+CHANGELOG = 0.7  # the share that is left to a list of changes, unless the query asks for one
+MORE, MORE_SHARE = 3, 0.6  # further sections of a hit, and how well they must match beside its best
+UNRELATED = 0.18  # a nearness below which a section is no hit
+
+_IS_OF_CHANGES = re.compile(
+    r"(?i)what.s.new|change.?log|release.notes|\brelease \d|更新日[志誌]|[发發]行[说說]明"
+).search
+_ASKS_FOR_CHANGES = re.compile(
+    r"(?i)\b(?:new|chang|releas|version|deprecat|removed|added)|\d\.\d"
+).search
 
 
 @dataclass
@@ -31,7 +45,7 @@ class Ranked:
     in_pool: bool
     is_named: bool
     sections: list[Found] = field(default_factory=list)
-    best: Found | None = None
+    values: dict[int, float] = field(default_factory=dict)  # of its sections, by their numbers
     value: float = 0.0
 
     @property
@@ -71,12 +85,18 @@ class Ranking:
         self.total -= len(found) - len(by_url)
 
     def best_section(self, ranked: Ranked) -> Found:
-        if ranked.best:
-            return ranked.best
+        if any(ranked.values.values()):
+            return max(ranked.sections, key=lambda section: ranked.values[section.number])
         wish = [Q.const_score_query(query, ALL_WORDS) for query in self._matcher.phrases()]
         scoring = any_of([self._scoring(ranked.index, SECTIONS), *wish])
         found = ranked.index.sections(scored(term("id", ranked.page.id), scoring), 10)
         return max(found, key=lambda section: (section.score * section.weight, -section.number))
+
+    def good_sections(self, ranked: Ranked) -> list[Found]:
+        """These match nearly as well as its best, which comes first."""
+        bar = MORE_SHARE * max(ranked.values.values(), default=0)
+        good = {s.number: s for s in ranked.sections if s.key and ranked.values[s.number] > bar}
+        return sorted(good.values(), key=lambda section: -ranked.values[section.number])
 
     def _scoring(self, index: CrawlIndex, part: str) -> Q:
         fields = PAGE_FIELDS if part == PAGES else SECTION_FIELDS
@@ -85,7 +105,7 @@ class Ranking:
     def _candidates(self, index: CrawlIndex) -> list[Ranked]:
         matcher, scoring = self._matcher, self._scoring(index, PAGES)
         first = Q.const_score_query(matcher.all_words(), ALL_WORDS * matcher.is_short)
-        name = term("names", name_key(matcher.query.text))
+        name = any_of(term("names", name_key(text)) for text in self._names())
         query = scored(matcher.matching(), any_of([scoring, first, name]))
         top = [page.id for page in index.pages(query, POOL + self._wanted)]
         sections = self._sections(index, top[:POOL])
@@ -104,6 +124,11 @@ class Ranking:
         self.total += index.count(matcher.matching()) + len(ranked.keys() - matching)
         return list(ranked.values())
 
+    def _names(self) -> list[str]:
+        matcher = self._matcher
+        is_one_run = len(matcher.query.plain) == 1 and words.is_cjk(matcher.query.text)
+        return [matcher.query.text, *(matcher.names if is_one_run and matcher.is_short else ())]
+
     def _sections(self, index: CrawlIndex, top: list[int]) -> list[Found]:
         query, scoring = self._matcher.query, self._scoring(index, SECTIONS)
         required = self._matcher.phrases()
@@ -117,11 +142,11 @@ class Ranking:
         if self._meaning:
             found += those(among("key", self._meaning))
         names = [
-            ("names", name_key(query.text), NAME),
+            *(("names", name_key(text), NAME) for text in self._names()),
             ("short_names", name_key(query.text), SHORT_NAME),
             ("short_names", spelling_key(query.text), SPELLING),
         ]
-        for name, key, bonus in names:
+        for name, key, bonus in () if self._matcher.is_commonplace else names:
             for section in those(term(name, key)):
                 found.append(section)
                 place = index.name, section.id, section.number
@@ -136,22 +161,37 @@ class Ranking:
 
     def _weigh(self, found: list[Ranked]) -> None:
         """Scores are shares of the best in any crawl, so that the crawls can be compared."""
-        words = self._matcher.known_share**2 if self._meaning else 1.0
+        share = self._matcher.known_share**2 if self._meaning else 1.0
         top_page = max((r.page.score for r in found if r.in_pool), default=0) or 1
         top = max((s.score * s.weight for r in found for s in r.sections), default=0) or 1
         for ranked in found:
             for section in ranked.sections:
-                value = words * section.score * section.weight / top
+                value = share * section.score * section.weight / top
                 value += self._meaning.get(section.key, 0) * section.weight
                 value += self._bonus.get((ranked.index.name, section.id, section.number), 0)
-                if value > ranked.value:
-                    ranked.value, ranked.best = value, section
-            ranked.value += words * PAGE * ranked.page.score / top_page
+                ranked.values[section.number] = value
+            ranked.value = share * PAGE * ranked.page.score / top_page
+        is_one_name = len(self._matcher.query.text.split()) == 1  # such as dict.get
+        if self._matcher.is_english and len(self._matcher.stems) > 1 and not is_one_name:
+            self._reorder(found)
+        for ranked in found:
+            ranked.value += max(ranked.values.values(), default=0)
             if ranked.in_pool:
                 ranked.value += PAGE_NAME * ranked.is_named
                 rank = ranked.index.manifest.importance.get(ranked.page.id, 1.0)
                 ranked.value *= 1 + IMPORTANCE * min(max(math.log2(rank + 1e-9), 0), 6)
                 ranked.value *= 1 if rank else 0.5  # a view of another page
+
+    def _reorder(self, found: list[Ranked]) -> None:
+        every = {(id(r), s.number): (r, s) for r in found for s in r.sections}.values()
+        best = heapq.nlargest(REORDERED, every, lambda p: p[0].value + p[0].values[p[1].number])
+        shown = [ranked.index.shown(section.address) for ranked, section in best]
+        gains = reordering.gains(self._matcher, shown) if best else []
+        wants_changes = bool(_ASKS_FOR_CHANGES(self._matcher.query.text))
+        for (ranked, section), text, gain in zip(best, shown, gains, strict=True):
+            ranked.values[section.number] += max(gain, 0) * bool(section.key)
+            if _IS_OF_CHANGES(text.title) and not wants_changes:
+                ranked.values[section.number] *= CHANGELOG
 
 
 def _scaled(cosines: dict[int, float]) -> dict[int, float]:

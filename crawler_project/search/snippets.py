@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from crawler_project.language import words
 from crawler_project.language.memo import Memo
-from crawler_project.search.analysis import pairs_of
+from crawler_project.search.analysis import MODEL, SYMBOL, pairs_of, symbol_term, without_hyphens
 
 LENGTH, CJK_LENGTH = 240, 130  # characters
 
@@ -69,6 +69,12 @@ def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
             found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
         elif chinese:
             found += [(at + s, at + s + len(t), t) for s, t in _in_run(words.fold(word), chinese)]
+    if any(term.startswith(symbol_term("")) for term in terms):
+        symbols = ((match, symbol_term(match[0])) for match in SYMBOL.finditer(text))
+        found += [(*match.span(), term) for match, term in symbols if term in terms]
+    if any(not term.isalpha() for term in terms):
+        models = ((match, without_hyphens(match[0])) for match in MODEL.finditer(text))
+        found += [(*match.span(), term) for match, term in models if term in terms]
     return sorted(found)
 
 

@@ -4,6 +4,7 @@ import time
 import zlib
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,18 +15,18 @@ from crawler_project.embeddings.encoder import Encoder, Vector
 from crawler_project.errors import disk_errors
 from crawler_project.search.indexer import Progress
 from crawler_project.store.files import replacing
-from crawler_project.urls.filenames import short_hash
 
-BATCH = 64  # sections
+BATCH = 32  # sections
+WINDOWS = 3  # of one section, that may be among the nearest
 SAVE_EVERY = 5  # seconds, which is what a kill can lose
 
 
 class Vectors:
     def __init__(self, folder: Path, encoder: Encoder) -> None:
-        self._path, self._encoder = folder / short_hash(encoder.name), encoder
+        self._path, self._encoder = folder / encoder.fingerprint, encoder
         # Every search is exact, so the graph is kept as small as it can be.
         self._index = Index(
-            ndim=encoder.size, metric="cos", dtype="i8", connectivity=2, expansion_add=4
+            ndim=encoder.size, metric="cos", dtype="i8", connectivity=2, expansion_add=4, multi=True
         )
 
     def update(
@@ -44,11 +45,14 @@ class Vectors:
                     self._save()
 
     def nearest(self, vector: Vector, count: int) -> dict[int, float]:
-        """Keys with their cosine, the nearest first."""
+        """This gives keys with their nearness: 1 is the same, and 0 what unrelated texts have."""
         if not len(self._index):
             return {}
-        found = self._index.search(vector, min(count, len(self._index)), exact=True, threads=1)
-        return dict(zip(found.keys.tolist(), (1 - found.distances).tolist(), strict=True))
+        most = min(WINDOWS * count, len(self._index))
+        found, best = self._index.search(vector, most, exact=True, threads=1), dict[int, float]()
+        for key, distance in zip(found.keys.tolist(), found.distances.tolist(), strict=True):
+            best.setdefault(key, 1 - distance / (1 - self._encoder.unrelated))
+        return dict(islice(best.items(), count))
 
     def _embed(
         self, keys: list[int], text_of: Callable[[int], str], progress: Progress | None
@@ -57,8 +61,8 @@ class Vectors:
         for key in progress("Embedding", keys, len(keys), "section") if progress and keys else keys:
             batch.append(key)
             if len(batch) == BATCH or key == keys[-1]:
-                vectors = self._encoder([text_of(key) for key in batch])
-                self._index.add(np.array(batch, dtype=np.uint64), vectors, threads=1)
+                owners, vectors = self._encoder.in_windows([text_of(key) for key in batch])
+                self._index.add(np.array(batch, dtype=np.uint64)[owners], vectors, threads=1)
                 batch = []
                 if time.monotonic() > saved + SAVE_EVERY:
                     self._save()

@@ -41,6 +41,7 @@ class Notes:
     revision: int = 0  # rises with each outcome
     observations: int = 0
     rated: int = 0  # the observations that there were when all rejected pages were last rated
+    examples: dict[str, int] = field(default_factory=dict)  # those that have come, with their ids
     order: dict[str, Any] = field(default_factory=dict)  # the order's own state
     refresh: Round | None = None
     new_links: int = 0  # that it has fetched beyond its budget

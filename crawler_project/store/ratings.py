@@ -51,6 +51,15 @@ class Ratings:
             else:
                 self._db.put("marks", id=id_, is_relevant=int(is_relevant), marked_at=timestamp())
 
+    def pass_on(self, moved: int, target: int) -> None:
+        """A page that has moved takes its mark along."""
+        self._db.run(
+            "INSERT INTO marks SELECT ?, is_relevant, marked_at FROM marks WHERE id = ? "
+            "ON CONFLICT DO NOTHING",
+            (target, moved),
+        )
+        self._db.run("DELETE FROM marks WHERE id = ?", (moved,))
+
     def marks(self) -> dict[int, bool]:
         """The latest comes last."""
         rows = self._db.run("SELECT id, is_relevant FROM marks ORDER BY marked_at, id")

@@ -13,7 +13,10 @@ from crawler_project.terminal.progress import progress
 UNREADABLE_SHOWN = 10
 
 
-def open_engine(path: Path, model: str, settings: Mapping[str, Any]) -> Engine:
+def open_engine(
+    path: Path, model: str, settings: Mapping[str, Any], *, waits: bool = True
+) -> Engine:
+    """Unless it `waits` for the vectors, the caller is to have the engine followed."""
     worked = set()
 
     def show(doing: str, items: Iterable[Any], count: int, unit: str) -> Iterable[Any]:
@@ -22,7 +25,7 @@ def open_engine(path: Path, model: str, settings: Mapping[str, Any]) -> Engine:
             say(f"{doing} {plural(count, unit)}", sys.stderr)
         return progress(doing, items, count, f"{unit}s")
 
-    engine = Engine(path, None, show)  # a wrong path is refused before any download
+    engine = Engine(path, show)  # a wrong path is refused before any download
     problems = [
         pair for index in engine.crawls.values() for pair in index.manifest.unreadable.items()
     ]
@@ -34,4 +37,7 @@ def open_engine(path: Path, model: str, settings: Mapping[str, Any]) -> Engine:
         return engine
     from crawler_project.embeddings.encoder import load_encoder
 
-    return Engine(path, load_encoder(model, settings, min(os.cpu_count() or 1, 8)), show)
+    engine.encoder = load_encoder(model, settings, min(os.cpu_count() or 1, 8))
+    if waits:
+        engine.embed(show)
+    return engine

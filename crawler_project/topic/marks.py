@@ -36,12 +36,11 @@ class Marks:
             logger.warning("The example %s cannot be used: %s.", url, cause)
         else:
             self._found += 1
-            if node.id not in self._marks:
+            if url not in store.notes.examples:  # or else the user may have changed its mark since
                 self._marks[node.id] = True
                 with store.edit():
-                    store.ratings.estimate({node.id: 1.0})  # the learner goes by it from now on
                     store.ratings.mark({node.id: True})
-                    store.note(rated=0)
+                    store.note(rated=0, examples=store.notes.examples | {url: node.id})
         if not (self._awaited or self._found or store.notes.identity["topic"]):
             raise DowserError("No example can be used, and there is no topic to go by.")
 

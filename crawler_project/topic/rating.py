@@ -26,8 +26,10 @@ class Rating:
 
     def _model_of(self, pages: list[KeptPage]) -> Model:
         links = {row.page: row.targets for row in self._store.links.all()}
+        # The learner has gone by the examples all along, so they have nothing more to teach.
+        examples = set(filter(self.marks.get, self._store.notes.examples.values()))
         return Model(
-            [page.estimate for page in pages],
+            [1.0 if page.id in examples else page.estimate for page in pages],
             [self._profile_of(page) for page in pages],
             [[page.id, *links.get(page.id, ())] for page in pages],
             has_a_model=self._store.notes.identity.get("model") != "words",

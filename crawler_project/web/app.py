@@ -19,7 +19,14 @@ from crawler_project.reports.differences import marked_lines
 from crawler_project.search.engine import Engine, Results
 from crawler_project.search.query import MAX_LENGTH
 from crawler_project.web import language, reports, review, saved_copy, saved_look
-from crawler_project.web.request import Paging, chosen_crawl, engine, whole_number
+from crawler_project.web.request import (
+    Paging,
+    chosen_crawl,
+    crawl_name,
+    engine,
+    switched_to,
+    whole_number,
+)
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; "
@@ -42,6 +49,7 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
         "readable": _readable,
         "said": lambda text: language.translate_stored(g.language, text or ""),
         "meaning": _meaning,
+        "reason": _reason,
         "sentence": sentence,
         "moment": lambda stored: f"{stored[:16].replace('T', ' ')} UTC",
         "marked_lines": marked_lines,
@@ -49,6 +57,8 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
     app.jinja_env.globals |= {
         "_": lambda text, **values: language.translate(g.language, text, **values),
         "engine": engine,
+        "crawl_name": crawl_name,
+        "switched_to": switched_to,
         "describe": describe,
         "max_query": MAX_LENGTH,
     }
@@ -68,6 +78,11 @@ def _meaning(reason: str) -> str:
     if g.language != "en" and said == english and reason.startswith("http-"):
         return language.translate(g.language, _("the server answered {status}", status=reason[5:]))
     return said
+
+
+def _reason(reason: str) -> str:
+    """The code is an English word, so only an English reader gets it too."""
+    return f"{reason}: {_meaning(reason)}" if g.language == "en" else _meaning(reason) or reason
 
 
 @routes.app_url_defaults
@@ -123,7 +138,8 @@ def _results(paging: Paging) -> Results:
     if model not in (None, "words", encoder and encoder.kind):
         raise UsageError(_("To use that model, start serve with --model {model}.", model=model))
     query = request.args.get("q", "")
-    return engine().search(query, paging.size, paging.page, meaning=model != "words")
+    crawl = request.args.get("crawl") if len(engine().crawls) > 1 else None
+    return engine().search(query, paging.size, paging.page, meaning=model != "words", crawl=crawl)
 
 
 @routes.get("/api/search")

@@ -5,11 +5,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
-from flask import abort, current_app, redirect, request
+from flask import abort, current_app, redirect, request, url_for
 
 from crawler_project.messages import _
 from crawler_project.search.crawl_index import CrawlIndex
 from crawler_project.search.engine import Engine, check_paging
+
+_CRAWL_IN_A_QUERY = re.compile(r'(?i)(?<!\S)-?crawl:\s*(?:"[^"]+"|\S+)')
 
 
 def engine() -> Engine:
@@ -19,10 +21,30 @@ def engine() -> Engine:
 
 def chosen_crawl() -> CrawlIndex:
     crawls = engine().crawls
-    name = request.args.get("crawl", next(iter(crawls)))
+    name = request.args.get("crawl") or next(iter(crawls))
     if name not in crawls:
         abort(404, _("There is no such crawl."))
     return crawls[name]
+
+
+def crawl_name() -> str | None:
+    """In a folder of crawls, this is the one that the page is about. A search may be of all."""
+    crawls = engine().crawls
+    name = request.args.get("crawl") or None
+    if request.endpoint != "dowser.search":
+        name = name or next(iter(crawls))
+    return name if len(crawls) > 1 and name in crawls else None
+
+
+def switched_to(name: str | None) -> str:
+    """This is the address of the same view of another crawl, or else of its overview."""
+    if request.endpoint == "dowser.search":
+        query = _CRAWL_IN_A_QUERY.sub("", request.args.get("q", "")).strip()
+        return url_for("dowser.search", q=query or None, crawl=name)
+    is_general = request.endpoint in ("reports.hosts", "reports.changes", "reports.unindexed")
+    return url_for(
+        request.endpoint if is_general and request.endpoint else "reports.overview", crawl=name
+    )
 
 
 def whole_number(name: str, default: int) -> int:

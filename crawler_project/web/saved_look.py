@@ -4,12 +4,10 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from flask import Blueprint, Response, abort, render_template, request, url_for
-from selectolax.lexbor import LexborHTMLParser
+from flask import Blueprint, Response, abort, url_for
 
-from crawler_project.model import StoredPage
 from crawler_project.page import media
-from crawler_project.page.copying import copy_page, copy_style_sheet
+from crawler_project.page.copying import Copy, copy_page, copy_style_sheet
 from crawler_project.page.document import Document
 from crawler_project.page.slots import Use
 from crawler_project.store.copies import Copies
@@ -53,17 +51,10 @@ def locate(copies: Copies, back: dict[str, Any], url: str, use: Use) -> str | No
     return url_for("saved_copy.saved", id_=found.id, **back) if found else None
 
 
-def as_the_site_showed_it(
-    store: Store, page: StoredPage, document: Document, tree: LexborHTMLParser, back: dict[str, Any]
-) -> str:
+def as_the_site_showed_it(store: Store, document: Document, onward: dict[str, Any]) -> Copy:
+    tree = document.parse()
     for node in tree.css(_REMOVED):
         node.remove(recursive=False)
-    copy = copy_page(document, tree, partial(locate, Copies(store), back), runs_scripts=False)
+    copy = copy_page(document, tree, partial(locate, Copies(store), onward), runs_scripts=False)
     copy.add_to_head('<meta charset="utf-8"><link rel="stylesheet" href="/static/look.css">')
-    if tree.body and tree.body.tag == "body" and request.args.get("view") != "frame":
-        bar = LexborHTMLParser(render_template("saved_bar.html", page=page, back=back)).css_first(
-            "nav"
-        )
-        assert bar
-        tree.body.insert_child(bar)
-    return copy.html()
+    return copy

@@ -2,8 +2,6 @@
 
 import logging
 import socket
-import threading
-import time
 from ipaddress import ip_address
 
 import waitress
@@ -11,11 +9,8 @@ import waitress
 from crawler_project.errors import DowserError
 from crawler_project.limits import allow_many_sockets
 from crawler_project.search.engine import Engine
+from crawler_project.search.following import follow
 from crawler_project.web.app import create_app
-
-logger = logging.getLogger(__name__)
-
-POLL = 0.5  # seconds
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,7 +25,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def serve(engine: Engine, listener: socket.socket) -> None:
-    threading.Thread(target=_follow, args=(engine,), daemon=True).start()
+    follow(engine)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     local_only = ip_address(listener.getsockname()[0]).is_loopback
     app = create_app(engine, local_only=local_only)
@@ -39,17 +34,3 @@ def serve(engine: Engine, listener: socket.socket) -> None:
     waitress.serve(
         app, sockets=[listener], ident="Dowser", asyncore_use_poll=True, _quiet=True, **limits
     )
-
-
-def _follow(engine: Engine) -> None:
-    """Rests as long as it worked, so that a running crawl and the searches keep their share."""
-    complaint = None
-    while True:
-        began = time.monotonic()
-        try:
-            engine.refresh()
-        except (DowserError, OSError, ValueError) as error:
-            if complaint != str(error):
-                complaint = str(error)
-                logger.warning("New pages cannot be indexed for now: %s", error)
-        time.sleep(POLL + time.monotonic() - began)

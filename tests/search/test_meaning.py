@@ -16,6 +16,13 @@ TEXTS = {
 }
 
 
+def embedded(out, encoder, progress=None):
+    engine = Engine(out)
+    engine.encoder = encoder
+    engine.embed(progress)
+    return engine
+
+
 @pytest.fixture
 def out(site, crawl):
     site.add_page("/", *(f"/{name}" for name in TEXTS))
@@ -28,7 +35,7 @@ def out(site, crawl):
     ("model", "query"), [("embeddings", "vehicle maintenance"), ("multilingual", "汽車怎麼保養？")]
 )
 def test_a_page_with_none_of_the_words_is_found(out, model, query):
-    engine = Engine(out, load_encoder(model, vars(settings)))
+    engine = embedded(out, load_encoder(model, vars(settings)))
     first = engine.search(query).hits[0]
     assert first.url.endswith("/cars") and first.score < 1
     assert not engine.search(query, meaning=False).hits
@@ -47,17 +54,18 @@ def test_only_what_is_missing_is_embedded(out, site, crawl, monkeypatch):
             yield item
 
     with pytest.raises(KeyboardInterrupt):
-        Engine(out, encoder, progress)
-    engine = Engine(out, encoder, progress)
+        embedded(out, encoder, progress)
+    engine = embedded(out, encoder, progress)
     site.add_page("/space", title="Note", text="Sailing boats tack against the wind.")
     crawl(site, refresh=True)
-    engine.refresh(progress)
+    engine.refresh()
+    engine.embed(progress)
     assert engine.search("yacht").hits[0].url.endswith("/space")
     for file in (out / "index" / "vectors").iterdir():
         shorter = file.read_bytes()[:-9]
         file.unlink()  # the first engine may have it mapped to memory
         file.write_bytes(shorter)
-    Engine(out, encoder, progress)
+    embedded(out, encoder, progress)
     assert counts == [4, 1, 1, 4]
 
 
@@ -80,3 +88,14 @@ def test_no_library_keeps_or_queues_telemetry(out, tmp_path):
     words = "search", out, "vehicle", "--model", "embeddings", "-s", f"EMBEDDINGS_MODEL={model}"
     assert "/cars" in run(*words, env={"HOME": str(home), "ORT_DISABLE_TELEMETRY": ""})
     assert not [path for path in home.rglob("*") if "microsoft" in str(path).lower()]
+
+
+def test_words_answer_until_the_whole_of_each_section_is_embedded(site, crawl):
+    filler = "The committee approved the minutes of the last meeting, and went home. " * 15
+    site.add_page("/", text=filler + f"{TEXTS['space']} " * 9)
+    engine = Engine(crawl(site).out)
+    engine.encoder = load_encoder("embeddings", vars(settings))
+    assert "only the words" in engine.search("committee").notes[0]
+    engine.embed()
+    assert len(engine.search("spacecraft launch").hits) == 1
+    assert not engine.search("sourdough").hits

@@ -197,6 +197,7 @@ def test_the_command_rebuilds_a_damaged_index_and_names_what_it_cannot_read(coll
         "link",
         "section",
         "crawl",
+        "more",
     ]
 
 
@@ -209,7 +210,7 @@ def test_only_new_pages_are_read_and_many_are_read_in_parallel(site, crawl, monk
         counts.append(count)
         return read
 
-    engine = Engine(crawl(site, max_pages=60).out, None, progress)
+    engine = Engine(crawl(site, max_pages=60).out, progress)
     crawl(site)
     engine.refresh(progress)
     assert (counts, engine.size) == ([60, 10], 70)

@@ -613,3 +613,6 @@ def test_profiles_and_marks(open_store):
         (0.25, b"others"),
     ]
     assert (ratings.profile(first.id), store.pages.rejected_from(0)) == (b"words", [])
+    with store.edit():
+        ratings.pass_on(second.id, first.id)
+    assert ratings.marks() == {first.id: False}

@@ -171,3 +171,16 @@ def test_a_chapter_that_is_named_for_a_chinese_topics_last_word_is_kept(site, cr
     site.add_page("/2", title="第 3 章 安全", text="做化学实验，安全第一，戴好护目镜和手套。" * 5)
     site.add_page("/3", title="第 8 章 打印", text="打印机可以接到网络上，供大家一起使用。" * 5)
     assert set(crawl(site, "focused", topic=topic).pages) == {"/1"}
+
+
+def test_an_example_is_marked_once_and_a_mark_moves_with_its_page(site, crawl, jaguars):
+    crawl(site, "focused", topic="volcanoes", examples=f"{site.url}1")
+    run("mark", crawl.out, "/1", "--forget")
+    run("mark", crawl.out, "/2", "/4", "--relevant")
+    site.routes["/moved"] = site.routes["/2"]
+    site.add_redirect("/2", "/moved", 301)
+    del site.routes["/4"]
+    run("refresh", crawl.out, "--min-relevance", 1)
+    assert set(crawl.pages) == {"/moved"}
+    run("mark", crawl.out, "/4", "--forget")
+    assert "no page at ''" in run("mark", crawl.out, "", "--irrelevant", status=2)

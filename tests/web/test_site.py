@@ -57,6 +57,7 @@ def test_the_api(served):
     answer = HTTP.get(f"{served[0]}api/search", params={"q": "lava", "limit": 10, "page": 3}).json()
     assert (answer["total"], len(answer["hits"])) == (25, 5)
     assert set(answer["hits"][0]) == {
+        "more",
         "url",
         "title",
         "snippet",
@@ -156,7 +157,7 @@ def test_a_count_leads_to_its_urls_and_each_to_its_why_in_chinese(served, browse
     page.goto(f"{served[0]}overview")
     page.get_by_role("link", name="失敗 1").click()
     page.get_by_role("link", name="/missing").click()
-    expect(page.locator(".facts")).to_contain_text("http-404: 找不到網頁")
+    expect(page.locator(".facts")).to_contain_text("找不到網頁")
     for path, said in (
         ("?q=lavva", "已改為搜尋 lava"),
         ("?q=a&page=0", "整數"),
@@ -190,7 +191,7 @@ def test_long_lists_and_changes_in_one_of_several_crawls(site, tmp_path):
         assert get("urls?state=refused&page=2&crawl=b").count("/why?url=") == 10
         assert get(f"why?url={site.url}&page=2&crawl=b").count("<tr><td><a") == 10
         assert "Page 1 of 2" in get("hosts?crawl=b")
-        assert re.search(r'badge">b<.*/saved/\d+\?crawl=b', get("?q=new"), re.DOTALL)
+        assert re.search(r'crawl=b">b<.*/saved/\d+\?crawl=b', get("?q=new"), re.DOTALL)
 
 
 def test_idle_connections_block_nobody(served):
