@@ -7,8 +7,6 @@ import numpy as np
 from crawler_project.topic.memory import totals
 from crawler_project.topic.observation import Floats, Ints
 
-ENOUGH = 5  # pages of each kind, with which a contrast counts in full
-
 
 class Bags:
     def __init__(self, bags: Iterable[Sequence[tuple[int, int]]]) -> None:
@@ -37,9 +35,7 @@ class Bags:
             (self.likeness_to(mix) - mix * self._to_itself) / (mix.sum() - mix + 0.5)
             for mix in (relevance, 1 - relevance)
         )
-        others = np.minimum(relevance.sum() - relevance, (1 - relevance).sum() - (1 - relevance))
-        evidence = np.minimum(others / ENOUGH, 1)
-        contrast: Floats = evidence * (like - unlike) / (like + unlike + 0.01)
+        contrast: Floats = (like - unlike) / (like + unlike + 0.01)
         return contrast
 
     def cosines_among(self, pages: Ints) -> Floats:

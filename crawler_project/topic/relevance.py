@@ -17,6 +17,7 @@ from crawler_project.topic.profile import Profile
 # Log-odds: a constant, and then the weights of the estimate's log-odds and of two contrasts
 WITH_WORDS = (0.2, 0.6, 1.7, 1.3)
 WITH_A_MODEL = (0.6, 0.9, 0.8, 0.8)
+ENOUGH = 5  # other pages of each kind, with which the contrasts count in full
 # How far marks may move all pages alike, and pages with the same text, opening and links
 SHARED_VARIANCE, VARIANCES = 0.5, (10.0, 5.0, 5.0)
 TRUST_VARIANCE = 0.1  # and how far they may scale the first opinion, which may be wrong
@@ -24,6 +25,12 @@ MARK_NOISE = 5.0  # the variance that one mark leaves of a page's log-odds
 NEWTON_STEPS, DAMPING = 20, 0.7
 SHORTLIST = 200  # the most doubtful pages, among which those to review are chosen
 MAX_MARKS = 1000  # the latest ones teach; every mark decides its own page
+
+
+def _evidence(estimate: Floats) -> Floats:
+    """From 0 to 1. It sums squares, or a few doubtful pages would vouch for each other."""
+    relevant, irrelevant = (sure.sum() - sure for sure in (estimate**2, (1 - estimate) ** 2))
+    return np.asarray(np.minimum(np.minimum(relevant, irrelevant) / ENOUGH, 1))
 
 
 class Model:
@@ -44,6 +51,7 @@ class Model:
         odds = np.log(estimate / (1 - estimate))
         signals = np.ones(len(odds)), odds, opening.contrast(estimate), linked.contrast(estimate)
         weighed = np.dot(WITH_A_MODEL if has_a_model else WITH_WORDS, signals)
+        weighed = odds + _evidence(estimate) * (weighed - odds)
         # What the learner was sure of has been saved at once, and only a mark takes that back.
         self._prior: Floats = np.where(estimate >= SURE, np.maximum(weighed, odds), weighed)
 
