@@ -18,6 +18,7 @@ from crawler_project.reports.history import PageVersion, read_history
 from crawler_project.reports.pages import Page as Page
 from crawler_project.reports.urls import Selection, Url, read_urls
 from crawler_project.store.documents import find_copies
+from crawler_project.store.finding import crawls_in
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.caller import is_watched, run_command
 
@@ -91,9 +92,10 @@ class Crawl:
 
 
 def open_crawl(path: str | PathLike[str]) -> Crawl:
-    """Raises `DowserError` if `path` is not a crawl's folder."""
-    folder = Folder(Path(path))
-    folder.read().close()
+    """A folder of crawls can only be searched. Any other path raises `DowserError`."""
+    folder = Folder(Path(path).expanduser())
+    if not crawls_in(folder.path):
+        folder.read().close()
     return Crawl(folder)
 
 

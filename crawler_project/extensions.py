@@ -16,20 +16,24 @@ from crawler_project.config.config import Config
 from crawler_project.config.identity import SAMPLE
 from crawler_project.config.memory import without_secrets
 from crawler_project.frontier.frontier import Frontier
+from crawler_project.frontier.leases import Host
 from crawler_project.reports.status import Status
 from crawler_project.run.conclusion import Conclusion
 from crawler_project.run.outbox import Outbox
 from crawler_project.run.parts import Component, part
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.store.store import Store
+from crawler_project.terminal.hints import USES_FLAGS, as_flags
 from crawler_project.terminal.printing import command, duration, plural, say, size
-from crawler_project.terminal.summary import summary, title
+from crawler_project.terminal.summary import summary, title, what_a_run_did
 
 logger = logging.getLogger(__name__)
 
 COMMAND_REPORTS = "DOWSER_COMMAND_REPORTS"  # a setting: whoever started the run tells of its error
 COMMAND_SUMS_UP = "DOWSER_COMMAND_SUMS_UP"  # a setting: and of its result
 BAR_INTERVAL, LONG_WAIT = 0.2, 10  # seconds
+LONG_CRAWL, LONG_QUEUE = 60, 10  # pages
+QUICK = 0.15  # seconds for an answer
 _BAR = "{percentage:3.0f}%|{bar}| {desc}"
 
 
@@ -53,7 +57,9 @@ class Reporter(Component):
         crawler.signals.connect(self._closed, signals.spider_closed)
 
     def _tell(self, text: str, file: TextIO) -> None:
-        say(text, file)
+        text = as_flags(text) if self.settings.getbool(USES_FLAGS) else text
+        if not self.settings.getbool("LOG_QUIET"):
+            say(text, file)
         if self.settings["LOG_FILE"]:
             logger.info("%s", text)
 
@@ -72,25 +78,30 @@ class Reporter(Component):
             f"as {config.name!r} in the database" if config.arguments.store else f"in {config.out}"
         )
         self._tell(f"{verb} the {title(crawl)}, {where}", sys.stderr)
-        self._tell_of_the_delay()
         logs_are_quiet = self.settings["LOG_FILE"] or self.settings["LOG_LEVEL"] not in _CHATTY
-        if sys.stderr.isatty() and logs_are_quiet:
+        if sys.stderr.isatty() and logs_are_quiet and not self.settings.getbool("LOG_QUIET"):
             self._open_bar()
-        task = asyncio.ensure_future(self._keep_showing())
-        self._cleanup.callback(task.cancel)
+        for work in self._keep_showing(), self._tell_of_the_delay():
+            self._cleanup.callback(asyncio.ensure_future(work).cancel)
 
-    def _tell_of_the_delay(self) -> None:
-        """Someone who has not chosen a delay may not expect the wait."""
-        left = (self._config.max_pages or 0) - self._fetched_before
+    async def _tell_of_the_delay(self) -> None:
+        """Someone who has not chosen a delay may not expect a quick server to take so long."""
         is_default = self.settings.getpriority("DOWNLOAD_DELAY") == SETTINGS_PRIORITIES["project"]
-        if left <= 0 or not is_default or self.settings.getfloat("DOWNLOAD_DELAY") != 1:
+        if not is_default or self.settings.getfloat("DOWNLOAD_DELAY") != 1:
             return
-        has_flags = self.settings.getbool(COMMAND_REPORTS)
-        faster = "--delay 0.1" if has_flags else "-s DOWNLOAD_DELAY=0.1"
-        pace = "It asks a host once a second"
-        if not self._config.arguments.check:  # whose budget says nothing of the site's size
-            pace += f", so {plural(left, 'page')} of one site take about {duration(left)}"
-        self._tell(f"{pace}. If the site is yours, add {faster}", sys.stderr)
+        while not any(map(_is_held_back, self._frontier.hosts.values())):
+            await asyncio.sleep(BAR_INTERVAL)
+        queued = max(host.queued for host in self._frontier.hosts.values())
+        left = (self._config.max_pages or 0) - self._store.notes.budget_used
+        pages = left if left > 0 and not self._config.arguments.check else queued
+        if left >= LONG_CRAWL or not self._config.max_pages:
+            has_flags = self.settings.getbool(COMMAND_REPORTS)
+            faster = "--delay auto" if has_flags else "-s DOWNLOAD_DELAY=0.1 -s ADAPTIVE_DELAY=True"
+            self._tell(
+                f"It asks a host once a second, so {plural(pages, 'page')} take about "
+                f"{duration(pages)}. This server is quick. To follow its pace, add {faster}",
+                sys.stderr,
+            )
 
     def _open_bar(self) -> None:
         from tqdm import tqdm
@@ -144,6 +155,10 @@ class Reporter(Component):
             config.out if conclusion.in_folder else None,
             resumable=self.settings.getbool(COMMAND_REPORTS) and not config.arguments.store,
         )
+        if config.arguments.extract_again:
+            text = f"This run renewed the fields of the saved pages, and fetched nothing.\n{text}"
+        elif self._fetched_before and not (config.arguments.refresh or config.arguments.store):
+            text = f"{what_a_run_did(status, status['fetched'] - self._fetched_before)}\n{text}"
         if config.arguments.store and not conclusion.in_folder:
             store = without_secrets("store", config.arguments.store)
             pull = command("pull", store, config.out, "--name", config.name)
@@ -153,3 +168,8 @@ class Reporter(Component):
 
 
 _CHATTY = ("DEBUG", "INFO")
+
+
+def _is_held_back(host: Host) -> bool:
+    """It answers quickly, has much to give, and has asked for no longer delay."""
+    return 0 < host.pace.answer_time < QUICK and host.queued >= LONG_QUEUE and host.pace.gap == 1

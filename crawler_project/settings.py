@@ -1,7 +1,6 @@
 """Dowser's defaults. Change one for a run with `-s NAME=VALUE`; docs/settings.md has them all."""
 
 from importlib.util import find_spec as _find_spec
-from pathlib import Path as _Path
 
 import scrapy.utils.url as _url
 from w3lib.url import canonicalize_url as _canonicalize_url
@@ -13,10 +12,7 @@ vars(_url).setdefault("canonicalize_url", _canonicalize_url)
 
 BOT_NAME = "dowser"
 SPIDER_MODULES = ["crawler_project.spiders"]
-# `genspider` writes into the package only for someone who works in its checkout.
-_checkout = _Path(__file__).resolve().parents[1]
-_is_at_work = (_checkout / "scrapy.cfg").exists() and _Path.cwd().is_relative_to(_checkout)
-NEWSPIDER_MODULE = "crawler_project.spiders" if _is_at_work else ""
+SPIDER_FILE = ""
 COMMANDS_MODULE = "crawler_project.commands"
 
 # What to crawl, where no argument says
@@ -30,6 +26,7 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"
 ROBOTSTXT_OBEY = True
 ROBOTS_META_OBEY = True
 DOWNLOAD_DELAY = 1.0
+ADAPTIVE_DELAY = False
 DOWNLOAD_DELAY_JITTER = 0  # a random delay could be shorter than the one promised
 CONCURRENT_REQUESTS = 64
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
@@ -96,6 +93,7 @@ STORE_COPY = True
 
 # What a person sees
 LOG_LEVEL = "WARNING"
+LOG_QUIET = False
 LOG_VERSIONS: list[str] = []
 LOG_FORMATTER = "crawler_project.logs.QuietLogFormatter"
 PROGRESS_INTERVAL = 10.0

@@ -44,7 +44,7 @@ COMMANDS = {
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_flag_is_documented(name):
-    lines = "\n".join(re.findall(rf"^(?:scrapy|dowser) {name} .*", MANUAL, re.MULTILINE))
+    lines = "\n".join(re.findall(rf"(?:^|`)(?:scrapy|dowser) {name} .*", MANUAL, re.MULTILINE))
     assert lines
     if name not in (*CRAWLING, "runspider"):  # their flags are the arguments, and Scrapy's
         parser = argparse.ArgumentParser(add_help=False)

@@ -2,12 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from crawler_project.config.values import suggestion
 from crawler_project.embeddings import MODELS
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
+from crawler_project.store.finding import crawls_in, is_a_crawl
 from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.terminal.caller import tell_caller
@@ -20,10 +22,10 @@ if TYPE_CHECKING:
     from crawler_project.search.engine import Engine
 
 
-def report(error: DowserError) -> int:
-    message = hide_passwords(str(error))
-    say(f"Error: {message}", sys.stderr)
-    tell_caller(error=message)
+def report(error: DowserError, worded: Callable[[str], str] = str) -> int:
+    message = worded(hide_passwords(str(error)))
+    if not tell_caller(error=message):  # which raises it
+        say(f"Error: {message}", sys.stderr)
     return error.exit_status
 
 
@@ -49,6 +51,20 @@ def folder_path(text: str) -> Path:
     if "://" in text:  # a URL by mistake, which an error is about to quote
         text = hide_passwords(text)
     return Path(text).expanduser()
+
+
+def _refuse_swapped(options: Namespace) -> None:
+    def holds_crawls(text: object) -> bool:
+        path = folder_path(str(text))
+        return is_a_crawl(path) or bool(crawls_in(path))
+
+    given = vars(options)
+    first = given.get("out")
+    if first is None or is_store_url(str(first)) or holds_crawls(first):
+        return
+    for word in *given.get("query", ()), *given.get("urls", ()), given.get("url"):
+        if word and holds_crawls(word):
+            raise UsageError(f"The arguments are swapped: the crawl's folder, {word}, comes first.")
 
 
 class CrawlCommand:
@@ -94,7 +110,11 @@ class CrawlCommand:
         from scrapy.utils.conf import init_env
         from scrapy.utils.project import get_project_settings
 
+        from crawler_project.config.settings import misspelt
+
         init_env()
+        for remark in misspelt(pair.partition("=")[0] for pair in pairs):
+            say(remark, sys.stderr)
         settings = self.settings or get_project_settings()
         for name, equals, value in (text.partition("=") for text in pairs):
             if not equals:
@@ -108,6 +128,7 @@ class CrawlCommand:
     def run(self, args: list[str], opts: Namespace) -> None:
         try:
             with ending_at_a_closed_pipe():
+                _refuse_swapped(opts)
                 self.execute(opts)
         except DowserError as error:
             self.exitcode = report(error)
@@ -139,5 +160,7 @@ class SearchCommand(CrawlCommand):
     def open_engine(self, options: Namespace, *, waits: bool = True) -> "Engine":
         from crawler_project.terminal.indexing import open_engine
 
-        settings = self.settings_with(options.set) if options.model != "words" else {}
+        settings = (
+            self.settings_with(options.set) if options.set or options.model != "words" else {}
+        )
         return open_engine(options.out, options.model, settings, waits=waits)

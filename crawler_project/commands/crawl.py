@@ -1,5 +1,7 @@
 import logging
+import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from scrapy.commands import crawl
@@ -7,12 +9,15 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.spiderloader import get_spider_loader
 
 from crawler_project.commands.base import name_program, report
+from crawler_project.commands.spider_file import load_spider_file
 from crawler_project.config import flags
 from crawler_project.config.seeds import refuse_local_files
-from crawler_project.config.settings import checked_settings
+from crawler_project.config.settings import checked_settings, misspelt
 from crawler_project.errors import INTERRUPTED_STATUS, DowserError, UsageError
 from crawler_project.terminal.caller import tell_caller
+from crawler_project.terminal.hints import USES_FLAGS, as_flags
 from crawler_project.terminal.pipes import outlive_closed_pipes
+from crawler_project.terminal.printing import say
 
 if TYPE_CHECKING:
     from crawler_project.run.conclusion import Conclusion
@@ -23,11 +28,12 @@ logger = logging.getLogger(__name__)
 class Command(crawl.Command):
     """Scrapy's own, with flags, honest exit statuses and errors without a traceback."""
 
-    usage = "URL... [--topic WORDS | --pattern REGEX | --order NAME] [options]"
+    usage = "[FILE.py] URL... [--topic WORDS | --pattern REGEX | --order NAME] [options]"
     summary = "Crawl a site or a topic"
     details = (
-        "Each URL is a seed. A spider's name may come first: bfs, dfs, ranked, focused or one of "
-        "your own. The same command again goes on where it stopped."
+        "Each URL is a seed. A spider may come first: bfs, dfs, ranked, focused or a file of "
+        "your own. The same command again goes on where it stopped. Each --some-name is also "
+        "-a some_name=VALUE."
     )
     unlisted: ClassVar[tuple[str, ...]] = ("check", "accept")
     conclusion: "Conclusion | None" = None
@@ -42,18 +48,21 @@ class Command(crawl.Command):
         return f"{self.summary}. {self.details}"
 
     def add_options(self, parser: ArgumentParser) -> None:
+        flags.add_flags(parser, without=self.unlisted)  # first, so that the help begins with them
         super().add_options(parser)
         name_program(parser)
-        flags.add_flags(parser, without=self.unlisted)
         self._flags = [flag for action in parser._actions for flag in action.option_strings]
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         opts.loglevel = opts.loglevel and opts.loglevel.upper()
-        flags.move_flags(opts)
-        super().process_options(args, opts)
         assert self.settings is not None
         outlive_closed_pipes()
         try:
+            flags.move_flags(opts)
+            super().process_options(args, opts)
+            for remark in misspelt(pair.partition("=")[0] for pair in opts.set):
+                say(remark, sys.stderr)
+            self.settings.set(USES_FLAGS, opts.uses_flags)
             refuse_local_files(opts.spargs.get(name, "") for name in ("seed", "examples"))
             self._spider = self.choose(args, opts)
             checked_settings(self.settings)
@@ -62,6 +71,13 @@ class Command(crawl.Command):
 
     def choose(self, words: list[str], options: Namespace) -> str:
         """The spider's name. It completes `options.spargs`."""
+        assert self.settings is not None
+        file = Path(words[0]).expanduser() if words and "://" not in words[0] else Path()
+        if file.suffix == ".py" and (file.exists() or len(words) > 1):  # or else it is in Paraguay
+            self.settings.set("SPIDER_FILE", str(file.absolute()), "cmdline")
+            words[0] = load_spider_file(self.settings)
+        elif self.settings["SPIDER_FILE"]:
+            load_spider_file(self.settings)
         spiders = self._read_own_flags(words[0] if words else "", words, options)
         return flags.choose_spider(words, options.order, options.spargs, spiders)
 
@@ -79,7 +95,8 @@ class Command(crawl.Command):
         except DowserError as error:
             if self.settings and self.settings["LOG_FILE"]:
                 logger.error("%s", error)
-            self.exitcode = report(error)
+            uses_flags = self.settings and self.settings.getbool(USES_FLAGS)
+            self.exitcode = report(error, as_flags if uses_flags else str)
         except KeyboardInterrupt:  # before Scrapy has begun to listen for it
             self.exitcode = INTERRUPTED_STATUS
 

@@ -25,6 +25,7 @@ READING = (
     "export",
     "compare",
     "pull",
+    "genspider",
 )
 _INTRODUCTION = """Dowser crawls the pages that matter first, and searches them.
 
@@ -44,7 +45,7 @@ def _dispatch() -> None:
     name, *words = sys.argv[1:] or ["help"]
     if name == "help" and words:
         sys.argv[1:] = name, *words = words[0], "--help"
-    if name in ("--version", "-V"):
+    if name in ("--version", "-V") or sys.argv[1:] == ["version"]:
         print(f"Dowser {__version__}")
     elif name in ("help", "-h", "--help"):
         _list_commands()
@@ -57,7 +58,7 @@ def _dispatch() -> None:
 def _list_commands() -> None:
     print(_INTRODUCTION)
     for name in *CRAWLING, *READING:
-        print(f"  {name:<9}{import_module(f'{__package__}.{name}').Command.summary}")
+        print(f"  {name:<11}{import_module(f'{__package__}.{name}').Command.summary}")
     print(
         "\ndowser COMMAND --help explains one. Scrapy's own work too, such as runspider and shell."
     )

@@ -4,6 +4,7 @@ from contextlib import closing
 
 from crawler_project.commands import crawl
 from crawler_project.commands.base import folder_path, open_store
+from crawler_project.commands.spider_file import load_spider_file
 from crawler_project.config.arguments import DECLARATIONS, RESUMED, Repeated, as_text
 from crawler_project.config.memory import lacking, recalled
 from crawler_project.errors import UsageError
@@ -42,6 +43,8 @@ class Command(crawl.Command):
         for name, value in command["settings"].items():
             if name not in set_now:
                 self.settings.set(name, value, "cmdline")
+        if self.settings["SPIDER_FILE"]:
+            load_spider_file(self.settings)
 
     def _check_words(
         self, spider: str, words: list[str], options: Namespace, where: dict[str, str]

@@ -151,6 +151,9 @@ class Arguments:
         parse=parse_fields,
         repeated=Repeated.NAMED,
     )
+    extract_again: bool = _switch(
+        "run your spider's extract on the saved pages, and fetch nothing", memory=Memory.OF_ONE_RUN
+    )
     everything: bool = _switch("also fetch the URLs that look like junk", memory=Memory.OF_ONE_RUN)
     render: str | None = _argument(
         "NAME",

@@ -2,7 +2,7 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,16 @@ from crawler_project.urls.seeds import parse_seed
 
 _FEED = re.compile(r"[.:](?:json|jsonl|jl|jsonlines|csv|xml|marshal|pickle)$")
 _SWITCHES = [flag_of(name) for name, each in DECLARATIONS.items() if not each.placeholder]
+_GROUPS = {
+    "Limits": "seed seeds_file max_pages max_depth scope allow deny sitemaps everything no_outside",
+    "Order": "order by",
+    "Topics": "topic examples min_relevance model pattern",
+    "Contents": "images assets render select ignore field extract_again refresh check accept",
+    "Politeness": "delay",
+    "Logins": "cookies_file http_user http_pass http_auth_domain",
+    "Output": "out store name",
+}
+LEAST_ADAPTIVE_DELAY = 0.1  # seconds
 
 
 class _Flag(NamedTuple):
@@ -31,19 +41,19 @@ class _Flag(NamedTuple):
 
 
 def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
-    """They are added after Scrapy's own, and listed before them."""
-    group = parser.add_argument_group("The crawl (each --some-name is also -a some_name=VALUE)")
-    parser._action_groups.insert(0, parser._action_groups.pop())
+    groups: dict[str, Any] = {}
+    for title, names in _GROUPS.items():
+        groups |= dict.fromkeys(names.split(), parser.add_argument_group(title))
     order = SUPPRESS if "order" in without else "bfs, dfs, or any name that --by takes"
-    group.add_argument("--order", metavar="NAME", help=order)
-    group.add_argument(
-        "--delay",
-        metavar="SECONDS",
-        help="between requests to a host (1); the setting DOWNLOAD_DELAY",
+    groups["order"].add_argument("--order", metavar="NAME", help=order)
+    groups["delay"].add_argument(
+        "--delay", metavar="SECONDS", help="between requests to a host (1), or auto to follow it"
     )
+    groups["delay"].add_argument("--user-agent", metavar="TEXT", help="what it calls itself")
+    groups["out"].add_argument("-q", "--quiet", action="store_true", help="print only errors")
     for name, declared in DECLARATIONS.items():
         optional: Any = None if declared.placeholder else "?"
-        group.add_argument(
+        groups[name].add_argument(
             flag_of(name),
             dest="spargs",  # among the -a pairs, so that the last one typed wins
             type=partial(_Flag, name),
@@ -51,6 +61,7 @@ def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
             nargs=optional,
             help=SUPPRESS if name in without else declared.help,
             action="append",
+            default=[],
         )
     parse = parser.parse_known_args
     parser.parse_known_args = lambda args: parse(_with_switches_set(args))  # type: ignore[method-assign, assignment]
@@ -71,6 +82,13 @@ def _is_switch(word: str) -> bool:
 def move_flags(options: Namespace) -> None:
     """This puts them into the forms that Scrapy reads."""
     given, options.spargs = options.spargs, []
+    options.set += list(_settings_of(options))
+    options.uses_flags = not any(isinstance(entry, str) for entry in given)
+    for feed in (*(options.output or ()), *(options.overwrite_output or ())):
+        if feed != "-" and not re.search("[.:]", Path(feed).name):
+            raise UsageError(
+                f"-o is for a feed, such as items.csv. For a folder, give --out {feed}"
+            )
     repeated: dict[str, list[str]] = {}
     for entry in map(_as_a_flag_if_listed, given):
         match entry:
@@ -83,8 +101,22 @@ def move_flags(options: Namespace) -> None:
                 options.spargs.append(f"{name}={as_text(name, repeated[name])}")
             case _:
                 options.spargs.append(entry)
-    if options.delay is not None:
-        options.set.append(f"DOWNLOAD_DELAY={options.delay}")
+
+
+def _settings_of(options: Namespace) -> Iterator[str]:
+    prefix = "DOWNLOAD_DELAY="
+    delays = [pair.removeprefix(prefix) for pair in options.set if pair.startswith(prefix)]
+    delay = options.delay if options.delay is not None else next(reversed(delays), None)
+    if delay is not None and delay.strip().lower() == "auto":
+        yield from (f"{prefix}{LEAST_ADAPTIVE_DELAY}", "ADAPTIVE_DELAY=True")
+    elif options.delay is not None:
+        yield from (f"{prefix}{delay}", "ADAPTIVE_DELAY=False")
+    if options.user_agent is not None:
+        if not (options.user_agent.strip() and options.user_agent.isprintable()):
+            raise UsageError("--user-agent takes one line of text.")
+        yield f"USER_AGENT={options.user_agent}"
+    if options.quiet:
+        yield from ("LOG_QUIET=True", "LOG_LEVEL=ERROR")
 
 
 def _as_a_flag_if_listed(entry: str | _Flag) -> str | _Flag:

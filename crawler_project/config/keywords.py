@@ -1,5 +1,6 @@
 """Turns the keywords of `crawl()` into a command. A value takes effect, or is refused by name."""
 
+import inspect
 import json
 import os
 import re
@@ -8,10 +9,10 @@ from enum import Enum
 from numbers import Number
 from typing import Any
 
-from crawler_project.config.arguments import as_text
+from crawler_project.config.arguments import as_text, flag_of
 from crawler_project.errors import UsageError
 
-_FLAGS_ALONE = ("order", "delay")
+_FLAGS_ALONE = ("order", "delay", "user_agent")
 _LIFTED_BY_NONE = ("max_pages", "max_depth")
 
 
@@ -27,7 +28,9 @@ def command_for(arguments: dict[str, Any], settings: dict[str, Any]) -> list[str
             value = "none"
         if value is not None:
             text = as_text(name, value if _is_of_fields(name, value) else _plain(name, value))
-            words += [f"--{name}={text}"] if name in _FLAGS_ALONE else ["-a", f"{name}={text}"]
+            words += (
+                [f"{flag_of(name)}={text}"] if name in _FLAGS_ALONE else ["-a", f"{name}={text}"]
+            )
     for name, value in settings.items():
         words += ["-s", f"{name}={_setting_text(name, value)}"]
     return words
@@ -43,7 +46,10 @@ def _name_of(spider: type, settings: dict[str, Any]) -> str:
     if not isinstance(name, str):
         raise UsageError(f"spider={spider.__name__} is no spider with a name of its own.")
     _import_path("spider", spider)
-    settings["SPIDER_MODULES"] = [spider.__module__]
+    if "." in spider.__module__:
+        settings["SPIDER_MODULES"] = [spider.__module__]
+    else:  # by which `resume` finds it from any folder
+        settings["SPIDER_FILE"] = os.path.abspath(inspect.getfile(spider))
     return name
 
 

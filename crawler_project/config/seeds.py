@@ -94,7 +94,7 @@ def refuse_local_files(typed: Iterable[str]) -> None:
             if "://" not in word and os.path.isfile(word):
                 raise UsageError(
                     f"{word} is a file here, and so is not taken for a host. For a list of URLs, "
-                    f"give --seeds-file {word}. For a spider, run: runspider {word} -a seed=URL. "
+                    f"give --seeds-file {word}. A spider's file comes first, and ends in .py. "
                     f"For a site, write https://{word}"
                 )
 

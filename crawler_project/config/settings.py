@@ -3,9 +3,11 @@
 import logging
 import math
 import re
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import Any
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, default_settings
 
 from crawler_project import settings as defaults
 from crawler_project.errors import UsageError
@@ -47,6 +49,14 @@ def checked_settings(settings: BaseSettings) -> dict[str, Any]:
     if not isinstance(level, int) and level not in logging.getLevelNamesMapping():
         raise UsageError(f"The log level {level!r} is not DEBUG, INFO, WARNING or ERROR.")
     return values
+
+
+def misspelt(names: Iterable[str]) -> Iterator[str]:
+    """A name that nobody knows may be for the user's own code, so it is only remarked on."""
+    known = [name for name in (*vars(default_settings), *vars(defaults)) if name.isupper()]
+    for name in set(names).difference(known):
+        for close in get_close_matches(name.upper(), known, n=1, cutoff=0.8):
+            yield f"Neither Dowser nor Scrapy has a setting {name}. Did you mean {close}?"
 
 
 def _converted(settings: BaseSettings, name: str, default: object) -> Any:

@@ -131,6 +131,9 @@ class HttpHandler(Component):
             ) from None
         except compression.CorruptError as error:
             raise Ended(Failed(Reason.BAD_ENCODING, Detail.TEXT.of(text=str(error)))) from None
+        finally:
+            if lease:
+                self._frontier.received(lease)
 
     def _limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1

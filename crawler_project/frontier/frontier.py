@@ -185,6 +185,10 @@ class Frontier:
             if slot_host.pace.gap:
                 self.wake()
 
+    def received(self, lease: Lease) -> None:
+        if lease.slot_host and lease.sent_at is not None:
+            lease.slot_host.pace.received(lease.sent_at, self.clock())
+
     def borrow_turn(self, name: str) -> float:
         """For a request with no lease: 0 if it may go now, or else how long to wait."""
         host = self.host_named(name)

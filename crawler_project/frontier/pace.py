@@ -8,6 +8,8 @@ from email.utils import parsedate_to_datetime
 TRANSIT = 0.05  # a server may see a request this long after it was sent
 FIRST_PENALTY, MAX_PENALTY = 1.0, 30.0
 MAX_ASKED = 7 * 86400.0
+ANSWERS_WAITED, MAX_ADAPTED = 5, 60.0  # an adaptive delay, in times of an answer and in seconds
+SMOOTHING = 0.3  # the latest answer's share of the mean
 FIRST_REST, MAX_REST = 30.0, 1800.0
 
 
@@ -15,6 +17,8 @@ FIRST_REST, MAX_REST = 30.0, 1800.0
 class Pace:
     delay: float
     concurrency: int
+    adapts: bool = False
+    answer_time: float = 0.0  # a running mean
     ready_at: float = 0.0
     sent_at: float = -math.inf  # of its last request
     in_flight: int = 0
@@ -27,11 +31,13 @@ class Pace:
 
     @property
     def gap(self) -> float:
-        return max(self.delay, self.penalty)
+        adapted = min(ANSWERS_WAITED * self.answer_time, MAX_ADAPTED) if self.adapts else 0.0
+        return max(self.delay, self.penalty, adapted)
 
     @property
     def busy(self) -> bool:
-        return self.in_flight >= self.concurrency or (self.unsent > 0 and self.gap > 0)
+        most = 1 if self.adapts else self.concurrency
+        return self.in_flight >= most or (self.unsent > 0 and self.gap > 0)
 
     def wait_until(self, moment: float) -> None:
         self.ready_at = max(self.ready_at, moment)
@@ -39,6 +45,12 @@ class Pace:
     def sent(self, now: float) -> None:
         self.sent_at = now
         self.wait_until(now + self.gap + TRANSIT if self.gap else now)
+
+    def received(self, sent_at: float, now: float) -> None:
+        took = now - sent_at
+        self.answer_time += (took - self.answer_time) * (SMOOTHING if self.answer_time else 1)
+        if self.adapts:
+            self.wait_until(now + self.gap)
 
     def slow_to(self, delay: float) -> None:
         """A longer delay holds from the last request on, though that may still be out."""

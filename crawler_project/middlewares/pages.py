@@ -9,7 +9,6 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
-from crawler_project.errors import UserCode
 from crawler_project.frontier.leases import Lease
 from crawler_project.items import PageItem
 from crawler_project.model import StoredPage
@@ -17,12 +16,13 @@ from crawler_project.page.document import Document
 from crawler_project.reasons import http_reason
 from crawler_project.run.attempt import KEY, Attempt, Ended, attempt_of
 from crawler_project.run.health import Health
-from crawler_project.run.outbox import Outbox, keep_fields
+from crawler_project.run.outbox import Outbox
 from crawler_project.run.outcomes import Failed, Fetched, Outcome, PutBack, Redirected, Unchanged
 from crawler_project.run.parts import Component, part
 from crawler_project.run.reading import REDIRECTS, Reader, read_page
 from crawler_project.run.recorder import Recorder
 from crawler_project.spiders.base import DowserSpider
+from crawler_project.spiders.extraction import Extraction
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +38,7 @@ class PageMiddleware(Component):
         self, crawler: Crawler, reader: Reader, recorder: Recorder, outbox: Outbox, health: Health
     ) -> None:
         self._spider, self._reader = part(crawler, DowserSpider), reader
+        self._extraction = part(crawler, Extraction)
         self._recorder, self._outbox, self._health = recorder, outbox, health
         for signal in signals.item_dropped, signals.item_error:
             crawler.signals.connect(self._item_lost, signal)
@@ -67,10 +68,7 @@ class PageMiddleware(Component):
     def _extract(self, page: StoredPage, response: Response) -> None:
         may_be_saved_later = self._reader.judge.min_relevance is not None
         if page.is_listed or may_be_saved_later:
-            with UserCode(f"{type(self._spider).__name__}.extract"):
-                keep_fields(
-                    page.reading, {**(self._spider.extract(response) or {}), **page.reading.fields}
-                )
+            self._extraction.add_fields(page, response)
 
     def _follows(self, redirect: Response) -> bool:
         """By the rules of Scrapy's RedirectMiddleware."""

@@ -10,12 +10,13 @@ from crawler_project.messages import _
 from crawler_project.model import LinkRole, Node, Result, Role, State, StoredPage, key_of
 from crawler_project.orders import Order, load_order, order_paths
 from crawler_project.orders.base import ExplainedScores
-from crawler_project.reasons import GUESSES, describe
+from crawler_project.reasons import GUESSES, Reason, describe
 from crawler_project.reports.topic_words import in_plain_words
 from crawler_project.store.queries import Standing
 from crawler_project.store.store import Store
 from crawler_project.urls.address import normalise
 from crawler_project.urls.passwords import hide_passwords
+from crawler_project.urls.scope import narrowest_scope
 from crawler_project.urls.seeds import parse_seed
 
 BACKLINKS_SHOWN = 50
@@ -31,6 +32,9 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         return {"url": shown, "state": "never seen", "near_matches": _near_matches(store, shown)}
     standing, reason = store.queries.standing(node)
     meaning, remedy = describe(reason or "")
+    if reason == Reason.SCOPE:
+        seeds = [seed.url for seed in store.urls.seeds()]
+        remedy = f"-a scope={narrowest_scope(seeds, node.url)}"
     page = store.pages.latest(node.id) if node.result == Result.PAGE else None
     problem = store.hosts.by_ids([node.host])[0].problem
     count, backlinks = _backlinks(store, node, first_backlink)

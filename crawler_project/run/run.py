@@ -80,7 +80,9 @@ class Run:
         self.rules = Rules(
             store, linker, self.seeds, guards, self.intake if config.arguments.sitemaps else None
         )
-        concurrency = settings["CONCURRENT_REQUESTS"] or 1 << 30
+        concurrency = (
+            0 if config.arguments.extract_again else settings["CONCURRENT_REQUESTS"] or 1 << 30
+        )
         limits = Limits(config.max_pages, concurrency, self._pace_for, settings["MAX_ASSETS"])
         wanted = config.arguments.assets, config.arguments.check
         self._resources = Resources(store, linker, *wanted)
@@ -123,6 +125,7 @@ class Run:
         return Pace(
             delay=own.get("delay", self._settings["DOWNLOAD_DELAY"]),
             concurrency=own.get("concurrency", self._settings["CONCURRENT_REQUESTS_PER_DOMAIN"]),
+            adapts=self._settings["ADAPTIVE_DELAY"] and "delay" not in own,
         )
 
     def _prepare(self) -> None:
@@ -140,7 +143,7 @@ class Run:
         if self._wants_a_refresh() and store.notes.fetched and not store.notes.round:
             self._begin_refresh()
         with store.edit():
-            if not store.has_other_workers:
+            if not (store.has_other_workers or self.config.arguments.extract_again):
                 requeueing.readmit(store, to_retry, self._settings["RETRY_AFTER_MAX"])
             for reason in GUESSES if self.config.arguments.everything else ():
                 store.urls.reopen(None, reason, None)
@@ -174,7 +177,7 @@ class Run:
             obeys_noindex=self._settings["ROBOTS_META_OBEY"],
             tracking_parameters=self._settings["TRACKING_PARAMETERS"],
             max_pages=self.config.max_pages,
-            stopped=None,
+            stopped=self.store.notes.stopped if given.extract_again else None,
             accepted=(given.accept or []) if given.check else None,
             # What `why` needs to take a score apart
             order_name=order.name if is_built_in else None,

@@ -55,7 +55,8 @@ class Supervisor(Component):
         self._has_unsent = has_unsent
         self._health.on_trouble, self._frontier.wake = self._trouble, self.wake
         self._timer = asyncio.get_event_loop().call_later(TICK, self._tick)
-        self._session.start(when_done=self.wake)
+        if not self._config.arguments.extract_again:
+            self._session.start(when_done=self.wake)
         collect_seldom()
 
     def wake(self) -> None:
@@ -128,6 +129,8 @@ class Supervisor(Component):
         self.wake()
 
     def has_work(self) -> bool:
+        if self._config.arguments.extract_again:
+            return False
         if self._health.is_usable:
             with self._health:
                 if self._rules.are_due:
@@ -144,6 +147,9 @@ class Supervisor(Component):
         self._session.stop()
         if reason == "shutdown":
             self._backend.store.hurry()
+        if self._config.arguments.extract_again:  # the crawl stands as it did
+            was = self._backend.store.notes.stopped
+            reason = was if was in ("finished", "budget") else "killed"
         self.conclusion = conclusion = Conclusion(error=self._health.error)
         try:
             if self._health.connected:

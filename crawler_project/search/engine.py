@@ -16,6 +16,7 @@ from crawler_project.search.ranking import MORE, POOL, Ranked, Ranking
 from crawler_project.search.schema import PAGES
 from crawler_project.search.snippets import Marked, marked, snippet
 from crawler_project.search.vocabulary import Vocabulary
+from crawler_project.store.finding import crawls_in
 from crawler_project.store.folder import Folder
 
 if TYPE_CHECKING:
@@ -103,10 +104,9 @@ class Engine:
             yield item
 
     def refresh(self, progress: Progress | None = None) -> None:
-        own = Folder(self.path)
-        inside = [] if own.database.exists() else sorted(self.path.glob("*/crawl.db"))
+        inside = crawls_in(self.path)
         crawls, skipped = {}, {}
-        for folder in [Folder(database.parent) for database in inside] or [own]:
+        for folder in map(Folder, inside or [self.path]):
             name = folder.path.name if inside else folder.path.resolve().name
             try:
                 index = self.crawls.get(name)

@@ -9,7 +9,7 @@ from scrapy.settings import BaseSettings
 
 from crawler_project.config.arguments import RESUMED, Arguments, check_names, parse_arguments
 from crawler_project.config.config import COMMON_ARGUMENTS, Config, Strategy, read_config
-from crawler_project.config.identity import SAMPLE
+from crawler_project.config.identity import SAMPLE, default_folder
 from crawler_project.config.memory import LOGIN_SECRETS, command_given, split_off_private
 from crawler_project.config.private_record import PrivateRecord
 from crawler_project.config.seeds import read_seeds
@@ -29,6 +29,7 @@ from crawler_project.run.run import Run
 from crawler_project.run.session import SessionCheck
 from crawler_project.run.stored_requests import StoredRequests, Trust
 from crawler_project.run.supervisor import Supervisor
+from crawler_project.spiders.extraction import Extraction
 from crawler_project.spiders.habits import OwnStart, allowed_domains, check_habits, supply_defaults
 from crawler_project.store.notes import Command, Notes
 
@@ -72,17 +73,28 @@ class DowserSpider(Spider):
         has_own_seeds = self._has_start() or bool(self.start_urls)
         _adjust_settings(crawler, config)
         addresses = AddressBook(crawler.settings["HOST_RESOLVER"])
+        if not (given.out or given.store):
+            config.out = default_folder(config.out.parent, config.identity)
         run = Run(config, checked_settings(crawler.settings))
         record = PrivateRecord(run.store.notes.uuid)
         _complete(command, config, run.store.notes, has_own_seeds=has_own_seeds)
         run.store.note(command=split_off_private(command, record))
         provide(crawler, addresses, StoredRequests(self, record, self._trust()), *run.parts)
-        provide(crawler, Jars(config.logins))
+        provide(crawler, Jars(config.logins), self._begin_extraction(run))
         requests = Requests.from_crawler(crawler)
         provide(crawler, requests, SessionCheck.from_crawler(crawler))
         provide(crawler, Supervisor.from_crawler(crawler))
         for request in start.requests:
             requests.store(request, as_seed=True)
+
+    def _begin_extraction(self, run: Run) -> Extraction:
+        has_its_own = type(self).extract is not DowserSpider.extract
+        extraction = Extraction(run.store, self.extract if has_its_own else None)
+        if run.config.arguments.extract_again:
+            extraction.again(run.backend.body_of)
+        elif has_its_own:
+            extraction.note_its_code()
+        return extraction
 
     def _has_start(self) -> bool:
         return type(self).start != DowserSpider.start

@@ -17,6 +17,7 @@ from crawler_project.messages import _
 from crawler_project.model import BodyReader, StoredPage
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.files import replace, replacing, without_length_limit
+from crawler_project.store.finding import DATABASE, crawls_in, is_a_crawl, why_it_is_no_crawl
 from crawler_project.store.snapshots import open_for_reading
 from crawler_project.store.sqlite import SqliteDatabase
 from crawler_project.store.store import Store
@@ -40,7 +41,7 @@ class DamagedFileError(DowserError, OSError):
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.database = path / "crawl.db"
+        self.database = path / DATABASE
         self.listing = path / "pages.jsonl"
         self._partial = f"{path}/.partial"
         self._lock = FileLock(path / ".lock", thread_local=False)
@@ -61,14 +62,19 @@ class Folder:
         return user_cache_path("dowser") / short_hash(str(self.path.resolve())) / "index"
 
     def read(self) -> Store:
-        if not self.database.is_file():
-            raise UsageError(f"{self.path} is not a crawl's folder: it has no crawl.db.")
+        if not is_a_crawl(self.path):
+            raise UsageError(why_it_is_no_crawl(self.path))
         return Store(open_for_reading(self.database))
 
     def open(self, wait: float = 0.5) -> Store:
         """Opens it for writing, which one process may do at a time."""
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"out={self.path} is a file, not a folder.")
+        if crawls_in(self.path):
+            raise UsageError(
+                f"{self.path} is a folder of crawls, which a crawl in it would hide from search. "
+                f"Give a folder inside it, such as {self.path / 'new'}"
+            )
         if self.listing.exists() and not self.database.exists():
             raise UsageError(f"{self.path} has a pages.jsonl but no crawl.db. Choose another out.")
         with disk_errors(self.path):

@@ -58,6 +58,8 @@ class Notes:
     rules: dict[str, Any] | None = None
     selectors: dict[str, Any] = field(default_factory=dict)  # the fields of `Selectors`
     accepted: list[int] | None = None  # in a check: the statuses that count as fine
+    extracted: list[str] = field(default_factory=list)  # the fields that `extract` has given
+    extract_code: str | None = None  # a hash of its file, when the saved pages went through it
     no_browser: str | None = None  # why it could not render
     render_steps: int | None = None
     page_limits: list[int] | None = None

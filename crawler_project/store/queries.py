@@ -127,6 +127,16 @@ class Queries:
         )
         return [(id_, url, url_in(parent or "")) for id_, url, parent in rows]
 
+    def latest_fetch(self) -> str | None:
+        return self._db.one("SELECT max(fetched_at) FROM fetches") or None
+
+    def has_had_an_answer(self) -> bool:
+        """Some fetch has succeeded, now or earlier."""
+        sql = (
+            "SELECT 1 FROM fetches WHERE reason IS NULL AND status NOT BETWEEN 300 AND 399 LIMIT 1"
+        )
+        return bool(self._db.one(sql))
+
     def pages_waiting(self) -> int:
         which = f"state < {State.REFUSED} AND role < {Role.ASSET}"
         return int(self._db.one(f"SELECT count(*) FROM urls WHERE {which}"))

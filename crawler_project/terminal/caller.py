@@ -86,6 +86,8 @@ def listen_to_caller() -> None:
     threading.Thread(target=stop_when_it_hangs_up, daemon=True).start()
 
 
-def tell_caller(**facts: str) -> None:
+def tell_caller(**facts: str) -> bool:
+    """This says whether there is one."""
     if _has_caller.is_set():
         print(_MARK + json.dumps(facts), flush=True)
+    return _has_caller.is_set()

@@ -7,11 +7,14 @@ from pathlib import Path
 from crawler_project.reasons import Reason, describe
 from crawler_project.reports.status import Status
 from crawler_project.store.notes import CHANGES
+from crawler_project.terminal.hints import remedy_for
 from crawler_project.terminal.printing import command, duration, plural, size
 from crawler_project.terminal.rendering import rendering_advice
 
 HOSTS_SHOWN = PATTERNS_SHOWN = 10
 _DETAILS = ("by", "pattern", "topic", "example", "model")
+_BY_CHOICE = {Reason.SCOPE, Reason.DEPTH, Reason.ALLOW, Reason.DENY, Reason.IMAGE, Reason.OFF_TOPIC}
+_BY_CHOICE |= {Reason.TRACKING, Reason.NOT_A_PAGE, Reason.MASKED_EMAIL}
 _STOPPED = {
     "finished": "Finished: nothing is left to fetch.",
     "budget": "Stopped at the budget of {budget}, with {queued} still queued.",
@@ -50,6 +53,16 @@ def summary(
     if folder:
         lines.append(f"Files: {folder} (pages/, pages.jsonl)")
     return "\n".join([*lines, *_next_steps(status, folder, resumable)])
+
+
+def what_a_run_did(status: Status, fetched: int) -> str:
+    if fetched > 0:
+        return f"This run fetched {plural(fetched, 'page')}."
+    if status["stopped"] == "budget":
+        return "This run fetched nothing, since the budget, which counts over all runs, is spent."
+    if status["stopped"] == "finished":
+        return "This run fetched nothing, since no page was left. To look for changes, use refresh."
+    return "This run fetched nothing."
 
 
 def _near_misses(status: Status) -> Iterator[str]:
@@ -130,7 +143,7 @@ def _state(status: Status) -> str:
 
 def _counts(status: Status) -> Iterator[str]:
     yield f"  saved        {status['saved']:>9,}  ({size(status['bytes'])})"
-    yield from _reasons(status["read_in_part"])
+    yield from _reasons(status["read_in_part"], status)
     if status["assets"]:
         yield f"  assets       {status['assets']:>9,}  ({size(status['asset_bytes'])})"
     for key in "not_relevant", "redirected", "unlinked":
@@ -138,9 +151,14 @@ def _counts(status: Status) -> Iterator[str]:
             yield f"  {key.replace('_', ' '):<13}{status[key]:>9,}"
     yield f"  queued       {status['queued']:>9,}"
     yield f"  failed       {status['failed']:>9,}"
-    yield from _reasons(status["failed_by_reason"])
-    yield f"  refused      {status['refused']:>9,}"
-    yield from _reasons(status["refused_by_reason"])
+    yield from _reasons(status["failed_by_reason"], status)
+    reasons = status["refused_by_reason"]
+    left_out = {reason: count for reason, count in reasons.items() if reason in _BY_CHOICE}
+    yield f"  refused      {status['refused'] - sum(left_out.values()):>9,}"
+    yield from _reasons({name: reasons[name] for name in reasons if name not in left_out}, status)
+    if left_out:
+        yield f"  left out     {sum(left_out.values()):>9,}  (by this crawl's own limits)"
+        yield from _reasons(left_out, status)
     yield from _skipped(status)
     yield from _last_refresh(status)
 
@@ -172,9 +190,9 @@ def _skipped(status: Status) -> Iterator[str]:
         yield f"{'':26}and {len(patterns) - PATTERNS_SHOWN:,} more, which status --json lists"
 
 
-def _reasons(counts: dict[str, int]) -> Iterator[str]:
+def _reasons(counts: dict[str, int], status: Status) -> Iterator[str]:
     for reason, count in counts.items():
-        meaning, remedy = describe(reason)
+        meaning, remedy = describe(reason)[0], remedy_for(reason, status)
         yield f"{count:>24,}  {reason}: {meaning}" + (f" ({remedy})" if remedy else "")
 
 

@@ -1,6 +1,6 @@
 """Which hosts and folders belong to a crawl."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from crawler_project.model import Node
 from crawler_project.urls.address import domain_of, host_of, hostname_of, path_of
@@ -39,3 +39,14 @@ class Scope:
         if self.kind == "prefix":
             return path_of(url).startswith(self._folders.get(host_of(url), ()))
         return self.kind == "any" or self._key(url) in self._folders
+
+
+def narrowest_scope(seeds: Collection[str], url: str) -> str:
+    """This names the narrowest scope of whole hosts that takes `url` in."""
+    for kind in "host", "domain":
+        scope = Scope(kind)
+        for seed in seeds:
+            scope.widen(seed)
+        if url in scope:
+            return kind
+    return "any"

@@ -50,6 +50,7 @@ class Watch:
         except UsageError:
             raise
         except DowserError as error:
+            say(f"Error: {error}", sys.stderr)
             self._failures, self._cause = self._failures + 1, str(error)
             return
         with closing(self._folder.read()) as store:

@@ -66,9 +66,8 @@ def test_flags_choose_the_spider(site, crawl, flags, expected):
 def test_out_with_a_feeds_extension_is_still_a_feed(site, tmp_path):
     site.add_page("/")
     feed = tmp_path / "x.jsonl"
-    said = run("crawl", "bfs", site.url, "--out", feed, "--set", f"OUTPUT_DIR={tmp_path}")
+    run("crawl", "bfs", site.url, "--out", feed, "--set", f"OUTPUT_DIR={tmp_path}")
     assert json.loads(feed.read_text())["url"] == site.url
-    assert "1,000 pages of one site take about 17 minutes" in said
 
 
 def test_every_hint_works_when_pasted(site, tmp_path):

@@ -78,18 +78,23 @@ def test_an_empty_seed_and_a_dead_one(crawl):
     assert "seed is empty" in crawl("", status=2).output
     output = crawl(f"http://127.0.0.1:{free_port()}/", status=1).output
     assert "Connection refused" in output.splitlines()[-1]
-    assert "not a crawl's folder" in run("search", crawl.out / "pages", "x", status=2)
+    assert "There is no folder" in run("search", crawl.out / "pages", "x", status=2)
 
 
 @pytest.mark.parametrize(
-    "words", [["shop.py", "URL"], ["bfs", "URL", "shop.py"], ["--seed", "shop.py"]]
+    ("words", "message"),
+    [
+        (["shop.py", "URL"], "shop.py has no spider"),
+        (["bfs", "URL", "shop.py"], "shop.py is a file"),
+        (["--seed", "shop.py"], "shop.py is a file"),
+    ],
 )
-def test_a_local_file_is_no_host(site, tmp_path, words):
+def test_a_local_file_is_no_host(site, tmp_path, words, message):
     (tmp_path / "shop.py").touch()
     words = [site.url if word == "URL" else word for word in words]
     resolver = "HOST_RESOLVER=tests.support.plugins.PretendInternet"
     said = run("crawl", *words, "-s", resolver, program="dowser", cwd=tmp_path, status=2)
-    assert "shop.py is a file" in said and not site.visits
+    assert message in said and not site.visits
 
 
 def test_a_folder_may_be_named_after_its_site(tmp_path, monkeypatch):

@@ -587,6 +587,10 @@ def test_what_pages_refer_to_and_their_assets(open_store):
     assert [referrals.anchors(id_) for id_ in (page.id, sheet.id)] == [(["top"], True), None]
     assert sorted(referrals.packed()[0]) == [page.id, sheet.id]
     assert store.queries.starting_points() == [(page.id, page.url, "")]
+    assert (store.queries.latest_fetch(), store.queries.has_had_an_answer()) == (
+        fetch.fetched_at,
+        True,
+    )
     assert store.queries.crawled_hosts() == {page.host}
     assert store.queries.failures_found_by_links() == {lost.id}
     assert list(store.links.mentions([page.id])) == [(page.id, [Mention(lost.id, "", "a2")])]
