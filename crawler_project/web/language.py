@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
-from babel.messages.pofile import read_po
+import polib
 
 from crawler_project.messages import Message
 
@@ -25,8 +25,8 @@ def choose_language(preferred: Iterable[str]) -> str:
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
-    with (files(__package__) / "locale" / f"{language}.po").open("rb") as file:
-        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id}
+    text = (files(__package__) / "locale" / f"{language}.po").read_text("utf-8")
+    return {entry.msgid: entry.msgstr for entry in polib.pofile(text)}
 
 
 @cache
