@@ -21,9 +21,16 @@ if TYPE_CHECKING:
 __all__ = ["Crawl", "DowserError", "Order", "Page", "crawl", "open_crawl"]
 __all__ += ["BfsSpider", "DfsSpider", "FocusedSpider", "RankedSpider"]
 
+_HOMES = {
+    "Order": "orders",
+    "BfsSpider": "spiders.bfs",
+    "DfsSpider": "spiders.dfs",
+    "FocusedSpider": "spiders.focused",
+    "RankedSpider": "spiders.ranked",
+}
+
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = f"spiders.{name.removesuffix('Spider').lower()}" if name.endswith("Spider") else "api"
-    return getattr(import_module(f"{__name__}.{'orders' if name == 'Order' else home}"), name)
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)

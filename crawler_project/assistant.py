@@ -136,7 +136,7 @@ def _document(crawls: list[CrawlIndex], url: str) -> tuple[Document, Selectors]:
             page = Copies(store).find(address, Use.LINK)
             selectors = Selectors(**store.notes.selectors)
         if isinstance(page, StoredPage):
-            return Document(page.url, page.fetch.headers, index.folder.body_of(page)), selectors
+            return Document.of(page, index.folder.body_of(page)), selectors
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")
 
 

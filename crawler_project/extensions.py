@@ -74,6 +74,7 @@ class Reporter(Component):
             )
         crawl = {key: value for key, value in vars(config.identity).items() if value}
         verb = "Resuming" if self._fetched_before else "Starting"
+        verb = "Refreshing" if self._store.notes.round else verb
         where = (
             f"as {config.name!r} in the database" if config.arguments.store else f"in {config.out}"
         )

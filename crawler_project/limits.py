@@ -4,6 +4,8 @@ import gc
 import sys
 from contextlib import suppress
 
+OPEN_FILES = 10_240  # the most that macOS allows
+
 
 def allow_many_sockets() -> None:
     """A broad crawl or a busy server has many connections, and the usual limit is low."""
@@ -11,8 +13,9 @@ def allow_many_sockets() -> None:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
         with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_240, hard % 2**63)), hard))
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
 
 
 def limit_memory(most: int) -> None:

@@ -111,7 +111,7 @@ TRANSIENT = frozenset(
 )
 GUESSES = (Reason.TRAP, Reason.DUPLICATE, Reason.KIND)  # that a URL is junk
 OVER_A_PAGE_LIMIT = (Reason.TOO_MANY_LINKS, Reason.TOO_NESTED, Reason.TOO_MUCH_MARKUP)
-READ_IN_PART = (*OVER_A_PAGE_LIMIT, Reason.NEEDS_BROWSER, Reason.MORE_TO_LOAD)
+
 FORBIDDEN = http_reason(403)
 GONE = frozenset({http_reason(404), http_reason(410)})
 

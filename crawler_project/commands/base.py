@@ -1,5 +1,7 @@
 """What the commands that read a crawl have in common."""
 
+import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -38,6 +40,10 @@ def name_program(parser: ArgumentParser) -> None:
         parser.usage = parser.usage.replace("scrapy", "dowser", 1)
 
 
+def flags_of(parser: ArgumentParser) -> list[str]:
+    return re.findall(r"(?:^  |, )(--?[\w-]+)", parser.format_help(), re.MULTILINE)
+
+
 def open_store(place: str, name: str | None) -> Store:
     """For reading: a folder, or a crawl in a database."""
     if not is_store_url(place):
@@ -50,7 +56,7 @@ def open_store(place: str, name: str | None) -> Store:
 def folder_path(text: str) -> Path:
     if "://" in text:  # a URL by mistake, which an error is about to quote
         text = hide_passwords(text)
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))
 
 
 def _refuse_swapped(options: Namespace) -> None:
@@ -94,14 +100,14 @@ class CrawlCommand:
         parser.set_defaults(profile=None)
         name_program(parser)
         self.add_arguments(parser)
-        self._flags = [flag for action in parser._actions for flag in action.option_strings]
+        self._parser = parser
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("out", metavar="OUT", type=folder_path, help="the crawl's folder")
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         if args:
-            nearest = suggestion(args[0].partition("=")[0], self._flags)
+            nearest = suggestion(args[0].partition("=")[0], flags_of(self._parser))
             problem = f"unrecognized arguments: {hide_passwords(' '.join(args))}.{nearest}"
             raise SystemExit(report(UsageError(problem)))
 

@@ -10,9 +10,8 @@ from crawler_project.commands.selector_flags import (
     selectors_given,
 )
 from crawler_project.config.times import parse_moment
-from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
-from crawler_project.terminal.printing import plural, say
+from crawler_project.terminal.printing import plural, print_json, say
 
 if TYPE_CHECKING:
     from crawler_project.reports.changes import Change
@@ -63,7 +62,7 @@ class Command(CrawlCommand):
 
 
 def _as_json(change: "Change") -> None:
-    sys.stdout.buffer.write(json_line(change.as_json()))
+    print_json(change.as_json())
 
 
 def _as_text(change: "Change") -> None:

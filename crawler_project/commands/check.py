@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from crawler_project.commands import crawl
 from crawler_project.commands.base import folder_path, open_store, report
 from crawler_project.errors import DowserError, UsageError, disk_errors
-from crawler_project.page.plain_text import json_line
-from crawler_project.terminal.printing import say
+from crawler_project.terminal.printing import print_json, say
 
 if TYPE_CHECKING:
     from crawler_project.reports.check import Check
@@ -65,9 +64,12 @@ class Command(crawl.Command):
                 self.exitcode = report(error)
 
     def _read(self, given: dict[str, str]) -> "Check":
+        from crawler_project.config.config import Config
         from crawler_project.reports.check import read_check
+        from crawler_project.run.parts import part
 
-        with closing(open_store(given.get("store", given["out"]), given.get("name"))) as store:
+        name = part(self.crawler, Config).name
+        with closing(open_store(given.get("store", given["out"]), name)) as store:
             return read_check(store)
 
     def _report(self, check: "Check", options: Namespace) -> None:
@@ -76,7 +78,8 @@ class Command(crawl.Command):
 
         self.exitcode = self.exitcode or int(not check.has_passed)
         if options.json:
-            sys.stdout.buffer.writelines(json_line(each.as_json()) for each in check.findings)
+            for finding in check.findings:
+                print_json(finding.as_json())
             sys.stdout.flush()
         else:
             for line in words.report(check):

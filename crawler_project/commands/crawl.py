@@ -1,15 +1,15 @@
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.spiderloader import get_spider_loader
 
-from crawler_project.commands.base import name_program, report
-from crawler_project.commands.spider_file import load_spider_file
+from crawler_project.commands.base import flags_of, name_program, report
+from crawler_project.commands.spider_file import load_spider_file, spider_in_file
 from crawler_project.config import flags
 from crawler_project.config.seeds import refuse_local_files
 from crawler_project.config.settings import checked_settings, misspelt
@@ -51,7 +51,7 @@ class Command(crawl.Command):
         flags.add_flags(parser, without=self.unlisted)  # first, so that the help begins with them
         super().add_options(parser)
         name_program(parser)
-        self._flags = [flag for action in parser._actions for flag in action.option_strings]
+        self._parser = parser
 
     def process_options(self, args: list[str], opts: Namespace) -> None:
         opts.loglevel = opts.loglevel and opts.loglevel.upper()
@@ -72,10 +72,8 @@ class Command(crawl.Command):
     def choose(self, words: list[str], options: Namespace) -> str:
         """The spider's name. It completes `options.spargs`."""
         assert self.settings is not None
-        file = Path(words[0]).expanduser() if words and "://" not in words[0] else Path()
-        if file.suffix == ".py" and (file.exists() or len(words) > 1):  # or else it is in Paraguay
-            self.settings.set("SPIDER_FILE", str(file.absolute()), "cmdline")
-            words[0] = load_spider_file(self.settings)
+        if spider := spider_in_file(self.settings, words):
+            words.insert(0, spider)
         elif self.settings["SPIDER_FILE"]:
             load_spider_file(self.settings)
         spiders = self._read_own_flags(words[0] if words else "", words, options)
@@ -86,7 +84,7 @@ class Command(crawl.Command):
         assert self.settings is not None
         loader = get_spider_loader(self.settings)
         own = getattr(loader.load(spider), "arguments", ()) if spider in loader.list() else ()
-        options.spargs |= flags.take_unknown_flags(words, own, self._flags)
+        options.spargs |= flags.take_unknown_flags(words, own, partial(flags_of, self._parser))
         return loader.list()
 
     def run(self, args: list[str], opts: Namespace) -> None:
@@ -103,7 +101,8 @@ class Command(crawl.Command):
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
         from crawler_project.extensions import COMMAND_REPORTS
 
-        crawler = self._create_crawler(name)
+        assert self.crawler_process is not None
+        crawler = self.crawler = self.crawler_process.create_crawler(name)
         crawler.settings.set(COMMAND_REPORTS, True)
         self.conclusion = run_to_its_end(self.crawler_process, crawler, arguments)
         if self.conclusion:

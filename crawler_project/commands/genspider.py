@@ -31,7 +31,7 @@ class Command(CrawlCommand):
         name, seed = options.name.removesuffix(".py"), options.url and parse_seed(options.url)
         words = name.replace("-", "_")
         if not words.isidentifier() or keyword.iskeyword(words):
-            raise UsageError("A spider's name has letters, digits and underscores, as in shop.")
+            raise UsageError("A spider's name is a word such as shop, and no keyword of Python.")
         if options.url and not seed:
             raise UsageError("The second argument is no http or https URL.")
         file = Path(f"{name}.py")

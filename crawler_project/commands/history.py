@@ -1,12 +1,10 @@
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import CrawlCommand
-from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
-from crawler_project.terminal.printing import say
+from crawler_project.terminal.printing import print_json, say
 
 if TYPE_CHECKING:
     from crawler_project.reports.history import PageVersion
@@ -37,7 +35,7 @@ def _as_json(version: "PageVersion") -> None:
     fields = dict(vars(version))
     if version.diff is None:
         del fields["diff"]
-    sys.stdout.buffer.write(json_line(fields))
+    print_json(fields)
 
 
 def _as_text(version: "PageVersion") -> None:

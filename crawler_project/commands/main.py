@@ -44,7 +44,8 @@ def _dispatch() -> None:
     is_ours = os.environ.setdefault("SCRAPY_SETTINGS_MODULE", SETTINGS) == SETTINGS
     name, *words = sys.argv[1:] or ["help"]
     if name == "help" and words:
-        sys.argv[1:] = name, *words = words[0], "--help"
+        name, words = words[0], ["--help"]
+        sys.argv[1:] = [name, *words]
     if name in ("--version", "-V") or sys.argv[1:] == ["version"]:
         print(f"Dowser {__version__}")
     elif name in ("help", "-h", "--help"):

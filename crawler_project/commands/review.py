@@ -6,8 +6,7 @@ from crawler_project.commands.base import CrawlCommand
 from crawler_project.commands.marking import TopicCrawl
 from crawler_project.errors import UsageError
 from crawler_project.model import StoredPage
-from crawler_project.page.plain_text import json_line
-from crawler_project.terminal.printing import command, say
+from crawler_project.terminal.printing import command, print_json, say
 
 if TYPE_CHECKING:
     from crawler_project.topic.review import Review
@@ -37,7 +36,7 @@ class Command(CrawlCommand):
         with crawl.review() as review:
             for page in review.doubtful(options.limit):
                 if options.json:
-                    sys.stdout.buffer.write(json_line(as_json(page)))
+                    print_json(as_json(page))
                 else:
                     _show(review, page)
         if not options.json:

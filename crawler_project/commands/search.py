@@ -1,4 +1,3 @@
-import os
 import re
 import sys
 from argparse import ArgumentParser, Namespace
@@ -7,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from crawler_project.commands.base import SearchCommand
 from crawler_project.errors import UsageError
-from crawler_project.page.plain_text import json_line, terminal_text
+from crawler_project.page.plain_text import terminal_text
 from crawler_project.store.finding import crawls_in
 from crawler_project.store.folder import Folder
-from crawler_project.terminal.printing import encodable, plural, say
+from crawler_project.terminal.printing import encodable, plural, print_json, say, shows_styles
 
 if TYPE_CHECKING:
     from crawler_project.search.engine import Hit
@@ -52,7 +51,8 @@ class Command(SearchCommand):
         for note in results.notes:
             say(note, sys.stderr if options.json else sys.stdout)
         if options.json:
-            sys.stdout.buffer.writelines(json_line(hit.as_json()) for hit in results.hits)
+            for hit in results.hits:
+                print_json(hit.as_json())
             return
         for rank, hit in enumerate(results.hits, 1 + (options.page - 1) * options.limit):
             _show_hit(rank, hit, names_its_crawl=len(engine.crawls) > 1)
@@ -90,8 +90,7 @@ def _show_hit(rank: int, hit: "Hit", *, names_its_crawl: bool) -> None:
 
 
 def _show(lead: str, marked: "Marked") -> None:
-    """The older console of Windows would print the codes for bold."""
-    if sys.stdout.isatty() and (sys.platform != "win32" or "WT_SESSION" in os.environ):
+    if shows_styles():
         parts = ((terminal_text(text), is_match) for text, is_match in marked.parts())
         line = "".join(f"\x1b[1m{text}\x1b[0m" if bold else text for text, bold in parts)
         print(encodable(lead + line, sys.stdout))

@@ -11,7 +11,7 @@ from crawler_project.reports.status import read_status
 from crawler_project.store.finding import crawls_in, is_a_crawl
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.hints import as_flags
-from crawler_project.terminal.printing import duration, say
+from crawler_project.terminal.printing import duration, print_json, say
 from crawler_project.terminal.summary import summary, title
 from crawler_project.urls.address import is_store_url
 
@@ -38,7 +38,7 @@ class Command(CrawlCommand):
         with closing(open_store(options.out, options.name)) as store:
             status = read_status(store, running=running)
         if options.json:
-            sys.stdout.buffer.write(json_line(status))
+            print_json(status)
         else:
             say(title(status["crawl"]))
             say(as_flags(summary(status, folder.path if folder else None, with_hosts=True)))

@@ -3,12 +3,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import fields
 from io import TextIOWrapper
 
 from crawler_project.commands.base import CrawlCommand, open_store
-from crawler_project.page.plain_text import json_line, spreadsheet_cell, terminal_text
+from crawler_project.page.plain_text import spreadsheet_cell, terminal_text
 from crawler_project.reports.urls import STATES, Selection, Url, read_urls
-from crawler_project.terminal.printing import plural, say
+from crawler_project.terminal.printing import plural, print_json, say
 
 LINKS_SHOWN, MAX_CELL = 5, 32_000
 
@@ -45,7 +46,7 @@ class Command(CrawlCommand):
 
 
 def _json(url: Url) -> None:
-    sys.stdout.buffer.write(json_line(vars(url)))
+    print_json(vars(url))
 
 
 def _text(url: Url) -> None:
@@ -68,7 +69,7 @@ def _table() -> Callable[[Url], None]:
     assert isinstance(sys.stdout, TextIOWrapper)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     writer = csv.writer(sys.stdout)
-    writer.writerow(Url.__dataclass_fields__)
+    writer.writerow(field.name for field in fields(Url))
 
     def write(url: Url) -> None:
         lines = (f"{link['url']} {link['anchor']}{_spelling(link)}" for link in url.linked_from)

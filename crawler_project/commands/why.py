@@ -1,11 +1,9 @@
-import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from crawler_project.commands.base import CrawlCommand
-from crawler_project.page.plain_text import json_line
 from crawler_project.store.folder import Folder
-from crawler_project.terminal.printing import say
+from crawler_project.terminal.printing import print_json, say
 
 
 class Command(CrawlCommand):
@@ -24,6 +22,6 @@ class Command(CrawlCommand):
         with closing(Folder(options.out).read()) as store:
             found = explain_url(store, options.url)
         if options.json:
-            sys.stdout.buffer.write(json_line(found))
+            print_json(found)
         else:
             say("\n".join(explanation(found)))

@@ -188,6 +188,10 @@ def arguments_of(spider: str | None) -> tuple[str, ...]:
 
 def check_names(given: Collection[str], known: Collection[str], spider: str) -> None:
     for name in given:
+        if name not in known and name in arguments_of("focused"):
+            raise UsageError(
+                f"{name} needs the spider focused or a subclass of FocusedSpider, and not {spider}."
+            )
         if name not in known and not name.startswith("_"):  # scrapyd adds _job
             raise UsageError(
                 f"{spider} has no argument named {name!r}.{suggestion(name, known)} "

@@ -5,7 +5,8 @@ from http.cookiejar import Cookie
 from pathlib import Path
 from typing import NamedTuple
 
-from crawler_project.config.values import read_named_file
+from crawler_project.config.cookie_records import jar_cookie
+from crawler_project.config.values import as_saved, read_named_file
 from crawler_project.errors import UsageError
 from crawler_project.urls.address import domain_of
 
@@ -46,10 +47,7 @@ def read_cookies(path: Path) -> dict[str, list[Cookie]]:
 
 
 def _text_in(path: Path) -> str:
-    import chardet
-
-    data = read_named_file("cookies_file", path, MAX_FILE)
-    text = data.decode(chardet.detect(data)["encoding"] or "utf-8", "replace").strip("\x1a \r\n")
+    text = as_saved(read_named_file("cookies_file", path, MAX_FILE)).text.strip("\x1a \r\n")
     for start, name in _OTHER_FORMATS.items():
         if re.match(start, text, re.IGNORECASE):
             raise UsageError(f"cookies_file {path} is {name}. {_ADVICE}")
@@ -86,12 +84,12 @@ class _Line(NamedTuple):
         domain = self.hostname
         is_a_name = "." in domain and not domain[-1].isdigit()
         is_wide = is_a_name and (self.subdomains.upper() == "TRUE" or self.domain[0] == ".")
-        if is_wide:
-            domain = f".{domain}"
-        elif "." not in domain:  # as Python's jar has such a host
-            domain = f"[{domain}].local" if ":" in domain else f"{domain}.local"
-        until = max(int(self.expires or 0), 0) or None
-        where = domain, is_wide, is_wide, self.path or "/", True
-        when = self.secure.upper() == "TRUE", until, not until
-        marks = {"HttpOnly": ""} if self.http_only else {}
-        return Cookie(0, self.name, self.value, None, False, *where, *when, None, None, marks)
+        return jar_cookie(
+            self.name,
+            self.value,
+            domain=f".{domain}" if is_wide else domain,
+            path=self.path or "/",
+            secure=self.secure.upper() == "TRUE",
+            expires=max(int(self.expires or 0), 0) or None,
+            marks={"HttpOnly": ""} if self.http_only else {},
+        )

@@ -2,7 +2,7 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from crawler_project.config.arguments import (
 from crawler_project.config.seeds import refuse_local_files, seeds_from_text
 from crawler_project.config.values import NO, YES, suggestion
 from crawler_project.errors import UsageError
+from crawler_project.store.finding import is_a_crawl
 from crawler_project.urls.passwords import hide_login, hide_passwords
 from crawler_project.urls.seeds import parse_seed
 
@@ -41,6 +42,7 @@ class _Flag(NamedTuple):
 
 
 def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
+    parser.allow_abbrev = False  # or --user-agent would swallow a spider's own --user
     groups: dict[str, Any] = {}
     for title, names in _GROUPS.items():
         groups |= dict.fromkeys(names.split(), parser.add_argument_group(title))
@@ -70,13 +72,9 @@ def add_flags(parser: ArgumentParser, *, without: Collection[str] = ()) -> None:
 def _with_switches_set(words: Sequence[str]) -> list[str]:
     """In `--images URL`, the URL is not the switch's value."""
     return [
-        f"{word}=true" if _is_switch(word) and following.lower() not in YES + NO else word
+        f"{word}=true" if word in _SWITCHES and following.lower() not in YES + NO else word
         for word, following in zip(words, [*words[1:], ""], strict=False)
     ]
-
-
-def _is_switch(word: str) -> bool:
-    return len(word) > 4 and any(switch.startswith(word) for switch in _SWITCHES)
 
 
 def move_flags(options: Namespace) -> None:
@@ -110,6 +108,8 @@ def _settings_of(options: Namespace) -> Iterator[str]:
     if delay is not None and delay.strip().lower() == "auto":
         yield from (f"{prefix}{LEAST_ADAPTIVE_DELAY}", "ADAPTIVE_DELAY=True")
     elif options.delay is not None:
+        if re.search("[a-z]$", options.delay):
+            raise UsageError("--delay takes seconds, such as 0.5, or auto.")
         yield from (f"{prefix}{delay}", "ADAPTIVE_DELAY=False")
     if options.user_agent is not None:
         if not (options.user_agent.strip() and options.user_agent.isprintable()):
@@ -127,7 +127,7 @@ def _as_a_flag_if_listed(entry: str | _Flag) -> str | _Flag:
 
 
 def take_unknown_flags(
-    words: list[str], own: Collection[str], known: Collection[str]
+    words: list[str], own: Collection[str], known: Callable[[], list[str]]
 ) -> dict[str, str]:
     """This removes the flags of a spider's `own` arguments from `words`, and refuses any other."""
     found, flags = {}, {flag_of(name): name for name in own}
@@ -138,7 +138,7 @@ def take_unknown_flags(
             continue
         flag, equals, value = words.pop(place).partition("=")
         if flag not in flags:
-            nearest = suggestion(flag, [*known, *flags])
+            nearest = suggestion(flag, [*known(), *flags])
             raise UsageError(f"There is no flag {hide_passwords(flag)}.{nearest}")
         if not equals:
             has_a_value = place < len(words) and not words[place].startswith("--")
@@ -166,9 +166,12 @@ def _check_first_word(words: list[str], spiders: Collection[str]) -> None:
         return
     if "://" in words[0]:
         seeds_from_text(" ".join(words), "seed")  # which names what is wrong with it
+    if is_a_crawl(Path(words[0])):
+        raise UsageError(f"{words[0]} is a crawl's folder, which resume and refresh go on with.")
+    files = [file.name for file in Path().glob("*.py") if file.stem == words[0]]
     raise UsageError(
         f"There is no spider named {hide_login(words[0])!r}, and that is not a URL."
-        f"{suggestion(words[0], spiders)} The spiders are: {', '.join(sorted(spiders))}."
+        f"{suggestion(words[0], files or spiders)} The spiders are: {', '.join(sorted(spiders))}."
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from crawler_project.errors import UsageError, disk_errors
 from crawler_project.store.finding import is_a_crawl
 from crawler_project.store.store import Store
+from crawler_project.urls.address import host_of
 from crawler_project.urls.filenames import short_hash, slug
 from crawler_project.urls.scope import SCOPES
 
@@ -31,17 +32,18 @@ class Identity:
     example: str | None = None  # the first one, of a crawl that has no topic
 
     @property
+    def _host(self) -> str:
+        return "sample" if self.seed == SAMPLE else host_of(self.seed).removeprefix("www.")
+
+    @property
     def site(self) -> str:
-        host = "sample" if self.seed == SAMPLE else self.seed.split("/")[2].removeprefix("www.")
-        return ".".join(slug(label, 40).replace("_", "-") for label in host.split("."))[:60].strip(
-            "."
-        )
+        labels = (slug(label, 40).replace("_", "-") for label in self._host.split("."))
+        return ".".join(labels)[:60].strip(".")
 
     @property
     def name(self) -> str:
         """It is the same on every machine, and differs between any two crawls."""
-        site = "sample" if self.seed == SAMPLE else self.seed.split("/")[2].removeprefix("www.")
-        words = [slug(site, 40).replace("_", "-"), slug(self.spider, 20)]
+        words = [slug(self._host, 40).replace("_", "-"), slug(self.spider, 20)]
         detail = slug(self.by or self.pattern or self.topic or "", 30).strip("_")
         if detail:
             words.append(detail)
@@ -63,7 +65,7 @@ class Identity:
         with store.edit():
             if self._may_take_over(store):
                 store.start_over()
-                store.note(identity={}, command=None, examples={})
+                store.note(identity={}, command=None)
             if not store.notes.identity:
                 store.note(identity=asdict(self), uuid=uuid.uuid4().hex, fetched=0)
             theirs, ours = store.notes.identity, asdict(self)
@@ -72,12 +74,12 @@ class Identity:
         is_wider = SCOPES.index(self.scope) > SCOPES.index(theirs["scope"])
         if is_wider:
             theirs = theirs | {"scope": self.scope}
-        _refuse_another(theirs, ours, where)
+        _refuse_another(theirs, ours, where, "-a name=NAME" if store.shared else "-a out=FOLDER")
         if is_wider:
             store.note(identity=theirs)
 
 
-def _refuse_another(theirs: dict[str, Any], ours: dict[str, Any], where: str) -> None:
+def _refuse_another(theirs: dict[str, Any], ours: dict[str, Any], where: str, way_out: str) -> None:
     differences = [
         f"its {key} is {theirs.get(key) or 'not set'}, not {value or 'unset'}"
         for key, value in ours.items()
@@ -86,7 +88,7 @@ def _refuse_another(theirs: dict[str, Any], ours: dict[str, Any], where: str) ->
     if differences:
         raise UsageError(
             f"{where} holds another crawl: {'; '.join(differences)}. "
-            "To go on with that one, use resume. For this one, give another out or name."
+            f"To go on with that one, use resume. Give this one a place of its own with {way_out}"
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from crawler_project.config.arguments import Arguments
 from crawler_project.config.cookies import read_cookies
 from crawler_project.errors import UsageError
-from crawler_project.urls.address import domain_of, host_of, hostname_of
+from crawler_project.urls.address import domain_of, host_of, hostname_of, is_within
 from crawler_project.urls.seeds import Seed
 
 
@@ -37,7 +37,7 @@ class Logins:
         return domain_of(hostname_of(url)) in self.cookies and not self.cookies_for(url)
 
     def cover(self, url: str) -> bool:
-        if self.domain and f".{hostname_of(url)}".endswith(f".{self.domain}"):
+        if self.domain and is_within(url, [self.domain]):
             return True
         return host_of(url) in self.hosts or bool(self.cookies_for(url))
 
@@ -45,7 +45,7 @@ class Logins:
 def read_logins(given: Arguments, settings: Mapping[str, Any], seeds: list[Seed]) -> Logins:
     logins = Logins(seed_hosts={host_of(seed.url) for seed in seeds})
     logins.hosts = {host_of(seed.url) for seed in seeds if seed.login}
-    if given.http_user or settings["HTTPAUTH_USER"]:
+    if given.http_user or given.http_pass or settings["HTTPAUTH_USER"] or settings["HTTPAUTH_PASS"]:
         logins.domain = (given.http_auth_domain or settings["HTTPAUTH_DOMAIN"] or "").lower()
         logins.hosts |= logins.seed_hosts
     if _has_a_login(settings["DEFAULT_REQUEST_HEADERS"]):

@@ -63,7 +63,7 @@ def command_given(spider: str, arguments: Mapping[str, Any], settings: Settings)
 def _argument_text(name: str, value: object) -> str:
     text = as_text(name, value)
     if name in DECLARATIONS and DECLARATIONS[name].parse is path:
-        return str(Path(text).expanduser().absolute())
+        return str(path(name, text).absolute())
     return text
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from crawler_project.config.arguments import Arguments, as_text
-from crawler_project.config.values import read_named_file
+from crawler_project.config.values import as_saved, read_named_file
 from crawler_project.errors import UsageError
 from crawler_project.terminal.printing import say
 from crawler_project.urls.passwords import hide_login, hide_passwords
@@ -119,13 +119,10 @@ def seeds_from_file(data: bytes, source: str) -> tuple[list[Seed], list[str]]:
 
 def _rows_in(data: bytes, source: str) -> tuple[str, dict[int, str]]:
     """This gives its charset, and each line that has data by its number."""
-    import chardet
-
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{source} is a workbook. Save it as CSV or plain text.")
-    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)
-    charset = guess["encoding"] or "utf-8"
-    lines = re.split(r"\r\n?|\n", data.decode(charset, "replace").translate(INVISIBLE))
+    text, charset = as_saved(data)
+    lines = re.split(r"\r\n?|\n", text.translate(INVISIBLE))
     rows = enumerate((_data_in(line.strip()) for line in lines), 1)
     return charset, {number: row for number, row in rows if row}
 

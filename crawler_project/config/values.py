@@ -1,11 +1,13 @@
 """Reads an argument's value from the text that was typed. A wrong one is refused by name."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
 
 from crawler_project.errors import UsageError
 from crawler_project.urls.address import is_store_url
@@ -34,7 +36,7 @@ def text(name: str, typed: str) -> str:
 
 
 def path(name: str, typed: str) -> Path:
-    return Path(text(name, typed)).expanduser()
+    return Path(os.path.expanduser(text(name, typed)))
 
 
 def store_url(name: str, typed: str) -> str:
@@ -100,3 +102,15 @@ def read_named_file(argument: str, file: Path, most: int) -> bytes:
     if len(data) > most:
         raise UsageError(f"{argument} {file} is larger than {most >> 20} MB.")
     return data
+
+
+class SavedText(NamedTuple):
+    text: str
+    charset: str
+
+
+def as_saved(data: bytes) -> SavedText:
+    import chardet
+
+    charset = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+    return SavedText(data.decode(charset or "utf-8", "replace"), charset or "utf-8")

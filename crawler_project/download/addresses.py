@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 
 from aiohttp.abc import AbstractResolver, ResolveResult
+from cachetools import LRUCache
 from scrapy.utils.misc import load_object
 
 from crawler_project.errors import UsageError
@@ -45,7 +46,7 @@ class AddressBook(AbstractResolver):
             self._resolver: Resolver = load_object(resolver_path)()
         except (ImportError, NameError, ValueError) as error:
             raise UsageError(f"HOST_RESOLVER: cannot load {resolver_path!r}: {error}") from None
-        self._known: dict[str, Location] = {}
+        self._known: LRUCache[str, Location] = LRUCache(MAX_NAMES)
 
     def known(self, hostname: str) -> Location | None:
         location = self._known.get(hostname)
@@ -61,13 +62,11 @@ class AddressBook(AbstractResolver):
         if location := self.known(hostname):  # another request was quicker, and may have checked
             return location
         public = [address for address in addresses if not self._resolver.is_private(address)]
-        earlier = self._known.pop(hostname, None)
+        earlier = self._known.get(hostname)
         was_public = bool(public) or bool(earlier and earlier.was_public)
         location = Location(
             public or addresses, not public, time.monotonic() + LIFETIME, was_public
         )
-        if len(self._known) >= MAX_NAMES:
-            del self._known[next(iter(self._known))]
         self._known[hostname] = location
         return location
 

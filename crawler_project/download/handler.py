@@ -158,7 +158,9 @@ class HttpHandler(Component):
             proxy=_proxy(request),
             allow_redirects=False,
             ssl=self._tls if request.url.startswith("https") else True,
-            timeout=aiohttp.ClientTimeout(total, None, idle, idle, ceil_threshold=float("inf")),
+            timeout=aiohttp.ClientTimeout(
+                total=total, sock_read=idle, sock_connect=idle, ceil_threshold=float("inf")
+            ),
         ) as answer:
             request.meta["download_latency"] = time.monotonic() - began
             with SpooledTemporaryFile(LARGE) as spool:
@@ -170,9 +172,11 @@ class HttpHandler(Component):
                 answer.release()
                 received = _headers(answer)
                 encoding = b",".join(received.pop(b"Content-Encoding", ())).decode("latin-1")
-                # Only a page's body matters, so an error page's bad encoding does not.
-                encoding = encoding if 200 <= answer.status < 300 and spool.tell() else ""
-                body = await self._decode(spool, encoding, self._limit(request))
+                encoding = encoding if spool.tell() else ""
+                if 200 <= answer.status < 300:
+                    body = await self._decode(spool, encoding, self._limit(request))
+                else:
+                    body = _error_page(spool, encoding)
         response = Response(request.url, answer.status, body=body)
         response.headers = received
         return response
@@ -201,15 +205,9 @@ class HttpHandler(Component):
                 return
 
     async def _decode(self, spool: IO[bytes], encoding: str, limit: int) -> bytes:
-        def whole(limit: int) -> bytes:
-            spool.seek(0)
-            return (
-                compression.decompress(spool.read(), encoding, limit) if encoding else spool.read()
-            )
-
         if spool.tell() <= LARGE:
             try:
-                return whole(min(limit, LARGE))
+                return _unpacked(spool, encoding, min(limit, LARGE))
             except compression.TooLargeError:
                 pass
         async with self._large_body:
@@ -217,7 +215,7 @@ class HttpHandler(Component):
             scraper = self.crawler.engine.scraper
             while scraper.slot and scraper.slot.needs_backout():
                 await asyncio.sleep(0.01)
-            return whole(limit)
+            return _unpacked(spool, encoding, limit)
 
     async def _hang_up_when_stopping(self) -> None:
         while self.crawler.crawling and not self._health.error:
@@ -228,6 +226,19 @@ class HttpHandler(Component):
     async def close(self) -> None:
         self._watchdog.cancel()
         await self._client.close()
+
+
+def _unpacked(spool: IO[bytes], encoding: str, limit: int) -> bytes:
+    spool.seek(0)
+    return compression.decompress(spool.read(), encoding, limit) if encoding else spool.read()
+
+
+def _error_page(spool: IO[bytes], encoding: str) -> bytes:
+    """Its status is what matters, so a body that cannot be unpacked is no further error."""
+    try:
+        return _unpacked(spool, encoding, LARGE)
+    except (compression.TooLargeError, compression.CorruptError):
+        return b""
 
 
 async def _receive_if_small(answer: aiohttp.ClientResponse, spool: IO[bytes], most: int) -> bool:

@@ -3,6 +3,7 @@
 from http.cookiejar import DefaultCookiePolicy
 from typing import TYPE_CHECKING
 
+from cachetools import LRUCache
 from scrapy import Request
 
 from crawler_project.config.logins import Logins
@@ -17,7 +18,7 @@ MAX_SITES = 10_000
 class Jars:
     def __init__(self, logins: Logins) -> None:
         self._logins = logins
-        self._jars: dict[tuple[object, ...], CookieJar] = {}
+        self._jars: LRUCache[tuple[object, ...], CookieJar] = LRUCache(MAX_SITES)
 
     def may_have_one_for(self, request: Request) -> bool:
         return bool(self._logins.cookies) or (bool(self._jars) and _site(request) in self._jars)
@@ -27,8 +28,6 @@ class Jars:
 
         site = _site(request)
         if site not in self._jars:
-            if len(self._jars) >= MAX_SITES:
-                del self._jars[next(iter(self._jars))]
             policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
             self._jars[site] = CookieJar(policy)
             for cookie in self._logins.cookies_for(request.url):

@@ -33,7 +33,7 @@ class RendererLostError(DowserError):
 
 
 class Renderer(Component, ABC):
-    fetches_again = False  # whether it asks the site for the page a second time
+    deaths = 0  # in this run
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler, self.settings = crawler, crawler.settings

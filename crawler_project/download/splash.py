@@ -31,8 +31,6 @@ _PASSED_ON = (b"User-Agent", b"Accept-Language", b"Authorization", b"Cookie")
 
 
 class SplashRenderer(Renderer):
-    fetches_again = True
-
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._where = hide_passwords(self.settings["SPLASH_URL"])

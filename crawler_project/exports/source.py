@@ -60,7 +60,7 @@ class Source:
 
     def document(self, page: StoredPage) -> Document | None:
         try:
-            return Document(page.url, page.fetch.headers, self.folder.body_of(page))
+            return Document.of(page, self.folder.body_of(page))
         except DamagedFileError as error:
             self.skipped[page.url] = str(error)
             return None

@@ -5,7 +5,9 @@ import math
 import time
 from collections.abc import Callable, Collection
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
+
+from cachetools import LRUCache
 
 from crawler_project.frontier.budget import Budget, Limits
 from crawler_project.frontier.leases import Host, Lease
@@ -20,6 +22,16 @@ FORMER_HOSTS = 50_000
 SPARE_LEASES = 4  # a host's other URLs go on while this many wait to be retried
 
 Rank = tuple[float, ...]  # the least goes first
+
+
+class _Ready(NamedTuple):
+    """A host's best choice. It is out of date once the host has another version."""
+
+    rank: Rank
+    serial: int
+    version: int
+    host: Host
+    choice: Node | Lease
 
 
 class Frontier:
@@ -40,13 +52,14 @@ class Frontier:
         self._serial = count()
         self.hosts: dict[int, Host] = {}
         self._named: dict[str, Host] = {}
-        self._former_paces: dict[int, Pace] = {}  # of hosts that it gave up, and may get back
+        # Of hosts that it gave up, and may get back
+        self._former_paces: LRUCache[int, Pace] = LRUCache(FORMER_HOSTS)
         self.leases: set[Lease] = set()
         self.leased = 0  # in this run
         self.budget = Budget(store, limits)
         self._in_flight = 0
         self._dirty: set[Host] = set()
-        self._ready: list[tuple[Rank, int, int, Host, Node | Lease]] = []
+        self._ready: list[_Ready] = []
         self._alarms: list[tuple[float, int, Host]] = []
 
     def adopt(self, ids: Collection[int]) -> None:
@@ -91,8 +104,6 @@ class Frontier:
         del self.hosts[host.id], self._named[host.name]
         self.guard.forget(host.id)
         self._former_paces[host.id] = host.pace  # its robots.txt may yet bring a Crawl-delay
-        if len(self._former_paces) > FORMER_HOSTS:
-            del self._former_paces[next(iter(self._former_paces))]
 
     def lease_all(self) -> list[Lease]:
         """As many as there are free slots for, in one transaction."""
@@ -105,7 +116,7 @@ class Frontier:
         if self._in_flight >= self.limits.concurrency:
             return False
         self._review_hosts()
-        needs_no_budget = bool(self._ready) and self._ready[0][0][0] <= -PriorityClass.NEW
+        needs_no_budget = bool(self._ready) and self._ready[0].rank[0] <= -PriorityClass.NEW
         return needs_no_budget or (bool(self._ready) and not self.budget.is_refusing)
 
     def lease(self) -> Lease | None:
@@ -261,7 +272,7 @@ class Frontier:
         while self._alarms and self._alarms[0][0] <= now:
             self._dirty.add(heapq.heappop(self._alarms)[2])
         if len(self._ready) > 2 * len(self.hosts) + 64:
-            self._ready = sorted(entry for entry in self._ready if entry[2] == entry[3].version)
+            self._ready = sorted(each for each in self._ready if each.version == each.host.version)
         self._store.urls.look_ahead([host.id for host in self._dirty if host.id in self.hosts])
         while self._dirty:
             self._review(self._dirty.pop(), now)
@@ -279,7 +290,8 @@ class Frontier:
         entry = self._parked_choice(host, now) or self._new_choice(host)
         if entry:
             rank, choice = entry
-            heapq.heappush(self._ready, (rank, next(self._serial), host.version, host, choice))
+            ready = _Ready(rank, next(self._serial), host.version, host, choice)
+            heapq.heappush(self._ready, ready)
 
     def _parked_choice(self, host: Host, now: float) -> tuple[Rank, Lease] | None:
         lease = min(host.parked, key=lambda parked: parked.not_before, default=None)

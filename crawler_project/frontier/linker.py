@@ -69,7 +69,8 @@ class Linker:
     def tidy(self, page: Node, links: list[Link]) -> list[Link]:
         """The links without tracking parameters, each target once."""
         limit = self.admission.max_length or float("inf")
-        if not any("?" in link.url or len(link.url) > limit for link in links):
+        doubtful = [link.url for link in links if "?" in link.url or len(link.url) > limit]
+        if all(len(url) <= limit and self.untrack(url) == url for url in doubtful):
             return links
         tidied: dict[str, Link] = {}
         tracked: dict[str, str] = {}
@@ -107,19 +108,20 @@ class Linker:
         """This stores a page's links, and gives those for the order, and how many count."""
         known = self._urls.reserve([link.url for link in links])
         rescores = self.scorer.order.rescores
-        ids, edges, out_degree = [], [], 0
+        targets, edges, out_degree = [], [], 0
         for link in links:
-            is_new = link.url not in known
-            node = self._target_of(page, link, via, known.get(link.url))
-            ids.append(node.id)
+            found = known.get(link.url)
+            node = self._target_of(page, link, via, found)
+            targets.append(node)
             # What is too deep gathers its backlinks too, since a shorter path may let it in.
             if via < _BARRED and (node.state != _REFUSED or node.reason == _TOO_DEEP):
                 out_degree += 1
-                if node.state <= _REFUSED and (rescores or is_new):
+                if node.state <= _REFUSED and (rescores or found is None):
                     edges.append(Edge(link, node))
+        ids = [node.id for node in targets]
         self._store.links.put(page.id, ids, links, followed=via < _BARRED)
         if private:
-            self._trust_hosts(page, links)
+            self._store.hosts.trust({node.host for node in targets} - {page.host})
         return edges, out_degree
 
     def _target_of(self, page: Node, link: Link, via: int, node: Node | None) -> Node:
@@ -135,10 +137,6 @@ class Linker:
             node.embedded = 1
             self._urls.changed(node)
         return node
-
-    def _trust_hosts(self, page: Node, links: list[Link]) -> None:
-        known = self._urls.reserve(())
-        self._store.hosts.trust({known[link.url].host for link in links} - {page.host})
 
     def expect(self, urls: Iterable[str], role: int = Role.PAGE) -> dict[str, Node]:
         """This looks up at once what is about to `arrive`."""

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+
+from crawler_project.page.http_dates import http_date
 
 TRANSIT = 0.05  # a server may see a request this long after it was sent
 FIRST_PENALTY, MAX_PENALTY = 1.0, 30.0
@@ -75,14 +76,10 @@ class Pace:
         self.rests += 1
 
 
-def retry_after(value: str | None, now: datetime | None = None) -> float | None:
+def retry_after(value: str | None) -> float | None:
     """The seconds that a Retry-After header asks for, as a number or as a date."""
     value = (value or "").strip()
-    try:
-        if value.replace(".", "", 1).isdigit():
-            return float(value)
-        moment = parsedate_to_datetime(value)
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-        return max(0.0, (moment - (now or datetime.now(UTC))).total_seconds())
-    except (ValueError, OverflowError):
-        return None
+    if value.isascii() and value.replace(".", "", 1).isdigit():
+        return float(value)
+    moment = http_date(value)
+    return max(0.0, (moment - datetime.now(UTC)).total_seconds()) if moment else None

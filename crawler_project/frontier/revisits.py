@@ -8,8 +8,8 @@ import math
 from bisect import bisect_right
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
+from crawler_project.page.http_dates import http_date
 from crawler_project.store.fetches import Visits
 from crawler_project.store.store import Store
 
@@ -45,7 +45,5 @@ def _rate(page: Visits, changes: int) -> float:
 
 
 def _age_at(first: datetime, modified: str | None) -> float:
-    try:
-        return max(0.0, (first - parsedate_to_datetime(modified or "")).total_seconds())
-    except (ValueError, TypeError):  # TypeError: it has no time zone
-        return UNDATED_AGE
+    moment = http_date(modified)
+    return max(0.0, (first - moment).total_seconds()) if moment else UNDATED_AGE

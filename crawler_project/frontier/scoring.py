@@ -89,7 +89,8 @@ class Scorer:
 
     @contextmanager
     def _order_state(self) -> Iterator[None]:
-        before, self.order.state = self._store.notes.order, deepcopy(self._store.notes.order)
+        before = self._store.notes.order
+        self.order.state = deepcopy(before) if before else {}
         with self.blame:
             yield
         if self.order.state != before:

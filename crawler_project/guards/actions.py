@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from crawler_project.details import Detail
 from crawler_project.guards import vocabulary as known
-from crawler_project.guards.vocabulary import words
+from crawler_project.guards.phrases import PROSE, words
 from crawler_project.model import Link, LinkRole
 from crawler_project.urls.address import parts_of
 
@@ -118,7 +118,7 @@ def _is_in_a_manual(link: _Candidate) -> bool:
     """A folder such as /docs/ may also be an application's home, or hold a user's documents."""
     if any(map(known.ONLY_DESTROYS.fullmatch, link.folders)):  # as in /docs/delete/report
         return link.is_file and not known.ONLY_DESTROYS.fullmatch(link.anchor)
-    if link.is_file or _reads_as_a_title(link) or known.PROSE.search(link.anchor):
+    if link.is_file or _reads_as_a_title(link) or PROSE.search(link.anchor):
         return True
     if link.is_script and _is_a_bare_command(link.name_words):
         return False
@@ -141,7 +141,7 @@ def _reads_as_a_title(link: _Candidate) -> bool:
     name = link.name_words
     if link.parameters or link.is_script or not re.search(r"\w[-_. ]\w", link.name):
         return False
-    if known.PROSE.search(name):
+    if PROSE.search(name):
         return True
     if link.is_in(known.PERSONAL) or _is_a_bare_command(name):
         return False
@@ -188,12 +188,12 @@ def _ends_the_session(link: _Candidate) -> bool:
 
 def _address_logs_out(link: _Candidate) -> bool:
     parts = [*link.query_words(known.SEARCH), link.name_words]
-    return any(known.ADDRESS_LOGS_OUT.fullmatch(p) and not known.PROSE.search(p) for p in parts)
+    return any(known.ADDRESS_LOGS_OUT.fullmatch(p) and not PROSE.search(p) for p in parts)
 
 
 def _anchor_logs_out(link: _Candidate) -> bool:
     """A manual names functions, as in auth.logout(), and a forum has threads about them."""
-    if link.is_file or known.PROSE.search(link.anchor) or _reads_as_a_title(link):
+    if link.is_file or PROSE.search(link.anchor) or _reads_as_a_title(link):
         return False
     return bool(known.ANCHOR_LOGS_OUT.fullmatch(link.anchor))
 
@@ -215,7 +215,7 @@ def _destroys(part: str) -> bool:
     part = _without_numbers(part)
     if known.ONLY_DESTROYS.fullmatch(part):
         return True
-    return bool(known.DESTROYS.fullmatch(part)) and not known.PROSE.search(part)
+    return bool(known.DESTROYS.fullmatch(part)) and not PROSE.search(part)
 
 
 def _is_a_chapter(link: _Candidate) -> bool:
@@ -241,7 +241,7 @@ def _anchor_destroys(link: _Candidate) -> bool:
         is_a_keyword = link.link.anchor.isupper() or link.is_file  # as SQL's DELETE is
         return not is_a_keyword or (link.has_a_target and not _reads_as_a_title(link))
     is_a_command = known.BEGINS_TO_DESTROY.fullmatch(link.anchor)
-    return bool(is_a_command) and not known.PROSE.search(link.anchor) and _may_be_a_command(link)
+    return bool(is_a_command) and not PROSE.search(link.anchor) and _may_be_a_command(link)
 
 
 def _may_be_a_command(link: _Candidate) -> bool:

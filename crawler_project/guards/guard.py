@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from crawler_project.guards.actions import sign_of_action
 from crawler_project.guards.junk import Finding, JunkFilter, Visit, trails_from
 from crawler_project.guards.seen import Recent, Seen
 from crawler_project.guards.stops import Stop
@@ -90,6 +89,8 @@ class Guard:
         return False
 
     def _sign_of_action(self, node: Node) -> str | None:
+        from crawler_project.guards.actions import sign_of_action  # only a login needs it
+
         if node.is_resource and node.embedded and _IS_A_STATIC_FILE(path_of(node.url)):
             return None  # a browser loads it at each visit, so delete.png?v=2 deletes nothing
         page, link, others = self._store.links.leading_to(node)
@@ -123,9 +124,9 @@ class Guard:
         if not self._policy.puts_off_below or node.priority_class != PriorityClass.NORMAL:
             return False
         expected = site.junk.expected_yield(node)
-        if expected >= self._policy.puts_off_below or expected - 1 >= node.priority:
+        if expected >= self._policy.puts_off_below or _priority_for(expected) >= node.priority:
             return False
-        node.priority, site.has_put_off = expected - 1, True
+        node.priority, site.has_put_off = _priority_for(expected), True
         self._store.urls.changed(node)
         return True
 
@@ -184,6 +185,11 @@ def _is_a_found_page(node: Node) -> bool:
     return node.is_page and node.via != Via.SEED and not node.request
 
 
+def _priority_for(expected_yield: float) -> float:
+    """It is negative, so that the URL goes after all that have not been put off."""
+    return expected_yield - 1
+
+
 def _has_done_better(node: Node, site: _Site) -> bool:
     """It had been put off, and now its pattern deserves an earlier place."""
-    return node.priority < 0 and site.junk.expected_yield(node) - 1 > node.priority
+    return node.priority < 0 and _priority_for(site.junk.expected_yield(node)) > node.priority

@@ -2,22 +2,11 @@
 
 import re
 
-_PARTING = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
-LONGEST = 100  # characters that are read of an anchor, or of a part of an address
-
-
-def words(text: str) -> str:
-    """DeleteStudent, delete_student and "Delete student!" all give the same two words."""
-    return " ".join(_PARTING.sub(" ", text[:LONGEST]).lower().split())
-
-
-def _any_of(text: str) -> str:
-    return f"(?:{'|'.join(text.split())})".replace("_", " ")
-
+from crawler_project.guards.phrases import any_of
 
 # What an application acts on. After any other noun, a verb may begin a title: "Remove stains".
 THING = (
-    _any_of("""
+    any_of("""
     account address all article attachment avatar basket booking bookmark cache cart category
     comment contact customer data doc document draft entr(?:y|ie) event everything favou?rite file
     folder friend from_cart group history id image invoice item link list member message msg news
@@ -26,40 +15,30 @@ THING = (
 """)
     + "s?"
 )
-_FILLER = _any_of(
+_FILLER = any_of(
     "ajax admin do my this (?<!^)the it now from up down source confirm permanently yes"
-)
-
-# Words that a sentence has, and a command has not
-PROSE = re.compile(
-    r"\b"
-    + _any_of("""
-        a about after an and are can cannot how in is on or tips? vs what when why with without
-        your?
-    """)
-    + r"\b|如何|怎[么麼样樣]|[为為]什[么麼]|方法|教程|指南|[吗嗎的]"
 )
 
 # Folders in which a verb is a page's subject
 MANUAL = re.compile(
-    _any_of("""
+    any_of("""
         commands docs? documentation faqs? glossary guides? handbook help how_?tos? kb
         knowledge_?base man manuals? ref reference support tags? tutorials?
     """)
 )
-EDITORIAL = re.compile(_any_of(r"articles? blogs? news posts? questions wiki (?:19|20)\d\d"))
-PERSONAL = re.compile(_any_of("accounts? admin dashboard manage me my profile settings"))
+EDITORIAL = re.compile(any_of(r"articles? blogs? news posts? questions wiki (?:19|20)\d\d"))
+PERSONAL = re.compile(any_of("accounts? admin dashboard manage me my profile settings"))
 # Parameters whose value is a page's subject, and those whose value is what was searched for
-SUBJECT = re.compile(_any_of("box folder id label mailbox name slug title topic"))
-SEARCH = re.compile(_any_of("highlight keywords? kw q query s search tags? term wd"))
+SUBJECT = re.compile(any_of("box folder id label mailbox name slug title topic"))
+SEARCH = re.compile(any_of("highlight keywords? kw q query s search tags? term wd"))
 
-_LEAVE = _any_of("""
+_LEAVE = any_of("""
     (?:log|sign)_?(?:me_)?(?:out|off) (?:安全)?退出(?:登[录錄入陆]|系[统統]|[账帳帐][号號户戶])?
     (?:注销|註銷)(?:登[录錄入]|[账帳帐][号號户戶])? 登出 tuichu zhuxiao
     login_?out abmelden ausloggen
     (?:se_)?d[eé]connecter d[eé]connexion cerrar_sesi[oó]n uitloggen выйти ログアウト 로그아웃
 """)
-_END = _any_of("quit exit destroy end close kill leave terminate")
+_END = any_of("quit exit destroy end close kill leave terminate")
 # Up to two words may stand beside it, or be joined to it: userlogout, Special:UserLogout.
 ADDRESS_LOGS_OUT = re.compile(
     rf"(?:\w+ ){{0,3}}(?:[a-z]{{2,10}}(?<!b)(?<!cata)(?<!dia)(?<!ana)(?<!de)(?<!back))?{_LEAVE}"
@@ -72,7 +51,7 @@ ENDS_SESSION = re.compile(
 ANCHOR_LOGS_OUT = re.compile(rf"(?:\w+ ){{0,3}}{_LEAVE}(?: \w+){{0,2}}")
 ANCHOR_LOGS_OUT_OF = re.compile(rf"(?:click here to )?{_LEAVE} (?:of|from|as|everywhere)\b.*")
 
-_DESTROY = _any_of("""
+_DESTROY = any_of("""
     delete remove destroy erase purge revoke expunge undeploy wipe_?out shanchu
     l(?:ö|oe)schen entfernen supprimer eliminar
     borrar excluir verwijderen удалить 削除 삭제
@@ -81,7 +60,7 @@ _DESTROY_IN_CHINESE = (
     "(?:[确確][认認定]|永久|[彻徹]底|批量)?(?:[删刪]除|移除|清[空除]|[放移][入至到]回收站)"
 )
 # These mean other things too, as in Del Mar and drop shipping.
-_MAY_DESTROY = _any_of("del drop rm trash wipe discard unlink")
+_MAY_DESTROY = any_of("del drop rm trash wipe discard unlink")
 _NOT_AN_ENDING = r"(?!(?:d|s|r|rs|ed|er|ers|ing|able)\b)"
 DESTROYS = re.compile(
     rf"(?:{_FILLER} )?{_DESTROY}{_NOT_AN_ENDING}\w*(?: \w+){{0,3}}|(?:\w+ ){{0,2}}\w*{_DESTROY}|"
@@ -98,24 +77,24 @@ BEGINS_TO_DESTROY = re.compile(
 BIN_OR_CROSS = re.compile(r"\W*[×✕✖✗✘❌🗑]\W*|\[[xX]\]")
 
 # These act only if they have an object: /wiki/Watch is a page, and /wiki/Lava/watch is not.
-_VERB = _any_of(r"""
+_VERB = any_of(r"""
     (?:un)?(?:watch|subscribe|follow|like|star|lock|publish|block|ban|friend|favou?rite)
     add_?(?:to_?)?(?:cart|basket|bag|wish_?list) (?:cart|basket)_?add buy checkout (?:up|down)?vote
     edit approve reject accept decline revert rollback undo restore reset cancel rename move toggle
     complete mark_?(?:\w+_){0,2}(?:as_)?(?:read|spam|done|paid) (?:de)?activate disable enable clear
     empty pause suspend reorder set_?status switch_user
 """)
-_VERB_IN_CHINESE = _any_of("""
+_VERB_IN_CHINESE = any_of("""
     [编編][辑輯] 修改 取消 [关關]注 [监監][视視] [订訂][阅閱] 退[订訂] 收藏 [点點][赞讚] 按讚 投票
     加入[购購]物[车車] [购購][买買] 回退 撤[销銷] [标標][记記][为為]
     [确確][认認]收[货貨] [禁启啟停]用
     [上下]架 [审審]核通[过過] [驳駁]回 [签簽]到 置[顶頂] [冻凍][结結] 封禁 更新[缓緩]存
 """)
 ACTS = re.compile(rf"(?:{THING} )?{_VERB}(?: ?{THING})?")
-NOUN = re.compile(_any_of("block complete like lock star watch"))
+NOUN = re.compile(any_of("block complete like lock star watch"))
 # These are nouns too, and act only just after a number: /tasks/5/archive.
 ACTS_ON_A_NUMBER = re.compile(
-    _any_of("""
+    any_of("""
         (?:un)?(?:archive|pin|hide|flag|assign) bump close confirm demote deploy done duplicate join
         leave make_\\w+ pay promote refund reopen resend restart resume retry run spam start sticky
         stop void
@@ -123,7 +102,7 @@ ACTS_ON_A_NUMBER = re.compile(
 )
 # These need no object.
 ALWAYS_ACTS = re.compile(
-    _any_of("""
+    any_of("""
         (?:clear|flush)_?(?:the_)?caches? flush mark_?(?:all_)?(?:as_)?read read_all opt_?out reboot
         impersonate power_?off shut_?down regenerate(?:_\\w+){0,2} turn_(?:on|off)(?:_\\w+){1,2}
         (?:build|run)_now report_spam

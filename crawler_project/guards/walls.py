@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from crawler_project.guards.vocabulary import PROSE, words
+from crawler_project.guards.phrases import PROSE, words
 from crawler_project.page.document import Document
 from crawler_project.urls.address import hostname_of, parts_of
 

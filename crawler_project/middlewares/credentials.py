@@ -5,7 +5,7 @@ from w3lib.http import basic_auth_header
 
 from crawler_project.run.attempt import attempt_of
 from crawler_project.run.parts import Component
-from crawler_project.urls.address import host_of, hostname_of, origin_of
+from crawler_project.urls.address import host_of, is_within, origin_of
 from crawler_project.urls.seeds import Seeds
 
 _SECRET_HEADERS = (b"Authorization", b"Cookie")
@@ -48,16 +48,15 @@ class CredentialsMiddleware(Component):
         """The seeds' origins whose secrets it may have. What https was given never goes by http."""
         plain, secure = (f"{scheme}://{host_of(url)}" for scheme in ("http", "https"))
         may_have_both = url.startswith("https") or secure in self._seeds.guessed
-        return [home for home in [secure] * may_have_both + [plain] if home in self._origins]
+        homes = [secure, plain] if may_have_both else [plain]
+        return [home for home in homes if home in self._origins]
 
     def _is_in_domain(self, url: str, homes: list[str]) -> bool:
         if not self._domain:
             return bool(homes)
-        ending = f".{self._domain.lower()}"
-        is_safe = homes or url.startswith("https") or all(o[4] != "s" for o in self._origins)
-        return bool(is_safe) and any(
-            f".{n}".endswith(ending) for n in (host_of(url), hostname_of(url))
-        )
+        was_given_for_http = all(origin.startswith("http://") for origin in self._origins)
+        is_safe = bool(homes) or url.startswith("https") or was_given_for_http
+        return is_safe and is_within(url, [self._domain])
 
 
 def _basic(user: str | None, password: str | None) -> bytes:

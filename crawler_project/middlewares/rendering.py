@@ -1,6 +1,7 @@
 import logging
 from functools import cached_property
 
+from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -42,8 +43,7 @@ class RenderMiddleware(Component):
     def __init__(self, crawler: Crawler, config: Config, store: Store, health: Health) -> None:
         self._crawler, self._store, self._health = crawler, store, health
         self._mode, self._obstacle = config.render, config.no_browser
-        self._samplers: dict[int, Sampler] = {}
-        self._deaths = 0
+        self._samplers: LRUCache[int, Sampler] = LRUCache(MAX_HOSTS)
         if self._mode == "splash":  # a wrong SPLASH_URL is named at once
             _ = self._renderer
 
@@ -121,8 +121,6 @@ class RenderMiddleware(Component):
 
     def _sampler_of(self, host: int) -> Sampler:
         if host not in self._samplers:
-            if len(self._samplers) >= MAX_HOSTS:
-                del self._samplers[next(iter(self._samplers))]
             self._samplers[host] = Sampler()
         return self._samplers[host]
 
@@ -165,8 +163,7 @@ class RenderMiddleware(Component):
             try:
                 return await self._renderer.render(request, plain, is_a_shell=is_a_shell)
             except RendererLostError as error:
-                self._deaths += 1
-                if error.cause is not NoBrowser.BROKEN or self._deaths > RESTARTS:
+                if error.cause is not NoBrowser.BROKEN or self._renderer.deaths > RESTARTS:
                     self._go_on_without_it(error)
         raise RendererLostError(f"no browser ({self._obstacle})")
 

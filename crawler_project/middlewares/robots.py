@@ -3,6 +3,7 @@ import time
 from asyncio import sleep
 from dataclasses import dataclass
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
@@ -49,7 +50,7 @@ class RobotsMiddleware(Component):
         self._token = settings["ROBOTSTXT_USER_AGENT"] or TOKEN
         self._max_size = settings.getint("ROBOTSTXT_MAXSIZE")
         self._max_delay = settings.getfloat("CRAWL_DELAY_MAX")
-        self._entries: dict[str, _Entry] = {}
+        self._entries: LRUCache[str, _Entry] = LRUCache(MAX_ORIGINS)
         self._fetching: dict[str, Lease | None] = {}
         self._answered: set[str] = set()
 
@@ -167,8 +168,6 @@ class RobotsMiddleware(Component):
         origin, attempt = origin_of(original.url), attempt_of(original)
         self._entries.pop(origin, None)
         if entry:
-            if len(self._entries) >= MAX_ORIGINS:
-                del self._entries[next(iter(self._entries))]
             self._entries[origin] = entry
         if lease := self._fetching.pop(origin, None):
             self._frontier.resume(lease.host)

@@ -1,9 +1,10 @@
 from scrapy import Request
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawler_project.config.config import Config
 from crawler_project.model import Fetch, Node, Role, State, key_of
-from crawler_project.run.attempt import attempt_of
+from crawler_project.run.attempt import attempt_of, scrapy_headers
 from crawler_project.run.backends import Backend
 from crawler_project.run.health import Health
 from crawler_project.run.parts import Component
@@ -13,12 +14,13 @@ class TwinMiddleware(Component):
     """An address may be both a page and an asset. The second of the two is not downloaded."""
 
     def __init__(self, config: Config, backend: Backend, health: Health) -> None:
-        self._saves_assets, self._health = config.arguments.assets, health
-        self._store, self._body_of = backend.store, backend.body_of
+        if not config.arguments.assets:
+            raise NotConfigured
+        self._store, self._body_of, self._health = backend.store, backend.body_of, health
 
     def process_request(self, request: Request) -> Response | None:
         attempt = attempt_of(request)
-        if not (self._saves_assets and attempt.lease) or attempt.on_behalf_of:
+        if not attempt.lease or attempt.on_behalf_of:
             return None
         node, answer = attempt.lease.node, None
         if self._health.is_usable and not node.request:
@@ -28,10 +30,7 @@ class TwinMiddleware(Component):
             return None
         fetch, body = answer
         attempt.lease.private = fetch.is_private
-        response = Response(request.url, fetch.status, body=body)
-        for name, value in fetch.headers:
-            response.headers.appendlist(name, value.encode("latin-1"))
-        return response
+        return Response(request.url, fetch.status, scrapy_headers(fetch.headers), body)
 
     def _answer_of_its_twin(self, node: Node) -> tuple[Fetch, bytes] | None:
         store = self._store

@@ -3,15 +3,16 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import chain, islice
 from string import punctuation
-from typing import NamedTuple
+from typing import Self
 from urllib.parse import quote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from crawler_project.model import Headers, Link, LinkRole, Reading, header
+from crawler_project.model import Headers, Link, LinkRole, Reading, StoredPage, header
 from crawler_project.page import media
 from crawler_project.page.charsets import choose_charset, decode, python_codec
 from crawler_project.page.links import ATTRIBUTES, button_hrefs, merged, read_link
@@ -32,8 +33,6 @@ _SELF_CLOSED = re.compile(rb"<(script|title|textarea|iframe|style)(\s[^<>]*)?/>"
 _LINK_HEADER = re.compile(r"""<([^<>]*)>((?:[^<"]|"[^"]*")*+)""")
 _IS_CANONICAL = re.compile(r""";\s*rel\s*=\s*(?:"(?:[^"]*\s)?|')?canonical(?![\w-])""", re.I)
 _BASE = re.compile(b"<(?i:base)").search  # cheaper than a parse
-_MENU = re.compile(b"<(?i:select)").search
-_SRCSET = re.compile(b"srcset|srcSet|SRCSET").search
 _HTML = "text/html; charset=utf-8"
 _ABSOLUTE = ("http://", "https://")
 _DEFAULT_LIMITS = PageLimits()
@@ -42,11 +41,32 @@ _DEFAULT_LIMITS = PageLimits()
 _resolve_once = lru_cache(maxsize=10_000)(normalise)
 
 
-class _Elements(NamedTuple):
-    links: list[tuple[str, LexborNode]]  # each with its tag
-    metas: list[dict[str, str | None]]
-    bases: list[str]
-    routes: list[tuple[str, LexborNode]]  # those links that may be hash routes
+@dataclass(slots=True)
+class _Elements:
+    links: list[tuple[str, LexborNode]] = field(default_factory=list)  # each with its tag
+    routes: list[tuple[str, LexborNode]] = field(default_factory=list)  # links that may be routes
+    menus: list[LexborNode] = field(default_factory=list)
+    pictures: list[LexborNode] = field(default_factory=list)
+    metas: list[dict[str, str | None]] = field(default_factory=list)
+    bases: list[str] = field(default_factory=list)
+    has_a_canonical: bool = False
+
+    def add(self, tag: str, node: LexborNode) -> None:
+        if tag == "link":
+            relations = (node.attrs.get("rel") or "").lower().split()
+            self.has_a_canonical |= "canonical" in relations
+            if "next" in relations:
+                self.links.append((tag, node))
+        elif tag in ATTRIBUTES:
+            self.links.append((tag, node))
+        elif tag == "meta":
+            self.metas.append(node.attributes)
+        elif tag == "select":
+            self.menus.append(node)
+        elif tag == "base" and "href" in node.attributes:
+            self.bases.append(node.attributes["href"] or "")
+        if tag in ("img", "source"):
+            self.pictures.append(node)
 
 
 class Document:
@@ -55,18 +75,24 @@ class Document:
         url: str,
         headers: Headers,
         body: bytes,
-        limits: PageLimits = _DEFAULT_LIMITS,
+        limits: PageLimits | None = _DEFAULT_LIMITS,
         status: int = 200,
     ) -> None:
         self.url, self.status, self.headers, self.body = url, status, headers, body
         self.limit: Reason | None = None  # set when it is read only in part
-        self._limits = limits
+        self._limits, self._most_links = limits, (limits or _DEFAULT_LIMITS).links
         label = header(headers, "content-type") or ""
         self.media_type = kind = media.media_type(label, body)
         self.is_html = kind in media.HTML
         self.charset: str | None = None
         if media.is_text(kind):
             self.charset = choose_charset(body, label, markup=media.is_markup(kind))
+
+    @classmethod
+    def of(cls, page: StoredPage, body: bytes) -> Self:
+        """What its crawl has read whole, perhaps under raised limits, is read whole again."""
+        limits = _DEFAULT_LIMITS if page.reading.cut_by else None
+        return cls(page.url, page.fetch.headers, body, limits)
 
     @cached_property
     def sha256(self) -> str:
@@ -80,7 +106,8 @@ class Document:
         html = self.body if self.is_html else b""
         if html and not (self.charset == "utf-8" and _is_plain_utf8(html)):
             html = decode(html[: MAX_BYTES + 4], self.charset or "utf-8").encode()
-        html, self.limit = affordable(html, self._limits)
+        if self._limits:
+            html, self.limit = affordable(html, self._limits)
         if self.media_type != "text/html":
             html = _SELF_CLOSED.sub(rb"<\1\2></\1>", html)
         html = _with_shadows_open(html) if b"shadowroot" in html else html
@@ -104,15 +131,13 @@ class Document:
     @cached_property
     def _elements(self) -> _Elements:
         """In one walk, since a large tree does not stay in the processor's cache."""
-        links, metas, bases, _ = found = _Elements([], [], [], [])
-        for node in self.tree.css("[href],[src],meta"):  # quicker than naming every tag
+        found = _Elements()
+        for node in self.tree.css("[href],[src],[srcset],meta,select"):  # quicker than every tag
             tag = node.tag or ""
-            if tag in ATTRIBUTES and (tag != "link" or _is_next(node)):
-                links.append((tag, node))
-            elif tag == "meta":
-                metas.append(node.attributes)
-            elif tag == "base" and "href" in node.attributes:
-                bases.append(node.attributes["href"] or "")
+            if tag == "a":  # as nearly all are
+                found.links.append((tag, node))
+            else:
+                found.add(tag, node)
         return found
 
     def _meta_contents(self, key: str, *values: str) -> list[str]:
@@ -142,7 +167,7 @@ class Document:
 
     @cached_property
     def canonical(self) -> str | None:
-        head = self.tree.head
+        head = self.tree.head if self._elements.has_a_canonical else None
         node = head.css_first("link[rel~=canonical i][href]") if head else None
         if node:
             return self.resolve(node.attrs.get("href") or "")
@@ -160,9 +185,10 @@ class Document:
         """Each target once, in the page's order, with the first anchor text that it has."""
         if is_markdown(self.url, self.media_type):
             html = markdown_as_html(self.source()[:MAX_MARKDOWN]).encode(errors="replace")
-            return Document(self.url, [("Content-Type", _HTML)], html, self._limits).links
+            limits = self._limits or _DEFAULT_LIMITS
+            return Document(self.url, [("Content-Type", _HTML)], html, limits).links
         found = self._linked_elements()
-        for link in islice(self._other_links(), max(0, self._limits.links - len(found))):
+        for link in islice(self._other_links(), max(0, self._most_links - len(found))):
             if link.url != self.url:
                 found.setdefault(link.url, link)
         for url in self.refresh_targets():
@@ -191,7 +217,7 @@ class Document:
             link = read_link(url, tag, node, attributes)
             if url in found:
                 link = merged(found[url], link)
-            elif len(found) >= self._limits.links:
+            elif len(found) >= self._most_links:
                 self.limit = Reason.TOO_MANY_LINKS
                 break
             found[url] = link
@@ -204,8 +230,8 @@ class Document:
             url = self._route(tag, node.attrs.get(ATTRIBUTES[tag]) or "")
             if url:
                 yield read_link(url, tag, node, node.attrs)
-        menus = menu_links(self.tree, self.url, self._query_codec) if _MENU(self.body) else ()
-        for link in chain(menus, srcset_links(self.tree) if _SRCSET(self.body) else ()):
+        menus = menu_links(self._elements.menus, self.url, self._query_codec)
+        for link in chain(menus, srcset_links(self._elements.pictures)):
             url = self.resolve(link.url)
             if url:
                 yield link._replace(url=url)
@@ -239,10 +265,6 @@ class Document:
         matches = filter(None, map(REFRESH.match, contents))
         urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
         return [url for url in urls if url and url != self.url]
-
-
-def _is_next(link: LexborNode) -> bool:
-    return "next" in (link.attrs.get("rel") or "").lower().split()
 
 
 def title_of(tree: LexborHTMLParser) -> str:

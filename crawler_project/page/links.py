@@ -17,7 +17,6 @@ _ROLES = {
     "iframe": LinkRole.FRAME.value,
 }
 _UNENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
-_MAY_HAVE_BUTTONS = re.compile(b"confirm|-method").search
 _BUTTONS = """a[href]:is([data-confirm], [data-turbo-confirm], [onclick*='confirm('],
     [data-method]:not([data-method=get i]), [data-turbo-method]:not([data-turbo-method=get i]))"""
 _PICTURED = "(?:trash|del|delete|remove|power-off|(?:sign|log)-?out)"
@@ -65,5 +64,5 @@ def merged(earlier: Link, later: Link) -> Link:
 
 def button_hrefs(body: bytes, tree: LexborHTMLParser) -> list[str]:
     """These are the links that a page asks about before following, or sends as forms."""
-    buttons = tree.css(_BUTTONS) if _MAY_HAVE_BUTTONS(body) else []
+    buttons = tree.css(_BUTTONS) if b"confirm" in body or b"-method" in body else []
     return [node.attrs.get("href") or "" for node in buttons]

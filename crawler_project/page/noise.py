@@ -5,6 +5,7 @@ Each pattern needs its label, since a bare number may be a price, a date or a qu
 
 import re
 import time
+from functools import cache
 
 MARK = "#"
 
@@ -64,13 +65,17 @@ _IN_JSON = (
     r"q(?:uery)?_?time|elapsed\w*|(?:page_?)?views|views?_?count|(?:request|trace)_?id|"
     r'_?[cx]srf\w*|nonce|(?:generated|served|rendered)_?at|server_?time)": [^{[\n]+$',
 )
-_NOISE = re.compile(
-    "|".join([*_AGE, *_COUNTER, *_TIMING, *_TOKEN, *_IN_JSON]), re.IGNORECASE | re.MULTILINE
-)
+
+
+@cache
+def _noise() -> re.Pattern[str]:
+    """It is slow to compile, and a crawl of stored files never needs it."""
+    kinds = [*_AGE, *_COUNTER, *_TIMING, *_TOKEN, *_IN_JSON]
+    return re.compile("|".join(kinds), re.IGNORECASE | re.MULTILINE)
 
 
 def without_noise(text: str) -> str:
-    return _NOISE.sub(MARK, text)
+    return _noise().sub(MARK, text)
 
 
 _PIECE = re.compile(r"[A-Za-z0-9][A-Za-z0-9:._+/=-]*|\S")

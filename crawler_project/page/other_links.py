@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlencode
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from crawler_project.model import Link, LinkRole
 from crawler_project.page.flatten import line_of
@@ -20,9 +20,11 @@ _TYPED = "textarea, input:not([type=hidden i], [type=submit i], [type=image i], 
 _SUBMITS = "button:not([type=button i], [type=reset i]), input[type=submit i]"
 
 
-def menu_links(tree: LexborHTMLParser, page: str, codec: str) -> Iterator[Link]:
+def menu_links(menus: list[LexborNode], page: str, codec: str) -> Iterator[Link]:
     """Each has its address as the page would write it."""
-    for menu in tree.css("select:not([multiple], [disabled])"):
+    for menu in menus:
+        if menu.attributes.keys() & {"multiple", "disabled"}:
+            continue
         options = [o for o in menu.css("option:not([disabled])")[:MAX_OPTIONS] if _value_of(o)]
         form = _form_of(menu)
         if options and all(_IS_AN_ADDRESS(_value_of(option)) for option in options[1:] or options):
@@ -31,7 +33,7 @@ def menu_links(tree: LexborHTMLParser, page: str, codec: str) -> Iterator[Link]:
                 yield from (Link(_value_of(option), _label_of(option)) for option in jumps)
                 continue
         if form and menu.attrs.get("name") and _is_only_a_menu(form):
-            yield from _submissions(form, menu, options, page, codec)
+            yield from _submissions(form, options, page, codec)
 
 
 def _value_of(option: LexborNode) -> str:
@@ -55,7 +57,7 @@ def _is_only_a_menu(form: LexborNode) -> bool:
 
 
 def _submissions(
-    form: LexborNode, menu: LexborNode, options: list[LexborNode], page: str, codec: str
+    form: LexborNode, options: list[LexborNode], page: str, codec: str
 ) -> Iterator[Link]:
     action = re.split("[?#]", form.attrs.get("action") or page)[0]
     button = form.css_first(_SUBMITS)
@@ -76,9 +78,10 @@ def _submissions(
         yield Link(f"{action}?{query}", f"{verb} {_label_of(option)}".strip(), role.value)
 
 
-def srcset_links(tree: LexborHTMLParser) -> Iterator[Link]:
-    for node in tree.css("img[srcset], source[srcset]"):
-        for href in addresses_in_srcset(node.attrs.get("srcset") or ""):
+def srcset_links(pictures: list[LexborNode]) -> Iterator[Link]:
+    for node in pictures:
+        srcset = node.attrs.get("srcset")
+        for href in addresses_in_srcset(srcset) if srcset else ():
             yield Link(href, anchor_of(node), LinkRole.IMAGE.value)
 
 

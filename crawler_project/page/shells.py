@@ -1,6 +1,7 @@
 """Tells from a page's markup whether its scripts may bring content, and then whether they did."""
 
 import re
+from itertools import chain
 
 from crawler_project.page.document import Document
 from crawler_project.page.noise import without_noise
@@ -14,17 +15,18 @@ LIGHT_PAGE = 3000  # bytes of text; a longer page has empty boxes for many other
 GAIN = 20  # characters of new words
 
 has_scripts = re.compile(rb"<(?i:script)\b(?![^<>]*json)").search
+# Each pattern begins with "<" and goes from tag to tag, which is several times quicker than ".*?".
+_UP_TO_ITS_END = rb"\b[^<]*+(?:<(?!/\1>)[^<]*+)*+"
 _RUNNING_TEXT = re.compile(
-    rb"<(script|style|template|noscript|nav|header|footer|a)\b.*?</\1>|(?<=>)(?P<text>[^<>]{40,})",
-    re.DOTALL | re.IGNORECASE,
+    rb"<(?:((?i:a|script|style|template|noscript|nav|header|footer))%b(?=<)|"
+    rb"[^<>]*+>(?P<text>[^<>]{40,}+))" % _UP_TO_ITS_END
 )
-_MAIN = re.compile(rb"<main\b.*</main>", re.DOTALL)
-_AROUND_THE_CONTENT = re.compile(rb"<(script|nav|header|footer|aside|pre)\b.*?</\1>", re.DOTALL)
+_AROUND_THE_CONTENT = re.compile(rb"<(script|nav|header|footer|aside|pre)%b</\1>" % _UP_TO_ITS_END)
 _INLINE_SCRIPT = re.compile(rb"<script\b[^<>]*>(.*?)</script>", re.DOTALL)
 _EMPTY_BOX = re.compile(
-    rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]+-[a-z-]+|span|p|td|b|strong)"
-    rb"(?P<about>\s[^<>]*)?>"
-    rb"\s*(?:<!--[^<>]*-->\s*)?</(?P=tag)>"
+    rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]++-[a-z-]++|span|p|td|b|strong)"
+    rb"(?P<about>\s[^<>]*+)?+>"
+    rb"\s*+(?:<!--[^<>]*-->\s*+)?+</(?P=tag)>"
 )
 _INLINE = (b"span", b"p", b"td", b"b", b"strong")
 _NAME = re.compile(rb"""\s(id|class|data-[\w-]+)=["']?([^"'\s>]*)""")
@@ -48,18 +50,29 @@ _BRINGS_ITS_DATA = re.compile(rb"""<script\b[^<>]*type=["']?application/json""")
 
 def _has_text(body: bytes, enough: int) -> bool:
     """This needs no parser, and stops early, so that a static site pays next to nothing."""
-    size = 0
-    for match in _RUNNING_TEXT.finditer(body):
+    size, start = 0, max(0, body.find(b"<main"))  # where text is found soonest
+    for match in chain(_RUNNING_TEXT.finditer(body, start), _RUNNING_TEXT.finditer(body, 0, start)):
         size += len((match["text"] or b"").strip())
         if size >= enough:
             return True
     return False
 
 
+def _main_part(body: bytes) -> bytes:
+    start, end = body.find(b"<main"), body.rfind(b"</main>")
+    return body[start:end] if 0 <= start < end else b""
+
+
+def _has_many_links(markup: bytes) -> bool:
+    return _AROUND_THE_CONTENT.sub(b"", markup).count(b"<a href") > FEW_LINKS
+
+
 def is_a_shell(document: Document) -> bool:
     """It has scripts, next to no text, and a place for more."""
     body = document.body
     if not has_scripts(body) or _has_text(body, 3 * SHELL_TEXT):
+        return False
+    if _has_many_links(_main_part(body)):  # which spares a second parse
         return False
     tree = document.parse()
     strip_invisible(tree, "noscript", "nav", "header", "footer", "title")
@@ -93,8 +106,7 @@ def may_make_anchors(document: Document) -> bool:
 def causes_in(body: bytes) -> set[bytes]:
     """These name the places of a page that a script may fill."""
     is_light = not _has_text(body, LIGHT_PAGE)
-    main = _MAIN.search(body)
-    content = _AROUND_THE_CONTENT.sub(b"<br>", main[0] if main else body)
+    content = _AROUND_THE_CONTENT.sub(b"<br>", _main_part(body) or body)
     boxes = (_name_of(box, is_light=is_light) for box in _EMPTY_BOX.finditer(content))
     causes = set(filter(None, boxes))
     causes |= {

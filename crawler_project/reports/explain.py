@@ -35,6 +35,8 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
     if reason == Reason.SCOPE:
         seeds = [seed.url for seed in store.urls.seeds()]
         remedy = f"-a scope={narrowest_scope(seeds, node.url)}"
+    if reason == Reason.DEPTH:
+        remedy = f"-a max_depth={node.depth}"
     page = store.pages.latest(node.id) if node.result == Result.PAGE else None
     problem = store.hosts.by_ids([node.host])[0].problem
     count, backlinks = _backlinks(store, node, first_backlink)

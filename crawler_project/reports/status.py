@@ -32,6 +32,7 @@ class Status(TypedDict):
     stopped: str | None
     fetched: int
     max_pages: int | None
+    max_depth: int | None
     queued: int
     saved: int
     failed: int
@@ -86,6 +87,7 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "stopped": None if running else notes.stopped or "killed",
         "fetched": notes.budget_used,
         "max_pages": notes.max_pages,
+        "max_depth": notes.max_depth,
         **{_KEYS.get(each, each.value): counts.totals[each] for each in Standing},
         "bytes": store.pages.size(),
         **dict(zip(("assets", "asset_bytes"), store.referrals.asset_totals(), strict=True)),

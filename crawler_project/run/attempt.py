@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scrapy import Request, exceptions
+from scrapy import Request, exceptions, http
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
@@ -92,6 +92,14 @@ def header_list(response: Response) -> Headers:
         for name, values in dict.items(response.headers)
         for value in values
     ]
+
+
+def scrapy_headers(headers: Headers) -> http.Headers:
+    """This undoes `header_list`."""
+    converted = http.Headers()
+    for name, value in headers:
+        converted.appendlist(name, value.encode("latin-1"))
+    return converted
 
 
 def location_of(response: Response) -> str | None:

@@ -105,7 +105,7 @@ def _asked_for_a_login(backend: Backend, seed: Node) -> bool:
 
 
 def _document(backend: Backend, page: StoredPage) -> Document:
-    return Document(page.url, page.fetch.headers, backend.body_of(page) or b"")
+    return Document.of(page, backend.body_of(page) or b"")
 
 
 def _why_it_stopped(store: Store) -> str:

@@ -247,4 +247,4 @@ def document_before(lease: Lease) -> Document | None:
     previous = lease.turn.previous
     if previous is None or previous.body is None:
         return None
-    return Document(lease.node.url, previous.page.fetch.headers, previous.body)
+    return Document.of(previous.page, previous.body)

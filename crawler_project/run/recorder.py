@@ -76,7 +76,7 @@ class Recorder:
     def _list_late(self, node: Node, outcome: Fetched) -> None:
         turns.list_page(self._store, outcome.page)
         if self._resources.are_wanted:
-            attach_saved_page(self._store, self._resources, node, outcome.page, outcome.body)
+            attach_saved_page(self._resources, node, outcome.page, outcome.body)
 
     def _apply(self, lease: Lease, node: Node, outcome: Outcome) -> None:
         store = self._store
@@ -135,8 +135,15 @@ class Recorder:
     def _follow_links(self, lease: Lease, node: Node, outcome: Fetched) -> Finding:
         guard, links = self._frontier.guard, self._linker.tidy(node, outcome.links)
         new = self._linker.new_among(links) if outcome.via == Via.LINK else []
-        says = outcome.page.reading.noindex, outcome.via == Via.NOFOLLOW
-        finding = guard.observe(Visit(node, lease.turn.parent, outcome.content, *says, bool(new)))
+        visit = Visit(
+            node,
+            lease.turn.parent,
+            outcome.content,
+            outcome.page.reading.noindex,
+            nofollow=outcome.via == Via.NOFOLLOW,
+            has_new_links=bool(new),
+        )
+        finding = guard.observe(visit)
         via = outcome.via if finding.is_novel else max(outcome.via, Via.STALE)
         self._linker.follow(node, links, int(via), private=lease.private)
         if not finding.is_novel:

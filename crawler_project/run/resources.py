@@ -55,12 +55,10 @@ def catch_up_on_resources(store: Store, resources: Resources, body_of: BodyReade
                 page = store.pages.get(node.id)
                 body = body_of(page) if page else None
                 if page and body is not None:
-                    attach_saved_page(store, resources, node, page, body)
+                    attach_saved_page(resources, node, page, body)
 
 
-def attach_saved_page(
-    store: Store, resources: Resources, node: Node, page: StoredPage, body: bytes
-) -> None:
-    document, fetch = Document(page.url, page.fetch.headers, body), page.fetch
+def attach_saved_page(resources: Resources, node: Node, page: StoredPage, body: bytes) -> None:
+    document, fetch = Document.of(page, body), page.fetch
     referrals = read_referrals(document, links_too=resources.checks, is_rendered=fetch.rendered)
     resources.attach(node, fetch.number, referrals, private=fetch.is_private)

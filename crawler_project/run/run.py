@@ -177,6 +177,7 @@ class Run:
             obeys_noindex=self._settings["ROBOTS_META_OBEY"],
             tracking_parameters=self._settings["TRACKING_PARAMETERS"],
             max_pages=self.config.max_pages,
+            max_depth=self.config.admission.max_depth,
             stopped=self.store.notes.stopped if given.extract_again else None,
             accepted=(given.accept or []) if given.check else None,
             # What `why` needs to take a score apart

@@ -20,7 +20,7 @@ def apply_selectors(store: Store, selectors: Selectors, body_of: BodyReader) -> 
         for id_ in store.pages.ids() if selectors.fields != before.fields else ():
             page = store.pages.latest(id_)
             assert page is not None
-            document = Document(page.url, page.fetch.headers, body_of(page) or b"")
+            document = Document.of(page, body_of(page) or b"")
             own = {k: v for k, v in page.reading.fields.items() if k not in before.fields}
             page.reading.fields = own | selectors.values_in(document)
             store.versions.replace(id_, page.fetch.number, page.fetch, page.reading)

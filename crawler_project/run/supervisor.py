@@ -148,8 +148,7 @@ class Supervisor(Component):
         if reason == "shutdown":
             self._backend.store.hurry()
         if self._config.arguments.extract_again:  # the crawl stands as it did
-            was = self._backend.store.notes.stopped
-            reason = was if was in ("finished", "budget") else "killed"
+            reason = self._backend.store.notes.stopped or "killed"
         self.conclusion = conclusion = Conclusion(error=self._health.error)
         try:
             if self._health.connected:

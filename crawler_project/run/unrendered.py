@@ -36,7 +36,7 @@ def render_again(store: Store, ids: Collection[int]) -> None:
 
 def _mark_shells(store: Store, body_of: BodyReader) -> None:
     for page in filter(None, map(store.pages.latest, store.pages.ids())):
-        document = Document(page.url, page.fetch.headers, body_of(page) or b"")
+        document = Document.of(page, body_of(page) or b"")
         if document.is_html and is_a_shell(document):
             _mark(store, page)
 

@@ -17,6 +17,9 @@ from crawler_project.store.postgres.store import Report, SharedStore
 
 IDLE_TICKS = 10  # for which a host with nothing queued is kept, with its cookies and robots.txt
 
+# A worker holds enough places in the budget that a late beat does not leave it idle.
+SPARE_FOR_A_SLOT, SECONDS_AHEAD = 4, 3
+
 
 class Worker(Backend):
     """There is no coordinator: each takes or gives hosts until all have about as many."""
@@ -48,7 +51,7 @@ class Worker(Backend):
             self.store.reconnect()
             self.store.join(self._name)
         lately, self._leased = frontier.leased - self._leased, frontier.leased
-        spare = 4 * frontier.limits.concurrency + 3 * lately
+        spare = SPARE_FOR_A_SLOT * frontier.limits.concurrency + SECONDS_AHEAD * lately
         had_work = bool(self._busy())
         share = self._beat(pages, spare if had_work else 0)
         if self._busy() and not had_work:

@@ -89,7 +89,7 @@ def key_of(text: str) -> int:
 def read_entry(source: Source) -> Entry:
     try:
         body = _folder_at(source.folder).body_of(source.page)
-        document = Document(source.page.url, source.page.fetch.headers, body)
+        document = Document.of(source.page, body)
         article = read_article(document, source.selectors)
     except (DamagedFileError, UnreadableError) as error:
         return Entry(source.page.id, problem=str(error))

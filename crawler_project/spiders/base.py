@@ -1,5 +1,6 @@
 import os
 from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import closing
 from typing import Any, ClassVar, Self
 
 from scrapy import Spider
@@ -19,6 +20,7 @@ from crawler_project.download.jars import Jars
 from crawler_project.download.proxies import complete_proxy_variables
 from crawler_project.download.renderer import RESOURCE_SLOT
 from crawler_project.download.renderers import obstacle_to
+from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
 from crawler_project.logs import hide_secrets
 from crawler_project.run.attempt import attempt_of
@@ -31,6 +33,8 @@ from crawler_project.run.stored_requests import StoredRequests, Trust
 from crawler_project.run.supervisor import Supervisor
 from crawler_project.spiders.extraction import Extraction
 from crawler_project.spiders.habits import OwnStart, allowed_domains, check_habits, supply_defaults
+from crawler_project.store.finding import is_a_crawl
+from crawler_project.store.folder import Folder
 from crawler_project.store.notes import Command, Notes
 
 SAMPLE_DELAY = 0.02  # the sample site is our own
@@ -75,6 +79,8 @@ class DowserSpider(Spider):
         addresses = AddressBook(crawler.settings["HOST_RESOLVER"])
         if not (given.out or given.store):
             config.out = default_folder(config.out.parent, config.identity)
+        if not hasattr(self, RESUMED):
+            _refuse_a_namesake(config, crawler.settings["SPIDER_FILE"])
         run = Run(config, checked_settings(crawler.settings))
         record = PrivateRecord(run.store.notes.uuid)
         _complete(command, config, run.store.notes, has_own_seeds=has_own_seeds)
@@ -130,6 +136,20 @@ class DowserSpider(Spider):
         outcome = read() if read else None
         if isinstance(outcome, Fetched) and outcome.page.is_listed:
             yield PageItem(outcome.page.metadata())
+
+
+def _refuse_a_namesake(config: Config, file: str) -> None:
+    """A copy of a spider's file has the same name in it, and must not take over the crawl."""
+    if not (file and is_a_crawl(config.out)):
+        return
+    with closing(Folder(config.out).read()) as store:
+        is_the_same_name = store.notes.identity.get("spider") == config.identity.spider
+        theirs = PrivateRecord(store.notes.uuid).settings.get("SPIDER_FILE", file)
+    if is_the_same_name and os.path.exists(theirs) and not os.path.samefile(theirs, file):
+        raise UsageError(
+            f"The crawl in {config.out} was made by {theirs}, whose spider has the same name. "
+            "Give this spider another name, or its crawl another folder with -a out=FOLDER"
+        )
 
 
 def _complete(command: Command, config: Config, notes: Notes, *, has_own_seeds: bool) -> None:

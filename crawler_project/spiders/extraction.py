@@ -13,6 +13,7 @@ from crawler_project.errors import UsageError, UserCode
 from crawler_project.model import METADATA, BodyReader, StoredPage
 from crawler_project.page import media
 from crawler_project.page.charsets import python_codec
+from crawler_project.run.attempt import scrapy_headers
 from crawler_project.store.store import Store
 from crawler_project.urls.filenames import short_hash
 
@@ -31,7 +32,10 @@ class Extraction:
         if self._extract is None:
             return
         with UserCode(self._extract.__qualname__):
-            fields = dict(self._extract(response) or {})
+            returned = self._extract(response) or {}
+            if not isinstance(returned, Mapping):
+                raise TypeError(f"extract must return a dict, and gave a {type(returned).__name__}")
+        fields = dict(returned)
         for name in sorted(fields.keys() & METADATA):
             del fields[name]
             if name not in self._remarked:
@@ -66,10 +70,11 @@ class Extraction:
             for page in filter(None, map(store.pages.latest, store.pages.ids())):
                 body = body_of(page) if page.reading.content_type in media.HTML else None
                 if body is not None:
-                    fields = page.reading.fields
-                    stale = (old or fields.keys()) - chosen.keys()
-                    page.reading.fields = {k: v for k, v in fields.items() if k not in stale}
+                    before = page.reading.fields
+                    page.reading.fields = {name: before[name] for name in chosen if name in before}
                     self.add_fields(page, _response_of(page, body))
+                    for name in [name for name in before if name not in old]:
+                        page.reading.fields.setdefault(name, before[name])
                     store.versions.replace(page.id, page.fetch.number, page.fetch, page.reading)
             store.note(listing=None, extract_code=self._code())
             store.count("revision")
@@ -78,9 +83,7 @@ class Extraction:
 def _response_of(page: StoredPage, body: bytes) -> Response:
     request = Request(page.url, meta={"depth": page.depth})
     encoding = python_codec(page.reading.charset or "utf-8")
-    response = HtmlResponse(
-        page.url, page.fetch.status, body=body, encoding=encoding, request=request
+    headers = scrapy_headers(page.fetch.headers)
+    return HtmlResponse(
+        page.url, page.fetch.status, headers, body, encoding=encoding, request=request
     )
-    for name, value in page.fetch.headers:
-        response.headers.appendlist(name, value.encode("latin-1"))
-    return response

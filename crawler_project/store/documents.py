@@ -13,7 +13,7 @@ def html_documents(store: Store, body_of: BodyReader) -> Iterator[Document]:
     for page in store.pages.saved():
         body = body_of(page) if page.reading.content_type in media.HTML else None
         if body is not None:
-            yield Document(page.url, page.fetch.headers, body)
+            yield Document.of(page, body)
 
 
 def find_copies(store: Store, body_of: BodyReader, selectors: Selectors) -> dict[int, str]:
@@ -35,5 +35,5 @@ def _claim_to_be_first(page: StoredPage) -> tuple[bool, bool, int]:
 def _digest(page: StoredPage, body: bytes | None, selectors: Selectors) -> str:
     from crawler_project.page.article import readable
 
-    article = readable(Document(page.url, page.fetch.headers, body), selectors) if body else None
+    article = readable(Document.of(page, body), selectors) if body else None
     return (article and article.digest) or page.fetch.sha256

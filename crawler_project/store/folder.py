@@ -10,6 +10,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
+from cachetools import LRUCache
 from filelock import FileLock, Timeout
 
 from crawler_project.errors import DowserError, FolderInUseError, UsageError, disk_errors
@@ -46,7 +47,7 @@ class Folder:
         self._partial = f"{path}/.partial"
         self._lock = FileLock(path / ".lock", thread_local=False)
         self._appending: FileIO | None = None
-        self._page_folders: dict[str, Path] = {}  # with their links resolved
+        self._page_folders: LRUCache[str, Path] = LRUCache(FOLDERS_REMEMBERED)  # links resolved
 
     @cached_property
     def index(self) -> Path:
@@ -102,10 +103,11 @@ class Folder:
 
     def write_page(self, file: str, body: bytes) -> None:
         with disk_errors(f"{self.path}/{file}"):
-            path = self.page_path(file)
-            if not path.parent.is_dir():
-                path.parent.mkdir(parents=True)
-            with replacing(path, self._partial) as stream:
+            folder, name = self._place_of(file)
+            if not folder.is_dir():
+                folder.mkdir(parents=True)
+            # This replaces a link of that name, and does not follow it.
+            with replacing(os.path.join(folder, name), self._partial) as stream:
                 stream.write(body)
 
     def remove_pages(self, files: list[str]) -> None:
@@ -163,18 +165,23 @@ class Folder:
         return self.whole_body(page) if page and page.fetch.sha256 == sha256 else None
 
     def page_path(self, file: str) -> Path:
-        """A stored name may be a stranger's, and must lead to nothing but a page's file."""
-        folder, _, name = file.rpartition("/")
-        if folder not in self._page_folders:
-            if len(self._page_folders) > FOLDERS_REMEMBERED:
-                self._page_folders.clear()
-            self._page_folders[folder] = without_length_limit((self.path / folder).resolve())
-        path = self._page_folders[folder] / name
-        if not (PAGE_NAME.fullmatch(name) and path.is_relative_to(self._pages)):
-            raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
+        path = Path(*self._place_of(file))
         if path.is_symlink() and not path.resolve().is_relative_to(self._pages):
-            raise FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
+            raise _not_a_page(file)
         return path
+
+    def _place_of(self, file: str) -> tuple[Path, str]:
+        """A stored name may be a stranger's, and must lead to nothing but a page's file."""
+        given, _, name = file.rpartition("/")
+        folder = self._page_folders.get(given)
+        if folder is None:
+            folder = without_length_limit((self.path / given).resolve())
+            if not folder.is_relative_to(self._pages):
+                raise _not_a_page(file)
+            self._page_folders[given] = folder
+        if not PAGE_NAME.fullmatch(name):
+            raise _not_a_page(file)
+        return folder, name
 
     @cached_property
     def _pages(self) -> Path:
@@ -239,6 +246,10 @@ def _is_free_for_an_index(path: Path) -> bool:
         with (path / "manifest.json").open("rb") as manifest:
             return bool(_MANIFEST_START.match(manifest.read(40)))
     return False
+
+
+def _not_a_page(file: str) -> OSError:
+    return FileNotFoundError(errno.ENOENT, "not one of the crawl's pages", file)
 
 
 def _size(path: Path) -> int | None:

@@ -52,6 +52,7 @@ class Notes:
     # Of the latest run
     command: Command | None = None
     max_pages: int | None = None
+    max_depth: int | None = None
     keep_versions: int = 0  # 0 is all
     min_relevance: float = 0.5
     stopped: str | None = None

@@ -154,7 +154,9 @@ class Store:
         for table in TABLES:
             if table != "meta":
                 self._db.run(f"DELETE FROM {table}")
-        self.note(fetched=0, assets=0, listing=None, refresh=None, rules=None, order={})
+        self.note(
+            fetched=0, assets=0, listing=None, refresh=None, rules=None, order={}, examples={}
+        )
         self.count("revision")
 
     def close(self) -> None:

@@ -26,7 +26,7 @@ def run_command(words: list[str]) -> str:
     """Shows what it prints, and returns the crawl's folder."""
     path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
     process = subprocess.Popen(
-        [sys.executable, "-c", _CHILD],
+        [sys.executable, "-P", "-c", _CHILD],  # or an email.py in this folder would be imported
         stdin=subprocess.PIPE,  # for the words, which may hold a password
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

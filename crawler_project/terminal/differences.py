@@ -1,11 +1,10 @@
 """Prints a diff with the words that changed marked: in colour, or else on a line of their own."""
 
-import os
 import sys
 
 from crawler_project.page.plain_text import terminal_text
 from crawler_project.reports.differences import Parts, marked_lines
-from crawler_project.terminal.printing import encodable, say
+from crawler_project.terminal.printing import encodable, say, shows_styles
 
 CONTEXT = 20  # characters on each side of a change
 
@@ -14,7 +13,7 @@ _BRACKETS = {"-": "[-{}-]", "+": "{{+{}+}}"}
 
 
 def show_diff(diff: str) -> None:
-    has_colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    has_colour = shows_styles()
     for parts in marked_lines(diff):
         if has_colour:
             print(encodable(_in_colour(parts), sys.stdout))

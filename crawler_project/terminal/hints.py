@@ -12,6 +12,8 @@ _ARGUMENT = re.compile(r"(?<![\w-])-a (\w+)=")
 
 
 def remedy_for(reason: str, status: Status) -> str:
+    if reason == Reason.DEPTH and status["max_depth"] is not None:
+        return f"-a max_depth={status['max_depth'] + 1}"
     if reason != Reason.SCOPE:
         return describe(reason)[1]
     scope, seed = status["crawl"].get("scope"), status["crawl"].get("seed", "")

@@ -34,7 +34,9 @@ def _flush_or_discard(stream: TextIO) -> None:
     """Python would try again as it exits, and complain."""
     try:
         stream.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

@@ -8,12 +8,23 @@ from pathlib import Path
 from typing import TextIO
 
 from crawler_project.errors import command_line
-from crawler_project.page.plain_text import terminal_text
+from crawler_project.page.plain_text import json_line, terminal_text
 
 
 def say(text: str, file: TextIO | None = None) -> None:
     file = file or sys.stdout
     print(encodable(terminal_text(text), file), file=file, flush=True)
+
+
+def print_json(value: object) -> None:
+    """One line, in UTF-8 whatever the terminal's charset."""
+    sys.stdout.buffer.write(json_line(value))
+
+
+def shows_styles() -> bool:
+    """The older console of Windows would print their codes."""
+    is_able = sys.stdout.isatty() and (sys.platform != "win32" or "WT_SESSION" in os.environ)
+    return is_able and not os.environ.get("NO_COLOR")
 
 
 def encodable(text: str, file: TextIO) -> str:
@@ -31,7 +42,7 @@ def command(*words: object) -> str:
     if found and Path(found).parent == program.parent:
         program = Path(program.name)
     elif program.is_relative_to(Path.cwd()):
-        program = Path(os.curdir, program.relative_to(Path.cwd()))
+        program = program.relative_to(Path.cwd())
     safe = (
         f"./{word}" if isinstance(word, Path) and str(word)[0] in "-~" else word for word in words
     )

@@ -61,12 +61,16 @@ def what_a_run_did(status: Status, fetched: int) -> str:
     if status["stopped"] == "budget":
         return "This run fetched nothing, since the budget, which counts over all runs, is spent."
     if status["stopped"] == "finished":
-        return "This run fetched nothing, since no page was left. To look for changes, use refresh."
+        return (
+            "This run fetched nothing, since no page is left within the crawl's limits. "
+            "To look for changes, use refresh."
+        )
     return "This run fetched nothing."
 
 
 def _near_misses(status: Status) -> Iterator[str]:
-    yield "No page was relevant. Try other words, a nearer seed or a larger max_pages."
+    more = ", or fetch more pages" if status["queued"] else ""
+    yield f"No page was relevant. Try other words or a nearer seed{more}."
     near = status.get("near_misses")
     if near and near["pages"]:
         yield f"The nearest, all below --min-relevance {near['min_relevance']:g}:"

@@ -51,4 +51,4 @@ class Marks:
 def kept_document(store: Store, body_of: BodyReader, id_: int) -> Document | None:
     page = store.pages.latest(id_)
     body = body_of(page) if page else None
-    return Document(page.url, page.fetch.headers, body) if page and body is not None else None
+    return Document.of(page, body) if page and body is not None else None

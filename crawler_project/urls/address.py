@@ -72,7 +72,7 @@ def host_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    return url[: url.index("/", 8)]
+    return "/".join(url.split("/", 3)[:3])
 
 
 def referrer_for(url: str, page: str) -> str | None:
@@ -87,6 +87,12 @@ def referrer_for(url: str, page: str) -> str | None:
 def hostname_of(url: str) -> str:
     host = host_of(url)
     return host[1 : host.index("]")] if host[0] == "[" else host.partition(":")[0]
+
+
+def is_within(url: str, domains: Iterable[str]) -> bool:
+    """Its host is one of these, or lies below one. A domain may name a port."""
+    endings = tuple(f".{domain.lower()}" for domain in domains)
+    return f".{hostname_of(url)}".endswith(endings) or f".{host_of(url)}".endswith(endings)
 
 
 def path_of(url: str) -> str:

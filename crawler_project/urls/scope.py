@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from crawler_project.model import Node
-from crawler_project.urls.address import domain_of, host_of, hostname_of, path_of
+from crawler_project.urls.address import domain_of, host_of, hostname_of, is_within, path_of
 
 SCOPES = ("prefix", "host", "domain", "any")  # from narrow to wide
 
@@ -11,7 +11,7 @@ SCOPES = ("prefix", "host", "domain", "any")  # from narrow to wide
 class Scope:
     def __init__(self, kind: str = "host", domains: Iterable[str] = ()) -> None:
         """With `domains`, a spider's allowed_domains, a URL must be on one of those too."""
-        self.kind, self.domains = kind, tuple(f".{name.lower()}" for name in domains)
+        self.kind, self.domains = kind, tuple(domains)
         self._folders: dict[str, tuple[str, ...]] = {}  # by host or domain
 
     def centre_on(self, seeds: Iterable[Node]) -> None:
@@ -32,9 +32,7 @@ class Scope:
         return self._key(url) in self._folders or url in self
 
     def __contains__(self, url: str) -> bool:
-        if self.domains and not any(
-            f".{name}".endswith(self.domains) for name in (hostname_of(url), host_of(url))
-        ):
+        if self.domains and not is_within(url, self.domains):
             return False
         if self.kind == "prefix":
             return path_of(url).startswith(self._folders.get(host_of(url), ()))
@@ -43,10 +41,9 @@ class Scope:
 
 def narrowest_scope(seeds: Collection[str], url: str) -> str:
     """This names the narrowest scope of whole hosts that takes `url` in."""
-    for kind in "host", "domain":
-        scope = Scope(kind)
-        for seed in seeds:
-            scope.widen(seed)
-        if url in scope:
-            return kind
-    return "any"
+    if host_of(url) in map(host_of, seeds):
+        return "host"
+    name = hostname_of(url)
+    # Most names differ in their last two labels, which spares loading the Public Suffix List.
+    akin = [own for own in map(hostname_of, seeds) if own.split(".")[-2:] == name.split(".")[-2:]]
+    return "domain" if any(domain_of(own) == domain_of(name) for own in akin) else "any"

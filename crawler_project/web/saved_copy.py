@@ -40,7 +40,7 @@ def saved(id_: int) -> Response:
         body = folder.whole_body(page)
         if body is None:
             abort(404, _("The page's file is missing or damaged. A refresh fetches it again."))
-        document = Document(page.url, page.fetch.headers, body)
+        document = Document.of(page, body)
         keeps_its_look = document.is_html and _keeps_its_look(store, page)
         if keeps_its_look:
             view: str | None = _with_its_look(store, page, document)

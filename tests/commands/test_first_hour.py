@@ -101,3 +101,58 @@ def test_why_offers_the_narrowest_scope(site, new_site, crawl):
     crawl(f"{site.origin}/docs/", scope="prefix")
     assert crawl.why("/blog")["lifted_by"] == "-a scope=host"
     assert crawl.why(other)["lifted_by"] == "-a scope=any"
+
+
+OURS = "from crawler_project import RankedSpider\nclass A(RankedSpider):\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "said"),
+    [
+        ("import scrapy\nclass A(scrapy.Spider):\n name = 'a'", 2, "plain Scrapy spider"),
+        (f"{OURS} pass", 2, "a name of its own"),
+        (f"{OURS} name = 'a'\nclass B(A):\n name = 'b'", 2, "Put one after it: a, b."),
+        (f"{OURS} name = 'a'\n def extract(self, response): yield {{}}", 1, "must return a dict"),
+    ],
+)
+def test_a_spider_that_will_not_do_is_explained(site, tmp_path, code, status, said):
+    site.add_page("/")
+    (file := tmp_path / "mine.py").write_text(code)
+    assert said in run("crawl", file, site.url, "--out", tmp_path / "out", status=status)
+
+
+def test_a_copied_or_mistyped_file_takes_over_no_crawl(site, crawl, tmp_path):
+    site.add_page("/")
+    for name in "shop.py", "prices.py":
+        (tmp_path / name).write_text(f"{OURS} name = 'shop'\n arguments = ('user',)")
+    flags = site.url, "--out", crawl.out, "--delay", 0, "--user", "ann"
+    run("crawl", tmp_path / "shop.py", *flags)
+    assert "Dowser" in site.visits[-1].headers["User-Agent"]
+    assert "was made by" in run("crawl", tmp_path / "prices.py", *flags, status=2)
+    assert "Did you mean" in run("crawl", tmp_path / "shpo.py", *flags, status=2)
+    assert "FocusedSpider" in run("crawl", tmp_path / "shop.py", *flags, "--topic", "x", status=2)
+    (tmp_path / "shop.py").unlink()  # so it has only been renamed
+    assert "Resuming" in run("crawl", tmp_path / "prices.py", *flags)
+
+
+def test_a_first_extract_keeps_the_fields_of_a_pipeline(site, crawl, tmp_path):
+    site.add_page("/")
+    (file := tmp_path / "shop.py").write_text(f"{OURS} name = 'shop'\n")
+    stamp = 'ITEM_PIPELINES={"tests.support.plugins.Stamp": 1}'
+    run("crawl", file, site.url, "--out", crawl.out, "--delay", 0, "-s", stamp)
+    before = crawl.pages["/"]
+    file.write_text(f"{file.read_text()} def extract(self, response): return {{'new': 1}}")
+    run("resume", crawl.out, "--extract-again")
+    assert crawl.pages["/"] == before | {"new": 1}
+
+
+def test_watch_imports_nothing_from_the_current_folder(site, crawl, dowser, tmp_path):
+    site.add_page("/")
+    (tmp_path / "email.py").touch()
+    assert "1 unchanged" in dowser("watch", crawl(site).out, "--every", "1s", "--times", 1)
+
+
+def test_a_hint_offers_one_more_level(site, crawl):
+    site.add_page("/", "/a")
+    assert "(-a max_depth=1)" in crawl(site, max_depth=0).output
+    assert crawl.why("/a")["lifted_by"] == "-a max_depth=1"

@@ -5,6 +5,7 @@ from typing import Any
 
 from scrapy import Request
 
+from crawler_project.config.cookie_records import jar_cookie
 from crawler_project.download.jars import Jars
 
 _SAME_SITE = {"strict": "Strict", "none": "None"}
@@ -56,9 +57,12 @@ def _spellings(name: str) -> set[str]:
 
 
 def _as_the_crawlers(cookie: dict[str, Any]) -> Cookie:
-    domain, is_wide = cookie["domain"], cookie["domain"].startswith(".")
-    where = domain if "." in domain else f"{domain}.local", is_wide, is_wide, cookie["path"], True
-    until = int(cookie["expires"]) if cookie["expires"] > 0 else None
-    marks = {"SameSite": cookie["sameSite"]} | ({"HttpOnly": ""} if cookie["httpOnly"] else {})
-    when = cookie["secure"], until, not until
-    return Cookie(0, cookie["name"], cookie["value"], None, False, *where, *when, None, None, marks)
+    return jar_cookie(
+        cookie["name"],
+        cookie["value"],
+        domain=cookie["domain"],
+        path=cookie["path"],
+        secure=cookie["secure"],
+        expires=int(cookie["expires"]) if cookie["expires"] > 0 else None,
+        marks={"SameSite": cookie["sameSite"]} | ({"HttpOnly": ""} if cookie["httpOnly"] else {}),
+    )

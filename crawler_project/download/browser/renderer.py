@@ -43,10 +43,14 @@ class BrowserRenderer(Renderer):
         async with self._tabs:
             if self._health.error or not self.crawler.crawling:
                 raise Ended(PutBack())
+            chromium = None
             try:
-                rendered = await self._render(await self._running(), request, plain, is_a_shell)
+                chromium = await self._running()
+                rendered = await self._render(chromium, request, plain, is_a_shell)
             except BrowserLostError as error:
-                await self.close()
+                if chromium in (None, self._chromium):  # or else another tab has noticed it first
+                    self.deaths += 1
+                    await self.close()
                 cause = NoBrowser.SANDBOX if isinstance(error, NoSandboxError) else NoBrowser.BROKEN
                 message = f"The browser ({self._path}) is not running: {error}. {STILL_QUEUED}"
                 raise RendererLostError(message, cause) from None
