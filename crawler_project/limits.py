@@ -32,4 +32,4 @@ def limit_memory(most: int) -> None:
 def collect_seldom() -> None:
     """What exists now lives as long as the process, so the collector need not look at it again."""
     gc.freeze()
-    gc.set_threshold(5000, 10, 10)
+    gc.set_threshold(20_000, 10, 10)

@@ -201,7 +201,10 @@ Headers = list[tuple[str, str]]
 
 def header(headers: Headers, name: str) -> str | None:
     """This gives the last value of a header, whose name is given in lower case."""
-    return next((value for key, value in reversed(headers) if key.lower() == name), None)
+    for key, value in reversed(headers):
+        if key.lower() == name:
+            return value
+    return None
 
 
 def timestamp() -> str:

@@ -1,6 +1,7 @@
 """Groups a host's URLs by how they look."""
 
 import re
+from collections.abc import Sequence
 from urllib.parse import unquote_plus
 
 from crawler_project.urls.address import parts_of
@@ -33,7 +34,7 @@ def patterns_of(url: str) -> list[str]:
     return list(dict.fromkeys(patterns))
 
 
-def _pattern(segments: list[str], values: dict[str, str]) -> str:
+def _pattern(segments: Sequence[str], values: dict[str, str]) -> str:
     folders = ["*" if has_a_digit(name) else name[:40] for name in segments[:-1][:NAMED_FOLDERS]]
     query = "&".join(sorted({f"{_plain(name)}={value}" for name, value in values.items()}))
     return f"/{'/'.join([*folders, _wildcard(segments[-1])])}?{query}".removesuffix("?")

@@ -81,18 +81,21 @@ class Document:
         self.url, self.status, self.headers, self.body = url, status, headers, body
         self.limit: Reason | None = None  # set when it is read only in part
         self._limits, self._most_links = limits, (limits or _DEFAULT_LIMITS).links
-        label = header(headers, "content-type") or ""
-        self.media_type = kind = media.media_type(label, body)
-        self.is_html = kind in media.HTML
-        self.charset: str | None = None
-        if media.is_text(kind):
-            self.charset = choose_charset(body, label, markup=media.is_markup(kind))
+        self._label = header(headers, "content-type") or ""
+        self.media_type = media.media_type(self._label, body)
+        self.is_html = self.media_type in media.HTML
 
     @classmethod
     def of(cls, page: StoredPage, body: bytes) -> Self:
         """What its crawl has read whole, perhaps under raised limits, is read whole again."""
         limits = _DEFAULT_LIMITS if page.reading.cut_by else None
         return cls(page.url, page.fetch.headers, body, limits)
+
+    @cached_property
+    def charset(self) -> str | None:
+        if not media.is_text(self.media_type):
+            return None
+        return choose_charset(self.body, self._label, markup=media.is_markup(self.media_type))
 
     @cached_property
     def sha256(self) -> str:

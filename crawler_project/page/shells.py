@@ -10,7 +10,7 @@ from crawler_project.urls.address import host_of
 
 SHELL_TEXT = 200  # characters outside links and menus
 NO_TEXT = 20
-FEW_LINKS = 10
+FEW_LINKS, MORE_THAN_A_SIDEBAR = 10, 500
 LIGHT_PAGE = 3000  # bytes of text; a longer page has empty boxes for many other reasons
 GAIN = 20  # characters of new words
 
@@ -28,6 +28,7 @@ _EMPTY_BOX = re.compile(
     rb"(?P<about>\s[^<>]*+)?+>"
     rb"\s*+(?:<!--[^<>]*-->\s*+)?+</(?P=tag)>"
 )
+_CODE = (b"script", b"template", b"noscript")
 _INLINE = (b"span", b"p", b"td", b"b", b"strong")
 _NAME = re.compile(rb"""\s(id|class|data-[\w-]+)=["']?([^"'\s>]*)""")
 _ORNAMENT = re.compile(
@@ -50,7 +51,7 @@ _BRINGS_ITS_DATA = re.compile(rb"""<script\b[^<>]*type=["']?application/json""")
 
 def _has_text(body: bytes, enough: int) -> bool:
     """This needs no parser, and stops early, so that a static site pays next to nothing."""
-    size, start = 0, max(0, body.find(b"<main"))  # where text is found soonest
+    size, start = 0, _first_heading(body)  # from where text is found soonest
     for match in chain(_RUNNING_TEXT.finditer(body, start), _RUNNING_TEXT.finditer(body, 0, start)):
         size += len((match["text"] or b"").strip())
         if size >= enough:
@@ -58,21 +59,30 @@ def _has_text(body: bytes, enough: int) -> bool:
     return False
 
 
+def _first_heading(body: bytes) -> int:
+    start = max(0, body.find(b"<h1"))
+    is_in_code = any(
+        body.rfind(b"<" + tag, 0, start) > body.rfind(b"</" + tag, 0, start) for tag in _CODE
+    )
+    return 0 if is_in_code else start
+
+
 def _main_part(body: bytes) -> bytes:
     start, end = body.find(b"<main"), body.rfind(b"</main>")
     return body[start:end] if 0 <= start < end else b""
 
 
-def _has_many_links(markup: bytes) -> bool:
-    return _AROUND_THE_CONTENT.sub(b"", markup).count(b"<a href") > FEW_LINKS
+def _is_a_list_of_links(body: bytes) -> bool:
+    """This too needs no parser. Where no <main> bounds the content, a sidebar may be counted."""
+    main = _main_part(body)
+    links = _AROUND_THE_CONTENT.sub(b"", main or body).count(b"<a href")
+    return links > (FEW_LINKS if main else MORE_THAN_A_SIDEBAR)
 
 
 def is_a_shell(document: Document) -> bool:
     """It has scripts, next to no text, and a place for more."""
     body = document.body
-    if not has_scripts(body) or _has_text(body, 3 * SHELL_TEXT):
-        return False
-    if _has_many_links(_main_part(body)):  # which spares a second parse
+    if not has_scripts(body) or _has_text(body, 3 * SHELL_TEXT) or _is_a_list_of_links(body):
         return False
     tree = document.parse()
     strip_invisible(tree, "noscript", "nav", "header", "footer", "title")

@@ -11,7 +11,6 @@ from scrapy.crawler import Crawler
 
 from crawler_project.config.logins import Logins
 from crawler_project.errors import LoginError
-from crawler_project.guards.actions import LOGS_OUT, sign_of_action
 from crawler_project.guards.walls import is_login_address
 from crawler_project.model import Node, Result
 from crawler_project.page.document import Document
@@ -100,6 +99,8 @@ class SessionCheck(Component):
         except Exception:  # no answer says nothing about the login, whatever its cause
             return False
         answer = Document(url, header_list(response), response.body, status=response.status)
+        from crawler_project.guards.actions import LOGS_OUT, sign_of_action  # only a login needs it
+
         signs = (sign_of_action(link, url, ()) for link in answer.links)
         self._has_seen_a_logout = self._has_seen_a_logout or LOGS_OUT in signs
         if answer.status in TEMPORARY_REDIRECTS and self._logins.cover(url):

@@ -17,7 +17,11 @@ class HostRow(NamedTuple):
 class Hosts:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.forget()
+
+    def forget(self) -> None:
         self._trusted: set[str] = set()
+        self._trusted_ids: set[int] = set()
 
     def all(self) -> list[HostRow]:
         return self._select("")
@@ -54,6 +58,7 @@ class Hosts:
         self._db.run(sql, (self._db.now() + patience,))
 
     def trust(self, ids: Collection[int]) -> None:
-        if ids:
+        if not self._trusted_ids.issuperset(ids):
+            self._trusted_ids.update(ids)
             sql = "UPDATE hosts SET trusted = 1 WHERE trusted = 0 AND id IN ?"
             self._db.run(sql, (self._db.among(ids),))

@@ -57,6 +57,7 @@ class Store:
         self._noted: set[str] = set()
         self.urls.forget()
         self.inbox.forget()
+        self.hosts.forget()
         self._stale = False
 
     @contextmanager
@@ -151,6 +152,7 @@ class Store:
     def start_over(self) -> None:
         """This forgets every URL and page. The crawl keeps its identity."""
         self.urls.forget()
+        self.hosts.forget()
         for table in TABLES:
             if table != "meta":
                 self._db.run(f"DELETE FROM {table}")

@@ -1,7 +1,7 @@
 """URLs as a browser reads them (the WHATWG URL standard), less anchor and credentials."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import translate
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
@@ -108,7 +108,8 @@ def is_a_masked_email(url: str | None) -> bool:
     return url is not None and without_route(url).endswith("/cdn-cgi/l/email-protection")
 
 
-def parts_of(url: str) -> tuple[list[str], dict[str, str]]:
+@lru_cache(maxsize=64)  # several guards ask about one URL
+def parts_of(url: str) -> tuple[Sequence[str], Mapping[str, str]]:
     """This gives its path's segments and its parameters, decoded."""
     path, _, query = url[url.index("/", 8) + 1 :].partition("?")
     pairs = (pair.partition("=") for pair in _PARTING.split(query)[:MAX_PARAMETERS] if pair)
