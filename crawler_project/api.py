@@ -12,6 +12,7 @@ from crawler_project.config.arguments import parse_arguments
 from crawler_project.config.keywords import command_for
 from crawler_project.config.times import parse_moment
 from crawler_project.errors import DowserError as DowserError
+from crawler_project.page.document import Document
 from crawler_project.page.selectors import Selectors
 from crawler_project.reports.changes import Change, Changes
 from crawler_project.reports.history import PageVersion, read_history
@@ -39,7 +40,7 @@ class Crawl:
     def pages(self) -> Iterator[Page]:
         copies = cache(self._copies)
         with closing(self._folder.read()) as store:
-            selectors = Selectors(**store.notes.selectors)
+            selectors = store.selectors
             for page in store.pages.saved():
                 yield Page(
                     page.url,
@@ -49,13 +50,14 @@ class Crawl:
                     page.reading.fields,
                     page.fetch.headers,
                     selectors,
+                    partial(Document.of, page),
                     partial(self._folder.body_of, page),
                     partial(lambda id_: copies().get(id_), page.id),
                 )
 
     def _copies(self) -> dict[int, str]:
         with closing(self._folder.read()) as store:
-            return find_copies(store, self._folder.whole_body, Selectors(**store.notes.selectors))
+            return find_copies(store, self._folder.whole_body, store.selectors)
 
     def urls(self, state: str | None = None, reason: str | None = None) -> Iterator[Url]:
         """Each has `url`, `state`, `reason`, `depth`, `target` and `linked_from`."""

@@ -134,7 +134,7 @@ def _document(crawls: list[CrawlIndex], url: str) -> tuple[Document, Selectors]:
     for index in crawls:
         with closing(index.folder.read()) as store:
             page = Copies(store).find(address, Use.LINK)
-            selectors = Selectors(**store.notes.selectors)
+            selectors = store.selectors
         if isinstance(page, StoredPage):
             return Document.of(page, index.folder.body_of(page)), selectors
     raise DowserError("no crawl has saved it, and this server never fetches. Try search.")

@@ -37,9 +37,8 @@ class SafeCsvExporter(CsvItemExporter):
             super().export_item(item)
             return
         self._columns |= dict.fromkeys(ItemAdapter(item).field_names())
-        fields = dict(self.get_serialized_fields(item))
-        row = dict(zip(fields, self._build_row(fields.values()), strict=True))
-        print(json.dumps({name: _cell(value) for name, value in row.items()}), file=self._rows)
+        row = {name: self._cell(value) for name, value in self.get_serialized_fields(item)}
+        print(json.dumps(row), file=self._rows)
         if self._start is not None:
             if not self._written_columns:
                 self._write_header()
@@ -68,7 +67,8 @@ class SafeCsvExporter(CsvItemExporter):
     def _write_row(self, row: dict[str, Any]) -> None:
         self.csv_writer.writerow(row.get(name) for name in self._columns)
 
-
-def _cell(value: object) -> object:
-    """A CSV writer shows any other value as its text."""
-    return value if value is None or isinstance(value, int | float) else str(value)
+    def _cell(self, value: object) -> object:
+        """A CSV writer shows any other value as its text."""
+        if isinstance(value, bytes):
+            return value.decode(self.encoding or "utf-8")
+        return value if value is None or isinstance(value, int | float) else str(value)

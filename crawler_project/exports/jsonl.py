@@ -21,6 +21,7 @@ def export(source: Source, path: Path) -> int:
             if "text" in own:  # a spider's
                 line["main_text"] = line.pop("text")
             own["title"] = own["title"] or (article.title if article else "")
-            file.write(json_line(own | line | own))
+            others = {name: value for name, value in line.items() if name not in own}
+            file.write(json_line(own | others))
             count += 1
     return count

@@ -117,7 +117,9 @@ class _Site:
             for attribute in node.attributes.keys() & {"href", "xlink:href"}:
                 file, _, part = (node.attributes[attribute] or "").partition("#")
                 url = document.resolve(file) if file and part else None
-                if url and sprites.setdefault(url, sprites.get(url) or self._saved_asset(url)):
+                if url and url not in sprites:
+                    sprites[url] = self._saved_asset(url)
+                if url and sprites[url]:
                     node.attrs[attribute] = f"#{part}"
         for sprite in filter(None, sprites.values()):
             holder = LexborHTMLParser(_UNSEEN + text_of(sprite)).css_first("div")

@@ -40,7 +40,7 @@ class Source:
 
     @cached_property
     def selectors(self) -> Selectors:
-        return Selectors(**self.store.notes.selectors).with_those_of_a_call(self._given)
+        return self.store.selectors.with_those_of_a_call(self._given)
 
     def pages(self) -> Iterable[StoredPage]:
         return self._progress(self.store.pages.saved(), self.store.pages.count())

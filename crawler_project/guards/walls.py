@@ -6,6 +6,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.guards.phrases import PROSE, words
 from crawler_project.page.document import Document
+from crawler_project.page.pruning import remove_all
 from crawler_project.urls.address import hostname_of, parts_of
 
 # A login page has a few words of help, and links for a lost password or a new account.
@@ -89,7 +90,7 @@ def _is_a_notice(page: Document) -> bool:
     tree = page.parse()
     sent_to = [page.resolve(href) for href in _SCRIPT_REDIRECT.findall(page.source())]
     sent_to += page.refresh_targets()
-    _remove(tree, f"{_AROUND}, {_UNSEEN}")
+    remove_all(tree, f"{_AROUND}, {_UNSEEN}")
     if _demands(words(tree.text(separator=" "))):
         sent_to += [link.url for link in page.links]
     leads_to_a_login = any(url and is_login_address(url) for url in sent_to)
@@ -109,7 +110,7 @@ def _asks_in_place_of_content(page: Document) -> bool:
     has_a_box = _asks_for_a_password(tree)
     if page.status == 403 or any(map(_demands, headings)):
         return has_a_box or any(is_login_address(link.url) for link in page.links)
-    _remove(tree, f"{_AROUND}, {_UNSEEN}")
+    remove_all(tree, f"{_AROUND}, {_UNSEEN}")
     if any(map(_names_a_login, headings)):
         return _is_a_login_page(tree, has_a_box=has_a_box)
     is_missing = page.status in (404, 410)
@@ -151,14 +152,9 @@ def _asks_for_a_password(tree: LexborHTMLParser) -> bool:
 def _has_little_else(tree: LexborHTMLParser, most_words: int) -> bool:
     if len(tree.css("a[href]")) > FEW_LINKS or any(map(_is_content, tree.css("img, video"))):
         return False
-    _remove(tree, "a, label, button, select, noscript")  # one form may wrap a whole page
+    remove_all(tree, "a, label, button, select, noscript")  # one form may wrap a whole page
     return len(re.findall(r"[\u3400-\u9fff]{1,2}|\w+", tree.text(separator=" "))) < most_words
 
 
 def _is_content(picture: LexborNode) -> bool:
     return not _DECORATION.search(" ".join(filter(None, picture.attributes.values())))
-
-
-def _remove(tree: LexborHTMLParser, selector: str) -> None:
-    for node in tree.css(selector):
-        node.remove(recursive=False)

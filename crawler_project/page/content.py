@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler_project.model import header
 from crawler_project.page import media
 from crawler_project.page.document import Document
+from crawler_project.page.pruning import remove_all
 
 MAX_LINES = 20_000
 EXCERPTS = 2  # headings that link to other pages make a page a list of excerpts
@@ -58,8 +59,7 @@ def _read_page(tree: LexborHTMLParser, content: Content) -> None:
     embeds += [node.inner_html or "" for node in tree.css("svg, textarea")]
     embeds += [node.attrs.get("value") or "" for node in tree.css("input[readonly]")]
     content.embeds = [embed.encode() for embed in embeds if embed]
-    for node in tree.css(_NOT_CONTENT):
-        node.remove(recursive=False)
+    remove_all(tree, _NOT_CONTENT)
     content.quotes_others = len(tree.css(_LINKED_HEADINGS)) >= EXCERPTS
     content.lines = _lines(tree.text(separator="\n"))
     texts = (node.text(separator="\n") for node in tree.css(_TABLES))

@@ -10,8 +10,17 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crawler_project.page.css import rewrite_css
 from crawler_project.page.document import Document
+from crawler_project.page.pruning import remove_all
 from crawler_project.page.references import is_its_own, text_of
-from crawler_project.page.slots import REFRESH, Slot, Use, rewrite_imports, slots_in, use_of_link
+from crawler_project.page.slots import (
+    LAZY,
+    Slot,
+    Use,
+    refresh_target,
+    rewrite_imports,
+    slots_in,
+    use_of_link,
+)
 from crawler_project.urls.address import without_route
 
 NOTHING = "data:,"  # in a style sheet, in place of a file that was not saved
@@ -20,7 +29,6 @@ NOTHING = "data:,"  # in a style sheet, in place of a file that was not saved
 _REMOVED = """base, meta[charset], meta[http-equiv=content-type i], script[type=speculationrules i],
     meta[http-equiv^=content-security-policy i], meta[name=referrer i]"""
 _REMOVED_ATTRIBUTES = ("integrity", "crossorigin", "ping")
-_LAZY = {"data-original": "src", "data-lazy-src": "src", "data-src": "src", "data-srcset": "srcset"}
 _DOCTYPE = re.compile(r"\s*(?:(?:<\?[^>]*>|<!--.*?-->)\s*)*+(<!doctype[^>]*>)", re.I | re.S)
 _CHARSET_RULE = re.compile(r"""^@charset\s*["'][^"']*["']\s*;""")
 _MAY_REACH_OUT = re.compile(
@@ -63,8 +71,7 @@ def copy_page(
     document: Document, tree: LexborHTMLParser, locate: Locate, *, runs_scripts: bool
 ) -> Copy:
     """This changes the tree, which is one from `document.parse`."""
-    for node in tree.css(_REMOVED):
-        node.remove(recursive=False)
+    remove_all(tree, _REMOVED)
     for link in tree.css("link"):
         if use_of_link(link) in (None, Use.HINT):
             link.remove(recursive=False)
@@ -84,16 +91,15 @@ def copy_page(
 def _offer_live_redirects(copy: Copy, locate: Locate) -> None:
     """A page that sends its reader on to the live site gets a link instead."""
     for slot in [slot for slot in slots_in(copy.tree) if slot.use == Use.REDIRECT]:
-        found = REFRESH.match(slot.value)
-        url = copy.document.resolve(found[1] or found[2] or found[3] or "") if found else None
+        href = refresh_target(slot.value)
+        url = None if href is None else copy.document.resolve(href)
         if url and not locate(url, Use.REDIRECT):
             copy.add_to_body(f'<p><a href="{escape(url)}">{escape(url)}</a>')
 
 
 def _do_without_scripts(tree: LexborHTMLParser) -> None:
-    for node in tree.css("script"):
-        node.remove(recursive=False)
-    for lazy, eager in _LAZY.items():
+    remove_all(tree, "script")
+    for lazy, eager in reversed(LAZY.items()):
         for node in tree.css(f":is(img, source)[{lazy}]"):
             node.attrs[eager] = node.attrs.get(lazy) or node.attrs.get(eager) or ""
     for node in tree.css("link[rel=preload i][as=style]"):

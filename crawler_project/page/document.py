@@ -20,7 +20,7 @@ from crawler_project.page.markup_limits import MAX_BYTES, PageLimits, affordable
 from crawler_project.page.other_links import is_markdown, markdown_as_html, menu_links, srcset_links
 from crawler_project.page.robots import TOKEN, header_directives, meta_directives, robots_tags
 from crawler_project.page.routes import without_anchor
-from crawler_project.page.slots import REFRESH
+from crawler_project.page.slots import refresh_target
 from crawler_project.reasons import Reason
 from crawler_project.urls.address import is_a_route, normalise, without_route
 
@@ -265,8 +265,7 @@ class Document:
         """A refresh counts as a link, so the page that has it is still saved and followed."""
         contents = self._meta_contents("http-equiv", "refresh")
         contents.append(header(self.headers, "refresh") or "")
-        matches = filter(None, map(REFRESH.match, contents))
-        urls = (self.resolve(match[1] or match[2] or match[3] or "") for match in matches)
+        urls = map(self.resolve, filter(None, map(refresh_target, contents)))
         return [url for url in urls if url and url != self.url]
 
 

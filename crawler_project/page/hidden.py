@@ -9,6 +9,7 @@ from crawler_project.page import names
 from crawler_project.page.places import element_beside, fills, is_in_a_sentence
 
 _HIDDEN = "[hidden],[aria-hidden=true],[style*=none],[style*=hidden],.hidden,.hide,.d-none"
+_FOR_SOME_WIDTHS = re.compile(r":|d-\w\w-")  # as in md:block or d-md-block
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _POINTERS = ("aria-controls", "data-target", "data-bs-target", "popovertarget", "href")
 _GUTTER = (
@@ -54,10 +55,11 @@ def _is_hidden(node: LexborNode) -> bool:
     given = node.attributes
     classes = set((given.get("class") or "").split())
     is_ornament = given.get("aria-hidden") == "true" and node.tag in ("span", "i", "a")
+    is_responsive = any(map(_FOR_SOME_WIDTHS.search, classes))
     return bool(
         ("hidden" in given and given["hidden"] != "until-found")
         or _HIDING.search(given.get("style") or "")
-        or (classes & {"hidden", "hide", "d-none"} and not re.search(r":|d-\w\w-", str(classes)))
+        or (classes & {"hidden", "hide", "d-none"} and not is_responsive)
         or (is_ornament and not fills(node, "td", "th") and not _is_a_word(node))
     )
 

@@ -22,7 +22,7 @@ from crawler_project.page.places import (
     stands_in_the_text,
     unlinked,
 )
-from crawler_project.page.quick_text import strip_invisible
+from crawler_project.page.pruning import strip_invisible
 from crawler_project.page.selectors import NO_SELECTORS, Selectors, outermost
 
 WRAPPER = 0.4  # a block with this share of the words is the page, whatever it is called

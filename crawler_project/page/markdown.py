@@ -9,11 +9,12 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import UNSEEN, line_of, text_of
 from crawler_project.page.sections import MARK
+from crawler_project.page.slots import LAZY
 
 MAX_REPEATED = 2_000_000  # characters, in the places that a page's cells span
 
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
-_LAZY = ("data-src", "data-lazy-src", "data-original", "data-srcset", "src", "srcset")
+_SOURCES = (*LAZY, "src", "srcset")
 _STRUCTURE = "table,h1,h2,h3,h4,h5,h6"
 _CONTAINERS = "ul,ol,li,blockquote,a,pre,b,strong,i,em,code,h1,h2,h3,h4,h5,h6"
 _UNSAFE_IN_URL = re.compile(r"[()<>\s\\\"'`|\[\]]|&(?=#?\w+;)")
@@ -212,7 +213,7 @@ def _resolve_links(document: Document, root: LexborNode) -> None:
 
 def image_address(document: Document, image: LexborNode) -> str | None:
     """A lazy image's `src` is only a placeholder."""
-    given = ((image.attrs.get(name) or "").split() for name in _LAZY)
+    given = ((image.attrs.get(name) or "").split() for name in _SOURCES)
     return next(filter(None, (document.resolve(words[0]) for words in given if words)), None)
 
 

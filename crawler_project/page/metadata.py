@@ -15,6 +15,7 @@ from crawler_project.page.dates import iso_date
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import line_of, text_of
 from crawler_project.page.places import element_beside
+from crawler_project.page.pruning import remove_all
 
 LARGEST_INTEGER = 2**63 - 1  # that a table's column can hold
 LABEL = 20  # characters
@@ -153,8 +154,7 @@ class _Dateline:
     """These are the dates that a page shows its reader. A list shows many, and has none."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        for node in tree.css(_ABOUT_OTHER_THINGS):
-            node.remove(recursive=False)
+        remove_all(tree, _ABOUT_OTHER_THINGS)
         self._tree = tree
         times = tree.css("time")
         self._bare_times = [_moment_of(node) for node in times if _stands_alone(node)]

@@ -48,7 +48,8 @@ def _leaves_content(root: LexborNode, child: LexborNode) -> bool:
     is_large = rest > LARGE * size_of(root) or (
         root.tag != "body" and _subheadings(root) > _subheadings(child)
     )
-    return is_large and unlinked(root) - unlinked(child) > LARGE * rest
+    is_an_index = unlinked(child) < LARGE * size_of(child)  # so links are its content too
+    return is_large and (is_an_index or unlinked(root) - unlinked(child) > LARGE * rest)
 
 
 def _subheadings(node: LexborNode) -> int:

@@ -26,9 +26,6 @@ class Selectors:
     ignore: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
 
-    def __bool__(self) -> bool:
-        return bool(self.select or self.ignore or self.fields)
-
     @classmethod
     def given(cls, arguments: Any) -> Self:
         """This takes them from a crawl's arguments, or from a command's options."""

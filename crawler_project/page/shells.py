@@ -5,7 +5,7 @@ from itertools import chain
 
 from crawler_project.page.document import Document
 from crawler_project.page.noise import without_noise
-from crawler_project.page.quick_text import strip_invisible
+from crawler_project.page.pruning import strip_invisible
 from crawler_project.urls.address import host_of
 
 SHELL_TEXT = 200  # characters outside links and menus

@@ -82,7 +82,7 @@ def _text_sitemap(body: bytes, charset: str) -> Sitemap | None:
     return Sitemap(pages=dict.fromkeys(filter(None, map(normalise, lines))))
 
 
-def _values_in(entry: etree._Element) -> dict[str, str]:
+def _values_in(entry: Any) -> dict[str, str]:
     """This gives the first value of each name. A link to anything but a page is named "file"."""
     values: dict[str, str] = {}
     for child in entry.iterchildren(etree.Element):
@@ -96,7 +96,7 @@ def _values_in(entry: etree._Element) -> dict[str, str]:
     return values
 
 
-def _is_beside_the_point(name: str, text: str, child: etree._Element) -> bool:
+def _is_beside_the_point(name: str, text: str, child: Any) -> bool:
     if name == "guid" and (child.get("isPermaLink") == "false" or "://" not in text):
         return True
     return bool(child.get("rel", "alternate").rpartition("/")[2] != "alternate")

@@ -25,7 +25,9 @@ class Use(Enum):
     HINT = auto()  # it may fetch the file, and shows the page without it
 
 
-_SOURCES = ("src", "srcset", "data-src", "data-srcset", "data-lazy-src", "data-original")
+# Where a lazy loader keeps a picture's address, with the attribute that its script moves it to
+LAZY = {"data-src": "src", "data-lazy-src": "src", "data-original": "src", "data-srcset": "srcset"}
+_SOURCES = ("src", "srcset", *LAZY)
 _ATTRIBUTES = {
     **dict.fromkeys(["a", "area"], (Use.LINK, ("href", "xlink:href"))),
     "form": (Use.FORM, ("action",)),
@@ -132,7 +134,12 @@ def rewrite_imports(script: str, replace: Replace) -> str:
     return _IMPORT.sub(lambda each: each[1] + replace(each[2]) if each[2] else each[0], script)
 
 
-def _rewrite_refresh(value: str, replace: Replace) -> str:
+def refresh_target(value: str) -> str | None:
     found = REFRESH.match(value)
-    target = replace((found[1] or found[2] or found[3] or "").strip()) if found else ""
+    return (found[1] or found[2] or found[3] or "").strip() if found else None
+
+
+def _rewrite_refresh(value: str, replace: Replace) -> str:
+    href = refresh_target(value)
+    target = "" if href is None else replace(href)
     return f"{re.split('[;, ]', value.strip())[0]}; url={target}" if target else ""

@@ -57,7 +57,7 @@ class Changes:
 
     @cached_property
     def selectors(self) -> Selectors:
-        return Selectors(**self.store.notes.selectors).with_those_of_a_call(self.given)
+        return self.store.selectors.with_those_of_a_call(self.given)
 
     @cached_property
     def refreshes(self) -> dict[int, Refresh]:
@@ -162,6 +162,8 @@ class Changes:
     def remark(self) -> str | None:
         """This says why the list may not be what the reader expects."""
         refresh = self.refreshes.get(self.refresh or max(self.refreshes, default=0))
+        if refresh is None and self.refreshes:
+            return _("This crawl has no refresh of that number.")
         if refresh is None:
             return _("This crawl has not been refreshed, so nothing has been compared.")
         report = refresh.report

@@ -44,7 +44,7 @@ def read_history(
 ) -> Iterator[PageVersion]:
     """The oldest comes first."""
     node = page_with_history(store, url)
-    versions, selectors = store.versions.of(node.id), Selectors(**store.notes.selectors)
+    versions, selectors = store.versions.of(node.id), store.selectors
     for place in range(len(versions))[part]:
         version = versions[place]
         document = document_of(folder, store, node.id, node.url, version)

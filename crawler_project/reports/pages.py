@@ -28,6 +28,7 @@ class Page:
     fields: dict[str, Any] = field(repr=False)  # those of that line that the user has added
     headers: Headers = field(repr=False)
     _selectors: Selectors = field(repr=False, compare=False)
+    _document_of: Callable[[bytes], Document] = field(repr=False, compare=False)
     _read_body: Callable[[], bytes] = field(repr=False, compare=False)
     _find_original: Callable[[], str | None] = field(repr=False, compare=False)
 
@@ -70,12 +71,12 @@ class Page:
 
     @cached_property
     def _statements(self) -> Metadata:
-        return read_metadata(Document(self.url, self.headers, self.body))
+        return read_metadata(self._document_of(self.body))
 
     @cached_property
     def _article(self) -> Article:
         return self._read(markdown=True)
 
     def _read(self, *, markdown: bool) -> Article:
-        document = Document(self.url, self.headers, self.body)
+        document = self._document_of(self.body)
         return readable(document, self._selectors, markdown=markdown) or Article(self.url)

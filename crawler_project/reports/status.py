@@ -49,7 +49,6 @@ class Status(TypedDict):
     read_in_part: dict[str, int]
     skipped: int
     skipped_patterns: list[Skipped]
-    closed_kinds: dict[str, int]
     script_shells: int
     no_browser: str | None
     refresh: Round | None
@@ -96,7 +95,6 @@ def read_status(store: Store, *, running: bool = False, has_ended: bool = False)
         "read_in_part": counts.by_reason(Standing.SAVED),
         "skipped": sum(each["count"] for each in skipped),
         "skipped_patterns": skipped,
-        "closed_kinds": {s["pattern"]: s["count"] for s in skipped if s["reason"] == Reason.KIND},
         "script_shells": sum(each[Reason.NEEDS_BROWSER] for each in counts.reasons.values()),
         "no_browser": notes.no_browser,
         "refresh": notes.refresh,

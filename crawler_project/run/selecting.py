@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 
 def apply_selectors(store: Store, selectors: Selectors, body_of: BodyReader) -> None:
-    before = Selectors(**store.notes.selectors)
+    before = store.selectors
     if selectors == before:
         return
     with store.edit():
@@ -29,5 +29,5 @@ def apply_selectors(store: Store, selectors: Selectors, body_of: BodyReader) -> 
 
 
 def warn_of_idle_selectors(store: Store, body_of: BodyReader) -> None:
-    for remark in Selectors(**store.notes.selectors).unmatched(html_documents(store, body_of)):
+    for remark in store.selectors.unmatched(html_documents(store, body_of)):
         logger.warning("%s", remark)

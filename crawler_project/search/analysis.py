@@ -114,7 +114,9 @@ def analyse(text: str) -> Terms:
 
 def name_key(text: str) -> str:
     found = list(map(words.fold, words.split(text[:200])))
-    return "_" * text.startswith("_") + "".join(found[found[:1] == ["the"] :])
+    if found[:1] == ["the"]:
+        del found[0]
+    return ("_" if text.startswith("_") else "") + "".join(found)
 
 
 def names_in_title(title: str) -> set[str]:
@@ -148,6 +150,7 @@ def names_of_section(heading: str, anchor: str, page: set[str]) -> tuple[set[str
     name, last = _name_in(plain)
     own = name_key(last)
     full = {name_key(plain), name_key(name), *(key + own for key in page if own)}
-    if place := qualified_name(plain, anchor) or name * ("." in name):
+    place = qualified_name(plain, anchor) or name
+    if "." in place:
         full = {name_key(place), name_key(".".join(place.split(".")[-2:]))}
     return full - {""}, {own, spelling_key(last), spelling_key(name)} - {"", "="}

@@ -66,6 +66,10 @@ class CrawlIndex:
         both = among("id", ids).and_must_match(query)
         return {found.id for found in self.pages(both, len(ids))}
 
+    def furniture_of(self, page: Found) -> Shown | None:
+        stored = self._pages.doc(page.address)["stored"]
+        return Shown.unpack(stored[0]) if stored else None
+
     def shown(self, address: tantivy.DocAddress) -> Shown:
         return Shown.unpack(self._sections.doc(address)["stored"][0])
 

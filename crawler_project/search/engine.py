@@ -218,7 +218,7 @@ class Engine:
 
 
 def _hit(ranking: Ranking, ranked: Ranked, matcher: Matcher) -> Hit:
-    shown = ranked.index.shown(ranking.best_section(ranked).address)
+    shown = ranking.best_part(ranked)
     passage = snippet(shown.text, matcher.highlights, matcher.query.phrases)
     place = shown.link, shown.heading, ranked.index.name, ranked.page.id
     title = marked(shown.title, matcher.highlights)

@@ -1,6 +1,5 @@
 """What the index holds for a saved page, and for each of its sections."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -23,6 +22,7 @@ from crawler_project.search.analysis import (
 )
 from crawler_project.search.schema import FURNITURE
 from crawler_project.store.folder import DamagedFileError, Folder
+from crawler_project.urls.filenames import short_hash
 
 PASSAGE = 2000  # characters; a longer section is ranked in parts
 ASIDE, LIST_OF_LINKS = 0.4, 0.4  # the weights of such text, beside the main text's 1
@@ -74,16 +74,18 @@ class Entry:
     fields: dict[str, str] = field(default_factory=dict)  # beside its passages' text
     passages: list[Passage] = field(default_factory=list)
     digest: str = ""
-    furniture: int = 0  # its hash
+    # It is no passage. One for each page, with no text, would skew BM25's mean length of a section.
+    furniture: Shown | None = None
     problem: str | None = None
 
     def only_furniture(self) -> "Entry":
-        passages = [passage for passage in self.passages if FURNITURE in passage.fields]
-        return Entry(self.id, {"forms": self.fields["forms"]}, passages)
+        fields = {name: self.fields[name] for name in ("forms", FURNITURE)}
+        return Entry(self.id, fields, furniture=self.furniture)
 
 
-def key_of(text: str) -> int:
-    return int(_digest(text.encode(errors="replace"))[:15], 16) + 1
+def hash_of(text: str) -> int:
+    """It is never 0."""
+    return int(short_hash(text, 15), 16) + 1
 
 
 def read_entry(source: Source) -> Entry:
@@ -96,21 +98,24 @@ def read_entry(source: Source) -> Entry:
     article = article or Article(source.page.url)
     if not (article.text or article.furniture or article.title or source.anchors):
         return Entry(source.page.id, problem=_("it has no text"))
-    title = article.title or unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace(
-        "\0", ""
-    )
-    own_title, forms = analyse(article.title), set[str]()
-    passages = [*_passages(article, title, forms), *_furniture(article, title, forms)]
+    file_name = unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace("\0", "")
+    title = article.title or file_name
+    own_title, menus = analyse(article.title), analyse(article.furniture)
+    forms = {*own_title.forms.split(), *menus.forms.split()}
+    passages = list(_passages(article, title, forms))
     fields = {
         "body": own_title.sequence,
         "extras": own_title.extras,
-        "forms": " ".join({*forms, own_title.forms}),
+        "forms": " ".join(forms),
+        FURNITURE: menus.all,  # apart, so that a word in every menu stays rare in the text
         "title": analyse(title).all,
         "anchors": analyse(source.anchors).all,
         "names": " ".join(names_in_title(title)),
     }
-    digest, furniture = article.digest or source.page.fetch.sha256, key_of(article.furniture)
-    return Entry(source.page.id, fields, passages, digest, furniture if article.furniture else 0)
+    entry = Entry(source.page.id, fields, passages, article.digest or source.page.fetch.sha256)
+    if article.furniture:
+        entry.furniture = Shown(article.url, article.url, title, "", article.furniture)
+    return entry
 
 
 def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
@@ -138,22 +143,13 @@ def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage
                 f"{terms.extras} {analyse(qualified).all}" if named and qualified else terms.extras
             )
             fields = {"body": terms.sequence, "extras": extras, **about, **named}
-            key = key_of(shown.meaning) if is_main and text != section.heading else 0
+            key = hash_of(shown.meaning) if is_main and text != section.heading else 0
             # BM25 favours a scrap of a page, which seldom holds an answer.
             share = min(1.0, (len(text) + 20) / full_size) ** 0.2
             yield Passage(
                 fields, shown.pack(), share * (ASIDE if section is aside else weight), key
             )
             named = {}
-
-
-def _furniture(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
-    """It has a field of its own, so that a word in every menu stays rare in the text."""
-    if article.furniture:
-        terms = analyse(article.furniture)
-        forms.update(terms.forms.split())
-        shown = Shown(article.url, article.url, title, "", article.furniture)
-        yield Passage({FURNITURE: terms.all}, shown.pack(), 1.0, 0)
 
 
 def _cut(text: str) -> Iterator[str]:
@@ -165,7 +161,3 @@ def _cut(text: str) -> Iterator[str]:
         yield text[start:end].strip()
         start = end
     yield text[start:].strip()
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:20]

@@ -5,7 +5,7 @@ import re
 import shutil
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -16,11 +16,11 @@ from filelock import FileLock
 
 from crawler_project.errors import DowserError, disk_errors
 from crawler_project.page import media
-from crawler_project.page.selectors import Selectors
-from crawler_project.search.entries import Entry, Source, key_of
+from crawler_project.search.entries import Entry, Source, hash_of
 from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
 from crawler_project.search.readers import read_entries
-from crawler_project.search.schema import FURNITURE, PAGES, SECTIONS, Standing, open_index, term
+from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
+from crawler_project.store.documents import claim_to_be_first
 from crawler_project.store.folder import INDEX_MARK, Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
@@ -53,7 +53,7 @@ def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
     with disk_errors(folder.index), FileLock(folder.index.with_name(".index-lock")):
         manifest = Manifest.load(folder.index)  # another process may just have done the work
         with closing(folder.read()) as store:
-            selectors = Selectors(**store.notes.selectors)
+            selectors = store.selectors
             parts = [selectors.select, selectors.ignore]
             if manifest is None or (manifest.crawl, manifest.selectors) != (version[0], parts):
                 manifest = Manifest(crawl=version[0], selectors=parts)
@@ -88,13 +88,15 @@ class _Writer:
         labels = hostname_of(url).split(".")
         sites = [host_of(url), *(".".join(labels[i:]) for i in range(len(labels)))]
         fields = entry.fields | {"sites": " ".join(sites), "address": url.partition("://")[2]}
-        for name in "body", "extras", "headings", FURNITURE:
-            parts = (passage.fields.get(name, "") for passage in entry.passages)
-            parts_ = dict.fromkeys(parts) if name == "headings" else parts
-            fields[name] = " ".join([fields.get(name, ""), *parts_])
-        self._both[0].add_document(
-            _document(fields, id=entry.id, key=key_of(url), standing=standing)
-        )
+        for name in "body", "extras", "headings":
+            parts = [passage.fields[name] for passage in entry.passages]
+            if name == "headings":  # the parts of a long section repeat theirs
+                parts = list(dict.fromkeys(parts))
+            fields[name] = " ".join([fields.get(name, ""), *parts])
+        page = _document(fields, id=entry.id, key=hash_of(url), standing=standing)
+        if entry.furniture:
+            page.add_bytes("stored", entry.furniture.pack())
+        self._both[0].add_document(page)
         for number, passage in enumerate(entry.passages):
             section = _document(passage.fields, id=entry.id, key=passage.key, number=number)
             section.add_float("weight", passage.weight)
@@ -121,7 +123,7 @@ class _Update:
         self._folder, self._store, self._manifest = folder, store, manifest
         self._pages: dict[int, _Page] = {}
         self._views: set[str] = set()
-        self._selectors = Selectors(**store.notes.selectors)
+        self._selectors = store.selectors
         hidden = 0
         for page in store.pages.saved():
             reading = page.reading
@@ -194,8 +196,9 @@ class _Update:
             progress("Indexing", entries, len(due), "page") if progress and due else entries
         ):
             page = self._pages[entry.id]
+            furniture = hash_of(entry.furniture.text) if entry.furniture else 0
             self._manifest.pages[entry.id] = Indexed(
-                page.sha256, stamps[entry.id], entry.digest, entry.furniture, entry.problem
+                page.sha256, stamps[entry.id], entry.digest, furniture, entry.problem
             )
             if not entry.problem:
                 writer.add(entry, page.url, standings[entry.id])
@@ -216,14 +219,11 @@ class _Update:
             pages = {id_: self._pages[id_] for id_ in group}
             canonical, hosts = {page.canonical for page in pages.values()}, set[str]()
             furnitures = {0}
-            for id_ in sorted(
-                group,
-                key=lambda i: (
-                    pages[i].url not in canonical,
-                    pages[i].url in self._views,
-                    len(pages[i].url),
-                ),
-            ):
+            claims = {
+                id_: claim_to_be_first(page.url, canonical, is_a_view=page.url in self._views)
+                for id_, page in pages.items()
+            }
+            for id_ in sorted(group, key=claims.__getitem__):
                 host = host_of(pages[id_].url)
                 standings[id_] = _standing_among(hosts, host)
                 known = self._known(id_)
@@ -274,8 +274,15 @@ def _times_counted(uses: int) -> int:
 
 
 def _importance(store: Store, ids: list[int]) -> dict[int, float]:
+    """One link from a popular page gives a high PageRank, so the number of links bounds it."""
     from crawler_project.orders.ranking import pagerank
 
-    ranks = pagerank(store.links.graph(), ids)
-    middle = median(ranks[id_] for id_ in ids) if ids else 1.0
-    return {id_: round(ranks[id_] / middle, 3) for id_ in ids}
+    backlinks = Counter(target for _, targets in store.links.graph() for target in targets)
+    ranks = _against_the_median(pagerank(store.links.graph(), ids), ids)
+    counts = _against_the_median({id_: max(backlinks[id_], 1) for id_ in ids}, ids)
+    return {id_: round(min(ranks[id_], counts[id_]), 3) for id_ in ids}
+
+
+def _against_the_median(values: Mapping[int, float], ids: list[int]) -> dict[int, float]:
+    middle = median(values[id_] for id_ in ids) if ids else 1.0
+    return {id_: values[id_] / middle for id_ in ids}

@@ -19,9 +19,8 @@ from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
 MAX_REPAIRS = 5
 COMMONPLACE, MANY_TITLES = 0.05, 20  # a share of all pages, and a number
 SHORT = 3  # words; up to here, the pages that have them all come first
-PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3}  # beside the text's 1
+PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3, FURNITURE: 0.05}  # the text has 1
 SECTION_FIELDS = {"title": 0.3, "headings": 0.65}  # its title has the headings above it too
-IN_FURNITURE = 0.05  # a word in a menu or a footer
 NEIGHBOURS, SLOP = 0.13, 6  # two words of the query stand near, and again if side by side
 CAMEL_PART = 0.4  # "map" in HashMap
 CHARACTER = 1.1  # one character of a Chinese word
@@ -150,7 +149,7 @@ class Matcher:
         if fields is PAGE_FIELDS:
             weights.update(self._related)
         for (field, text), weight in self._scores.items():
-            for name, share in (fields | {field: 1.0, FURNITURE: IN_FURNITURE}).items():
+            for name, share in (fields | {field: 1.0}).items():
                 weights[name, (text,)] += weight * share
         queries = defaultdict[tuple[str, ...], list[Q]](list)
         for (field, texts), weight in weights.items():

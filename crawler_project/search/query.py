@@ -14,7 +14,8 @@ MAX_LENGTH = 1000
 
 _PART = re.compile(
     r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w|[+#]))(?=[\w"“]))?"""  # -m is an option, as typed
-    r"""(?:(?<![^\s-])(?:site:(?P<site>\S+)|crawl:\s*(?P<crawl>"[^"]+"|\S+))"""
+    r"""(?:(?<![^\s-])(?:site:(?:\s+(?=\S+\.\S))?(?P<site>\S+)|"""
+    r"""crawl:\s*(?P<crawl>"[^"]+"|\S+))"""
     r"""|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",
     re.IGNORECASE,
 )

@@ -12,8 +12,10 @@ from crawler_project.language import words
 from crawler_project.search import reordering
 from crawler_project.search.analysis import name_key, spelling_key
 from crawler_project.search.crawl_index import CrawlIndex, Found
+from crawler_project.search.entries import Shown
 from crawler_project.search.matching import PAGE_FIELDS, SECTION_FIELDS, Matcher
 from crawler_project.search.schema import PAGES, SECTIONS, all_of, among, any_of, scored, term
+from crawler_project.search.snippets import marked
 from crawler_project.search.vocabulary import Vocabulary
 
 POOL = 200  # of each list: pages, sections by words, by name and by meaning
@@ -84,13 +86,24 @@ class Ranking:
         self.pages = list(by_url.values())
         self.total -= len(found) - len(by_url)
 
-    def best_section(self, ranked: Ranked) -> Found:
+    def best_part(self, ranked: Ranked) -> Shown:
+        """This is a section, unless only the page's furniture has what was asked for."""
+        index, phrases = ranked.index, self._matcher.phrases()
         if any(ranked.values.values()):
-            return max(ranked.sections, key=lambda section: ranked.values[section.number])
-        wish = [Q.const_score_query(query, ALL_WORDS) for query in self._matcher.phrases()]
-        scoring = any_of([self._scoring(ranked.index, SECTIONS), *wish])
-        found = ranked.index.sections(scored(term("id", ranked.page.id), scoring), 10)
-        return max(found, key=lambda section: (section.score * section.weight, -section.number))
+            return index.shown(max(ranked.sections, key=lambda s: ranked.values[s.number]).address)
+        wish = [Q.const_score_query(query, ALL_WORDS) for query in phrases]
+        scoring = any_of([self._scoring(index, SECTIONS), *wish])
+        found = index.sections(scored(term("id", ranked.page.id), scoring), 10)
+        best = max(found, key=lambda s: (s.score * s.weight, -s.number), default=None)
+        matches = best and best.score > 0 and (not phrases or best.score >= ALL_WORDS)
+        furniture = index.furniture_of(ranked.page)
+        if furniture and not matches and (best is None or self._is_marked_in(furniture)):
+            return furniture
+        assert best is not None
+        return index.shown(best.address)
+
+    def _is_marked_in(self, shown: Shown) -> bool:
+        return bool(marked(shown.text, self._matcher.highlights).marks)
 
     def good_sections(self, ranked: Ranked) -> list[Found]:
         """These match nearly as well as its best, which comes first."""

@@ -5,9 +5,11 @@ from itertools import islice, product
 
 from crawler_project.language import regional, words
 from crawler_project.search.analysis import STRADDLING
+from crawler_project.search.schema import phrase
 from crawler_project.search.vocabulary import Vocabulary
 
-MAX_WORDINGS, MAX_RUN = 64, 40
+MAX_WORDINGS = 64
+MAX_RUN, MAX_PHRASE = 40, 8  # characters
 CLEARLY = 0.5  # by how much another wording's mean log count must be higher
 
 
@@ -18,6 +20,18 @@ def as_the_pages_say(run: str, pages: Vocabulary) -> str | None:
     choices = ([part, *sorted(regional.other_words(part))] for part in regional.segment(run))
     # The whole run is converted too, since that goes by the longest phrase.
     wordings = {*map("".join, islice(product(*choices), MAX_WORDINGS)), *regional.other_words(run)}
+    if 2 < len(run) <= MAX_PHRASE:
+        found = {
+            each: pages.count_matching(phrase(list(each))) for each in sorted({run, *wordings})
+        }
+        commonest = max(found, key=found.__getitem__)
+        if found[commonest]:
+            return commonest if found[commonest] > 2 * found[run] else None
+    return _by_its_pairs(run, wordings, pages)
+
+
+def _by_its_pairs(run: str, wordings: set[str], pages: Vocabulary) -> str | None:
+    """No page has a whole sentence, so this goes by the pairs of characters that differ."""
     counts: dict[str, float] = {}
     for pair in {pair for wording in wordings for pair in words.bigrams(wording)}:
         counts[pair] = math.log1p(

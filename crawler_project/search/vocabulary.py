@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 from string import ascii_lowercase
+from typing import Any
 
 import tantivy
 
@@ -27,6 +28,10 @@ class Vocabulary:
 
     def matches(self, query: tantivy.Query) -> bool:
         return any(searcher.search(query, 1, count=False).hits for searcher in self._searchers)
+
+    def count_matching(self, query: tantivy.Query) -> int:
+        results: list[Any] = [searcher.search(query, 1) for searcher in self._searchers]
+        return sum(result.count for result in results)
 
     def completions(self, word: str) -> list[str]:
         found = self._starting(word).most_common(COMPLETIONS) if len(word) >= MIN_PREFIX else []

@@ -1,6 +1,7 @@
 """Questions that are answered by reading the saved pages again."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 
 from crawler_project.model import BodyReader, StoredPage
 from crawler_project.page import media
@@ -20,16 +21,21 @@ def find_copies(store: Store, body_of: BodyReader, selectors: Selectors) -> dict
     """For each page that says the same as another, this gives the URL that stands for both."""
     copies: dict[int, str] = {}
     for ids in store.pages.sharing_a_title():
-        originals: dict[str, str] = {}
-        for page in sorted(filter(None, map(store.pages.get, ids)), key=_claim_to_be_first):
-            original = originals.setdefault(_digest(page, body_of(page), selectors), page.url)
-            if original != page.url:
-                copies[page.id] = original
+        alike = defaultdict(list)
+        for page in filter(None, map(store.pages.get, ids)):
+            alike[_digest(page, body_of(page), selectors)].append(page)
+        for pages in alike.values():
+            named = {page.reading.canonical for page in pages}
+            first = min(pages, key=lambda p: claim_to_be_first(p.url, named, is_a_view=p.is_view))
+            copies |= {page.id: first.url for page in pages if page is not first}
     return copies
 
 
-def _claim_to_be_first(page: StoredPage) -> tuple[bool, bool, int]:
-    return page.reading.canonical != page.url, page.is_view, len(page.url)
+def claim_to_be_first(
+    url: str, canonical: Collection[str | None], *, is_a_view: bool
+) -> tuple[bool, bool, int]:
+    """Among copies, the least stands for all: one that they call canonical, or the shortest."""
+    return url not in canonical, is_a_view, len(url)
 
 
 def _digest(page: StoredPage, body: bytes | None, selectors: Selectors) -> str:

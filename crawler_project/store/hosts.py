@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from crawler_project.model import State
 from crawler_project.store.database import Database
 
 
@@ -41,11 +42,13 @@ class Hosts:
         return [HostRow(*row) for row in self._db.run(sql, (self._db.now(), *parameters))]
 
     def with_work(self) -> set[int]:
-        sql = "SELECT host FROM urls WHERE state = 0 UNION SELECT host FROM urls WHERE state = 1"
+        sql = f"""SELECT host FROM urls WHERE state = {State.QUEUED}
+        UNION SELECT host FROM urls WHERE state = {State.ACTIVE}"""
         return {id_ for (id_,) in self._db.run(sql)}
 
     def queue_lengths(self, ids: Collection[int]) -> dict[int, int]:
-        sql = "SELECT host, count(*) FROM urls WHERE state = 0 AND host IN ? GROUP BY host"
+        sql = f"""SELECT host, count(*) FROM urls
+        WHERE state = {State.QUEUED} AND host IN ? GROUP BY host"""
         return dict(self._db.run(sql, (self._db.among(ids),)))
 
     def pace(self, id_: int, wait: float, problem: str | None) -> None:

@@ -76,5 +76,9 @@ class Notes:
         return self.refresh if self.refresh and self.refresh["running"] else None
 
     @property
+    def is_a_check(self) -> bool:
+        return self.accepted is not None
+
+    @property
     def budget_used(self) -> int:
         return self.round["fetched"] if self.round else self.fetched

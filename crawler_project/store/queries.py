@@ -64,7 +64,11 @@ class Queries:
             f"CASE state WHEN {State.REFUSED} THEN reason END, count(*) FROM urls "
             f"WHERE state > 0 AND result = {Result.NONE} GROUP BY 1, 2, 3"
         )
-        queued = dict(self._db.run("SELECT host, count(*) FROM urls WHERE state = 0 GROUP BY host"))
+        queued = dict(
+            self._db.run(
+                f"SELECT host, count(*) FROM urls WHERE state = {State.QUEUED} GROUP BY host"
+            )
+        )
         for host, *_, revisits in answered:
             if revisits:
                 queued[host] -= revisits
@@ -162,7 +166,8 @@ class Queries:
         return self._db.run(
             "SELECT reason, detail, total, (SELECT key FROM urls WHERE id = first) FROM ("
             "SELECT reason, detail, count(*) AS total, min(id) AS first FROM urls "
-            "WHERE state = 2 AND reason IN ? GROUP BY 1, 2) guesses ORDER BY total DESC, first",
+            f"WHERE state = {State.REFUSED} AND reason IN ? GROUP BY 1, 2) guesses "
+            "ORDER BY total DESC, first",
             (self._db.among([reason.value for reason in GUESSES]),),
         )
 
@@ -201,6 +206,6 @@ class Queries:
             ("key LIKE '%' || ? || '%'", word),
             ("id > ?", 0),
         ]
-        sql = f"SELECT key FROM urls WHERE role = 0 AND {{}} LIMIT {NEAR_CANDIDATES}"
+        sql = f"SELECT key FROM urls WHERE role = {Role.PAGE} AND {{}} LIMIT {NEAR_CANDIDATES}"
         rows = (row for how, value in searches for row in self._db.run(sql.format(how), (value,)))
         return {found for (found,) in rows}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from crawler_project.details import value_in
-from crawler_project.model import Fetch, PriorityClass, Result, Role, State, StoredRequest
+from crawler_project.model import Fetch, PriorityClass, Result, Role, State, StoredRequest, Via
 from crawler_project.reasons import Reason
 from crawler_project.store.links import unpack
 from crawler_project.store.notes import CHANGES
@@ -13,7 +13,7 @@ from crawler_project.store.urls import AGAIN_FIRST
 
 _MAY_BE_REPEATED = f"request != {StoredRequest.SENT}"
 _IS_SAVED = "id IN (SELECT id FROM pages WHERE is_listed = 1)"
-_SET_DONE = f"SET state = {State.DONE}, priority_class = 0, priority = 0"
+_SET_DONE = f"SET state = {State.DONE}, priority_class = {PriorityClass.NORMAL}, priority = 0"
 _LATEST_REASON = "(SELECT reason FROM fetches WHERE url_id = urls.id AND number = urls.fetches)"
 
 
@@ -24,8 +24,10 @@ def readmit(store: Store, reasons: Collection[str], patience: float) -> None:
     """
     again = f"""SET state = {State.QUEUED}, result = {Result.NONE}, reason = NULL, detail = NULL,
         priority_class = {AGAIN_FIRST}, turn = NULL WHERE {_MAY_BE_REPEATED} AND (
-        (state = {State.REFUSED} AND result = {Result.NONE} AND (via = 0 OR reason IN ?)) OR
-        (state = {State.DONE} AND result = {Result.FAILED} AND (via = 0 OR {_LATEST_REASON} IN ?))
+        (state = {State.REFUSED} AND result = {Result.NONE}
+            AND (via = {Via.SEED} OR reason IN ?)) OR
+        (state = {State.DONE} AND result = {Result.FAILED}
+            AND (via = {Via.SEED} OR {_LATEST_REASON} IN ?))
     )"""
     among = store.urls.among(reasons)
     store.urls.update_all(f"{again} AND turn IS NULL", among, among)
@@ -74,7 +76,7 @@ def end_round(store: Store) -> None:
         return
     unreached = f"state != {State.DONE} AND {_IS_SAVED}"
     _fail_at_dead_hosts(store, unreached)
-    if store.notes.accepted is not None:  # a check must not pass an old answer off as today's
+    if store.notes.is_a_check:  # a check must not pass an old answer off as today's
         denied = f"reason = '{Reason.DENY}' AND result != {Result.NONE}"
         store.fetches.add_failures(denied, Fetch(reason=Reason.DENY))
         store.urls.update_all(f"SET fetches = fetches + 1 WHERE {denied}")
@@ -86,10 +88,12 @@ def end_round(store: Store) -> None:
         f"WHERE state != {State.DONE} AND result != {Result.NONE}"
     )
     store.urls.update_all(
-        f"SET state = {State.REFUSED}, priority_class = 0 "
+        f"SET state = {State.REFUSED}, priority_class = {PriorityClass.NORMAL} "
         f"WHERE state = {State.QUEUED} AND reason = '{Reason.ROBOTS}'"
     )
-    store.urls.update_all(f"SET priority_class = 0 WHERE priority_class = {PriorityClass.NEW}")
+    store.urls.update_all(
+        f"SET priority_class = {PriorityClass.NORMAL} WHERE priority_class = {PriorityClass.NEW}"
+    )
     _mark_unlinked(store)
     store.note(refresh=tally | {"running": False})
     oldest = min((visits.checked for visits in store.fetches.visits()), default=None)

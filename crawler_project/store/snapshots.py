@@ -28,6 +28,7 @@ def _new_file() -> Path:
 def open_for_reading(path: Path) -> SqliteDatabase:
     db = SqliteDatabase(path, writable=False)
     if db.format == FORMAT:
+        db.run("BEGIN")  # so that all of its queries see a running crawl at one moment
         return db
     db.close()
     files = [file.stat() for file in (path, Path(f"{path}-wal")) if file.exists()]

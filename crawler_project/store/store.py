@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from crawler_project.model import Node, Previous, Turn
+from crawler_project.page.selectors import Selectors
 from crawler_project.store.changes import Changes
 from crawler_project.store.database import Database
 from crawler_project.store.fetches import Fetches
@@ -33,7 +34,7 @@ class Store:
     """Whatever writes, here or in one of its tables, is called inside `edit`."""
 
     def __init__(self, db: Database, urls: Urls | None = None, inbox: Inbox | None = None) -> None:
-        self._db = db
+        self.database = self._db = db
         self.shared = db.shared
         self.urls = urls or Urls(db)
         self.inbox = inbox or Inbox(db)
@@ -92,6 +93,10 @@ class Store:
                 self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
         if self.urls.has_erased:
             self.urls.has_erased = not self._db.wipe_journal()
+
+    @property
+    def selectors(self) -> Selectors:
+        return Selectors(**self.notes.selectors)
 
     @property
     def has_other_workers(self) -> bool:

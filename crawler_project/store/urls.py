@@ -6,7 +6,16 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from crawler_project.model import Node, PriorityClass, Result, Role, State, StoredRequest, url_in
+from crawler_project.model import (
+    Node,
+    PriorityClass,
+    Result,
+    Role,
+    State,
+    StoredRequest,
+    Via,
+    url_in,
+)
 from crawler_project.store.database import Database
 from crawler_project.urls.address import host_of
 
@@ -106,14 +115,18 @@ class Urls:
 
     def seeds(self) -> list[Node]:
         self.flush()
-        return [node for node in self._select("WHERE via = 0 ORDER BY id") if not node.is_sitemap]
+        return [
+            node
+            for node in self._select(f"WHERE via = {Via.SEED} ORDER BY id")
+            if not node.is_sitemap
+        ]
 
     def next_for(self, host: int) -> Node | None:
         return next(iter(self.best_of(host, 1)), None)
 
     def best_of(self, host: int, most: int) -> list[Node]:
         return self._select(
-            f"WHERE host = ? AND state = 0 ORDER BY {BEST_FIRST} LIMIT ?", host, most
+            f"WHERE host = ? AND state = {State.QUEUED} ORDER BY {BEST_FIRST} LIMIT ?", host, most
         )
 
     def reopen(
@@ -122,14 +135,17 @@ class Urls:
         """This queues what was refused for a reason: all of it, or one host's with this detail."""
         which, values = ("AND host = ? AND detail = ?", [host, detail]) if host else ("", [])
         self.flush()
-        for node in self._select(f"WHERE state = 2 AND reason = ? {which}", str(reason), *values):
+        for node in self._select(
+            f"WHERE state = {State.REFUSED} AND reason = ? {which}", str(reason), *values
+        ):
             node.priority_class, node.priority = int(priority_class), 0.0
             self.move(node, State.QUEUED)
 
     def lift(self, host: int) -> int:
         """This gives all that the guard has put off its place back, and says how many."""
         self.flush()
-        which = "host = ? AND state = 0 AND priority_class = 0 AND priority < 0 AND request = 0"
+        which = f"""host = ? AND state = {State.QUEUED} AND request = {StoredRequest.NONE}
+        AND priority_class = {PriorityClass.NORMAL} AND priority < 0"""
         nodes = self._select(f"WHERE {which}", host)
         for node in nodes:
             node.priority = 0.0
@@ -149,9 +165,9 @@ class Urls:
 
     def unfetched(self, after: int, most: int, reason: str | None = None) -> list[Node]:
         """This gives queued and refused URLs by id, or only those refused for one reason."""
-        which, values = "state IN (0, 2)", list[str]()
+        which, values = f"state IN ({State.QUEUED}, {State.REFUSED})", list[str]()
         if reason:
-            which, values = "state = 2 AND reason = ?", [reason]
+            which, values = f"state = {State.REFUSED} AND reason = ?", [reason]
         return self._select(f"WHERE id > ? AND {which} ORDER BY id LIMIT ?", after, *values, most)
 
     def fetched(self) -> Iterator[Node]:
@@ -174,14 +190,15 @@ class Urls:
         return url_in(key) if key else None
 
     def queued(self) -> list[int]:
-        return [id_ for (id_,) in self._db.run("SELECT id FROM urls WHERE state = 0")]
+        return [id_ for (id_,) in self._db.run(f"SELECT id FROM urls WHERE state = {State.QUEUED}")]
 
     def has_queued_from(self, priority_class: int, hosts: Collection[int]) -> bool:
-        sql = "SELECT 1 FROM urls WHERE state = 0 AND host IN ? AND priority_class >= ? LIMIT 1"
+        sql = f"""SELECT 1 FROM urls
+        WHERE state = {State.QUEUED} AND host IN ? AND priority_class >= ? LIMIT 1"""
         return bool(self._db.one(sql, (self._db.among(hosts), int(priority_class))))
 
     def has_queued(self) -> bool:
-        return bool(self._db.one("SELECT 1 FROM urls WHERE state = 0 LIMIT 1"))
+        return bool(self._db.one(f"SELECT 1 FROM urls WHERE state = {State.QUEUED} LIMIT 1"))
 
     def request_of(self, node: Node) -> bytes:
         return bytes(self._db.one("SELECT request FROM requests WHERE id = ?", (node.id,)))
@@ -249,16 +266,20 @@ class Urls:
         """Written at once, so that the next look at the queue does not find it."""
         node.state = State.ACTIVE.value
         self.queue_changes[node.host] -= 1
-        self._db.run("UPDATE urls SET state = 1 WHERE id = ?", (node.id,))
+        self._db.run(f"UPDATE urls SET state = {State.ACTIVE} WHERE id = ?", (node.id,))
 
     def changed(self, node: Node) -> None:
         self._changed.add(node)
-        self.queue_changes[node.host] += 0
+        self._note_a_new_order(node.host)
 
     def rescored(self, node: Node) -> None:
         if not self._is_new(node):
             self._rescored.add(node)
-            self.queue_changes[node.host] += 0
+            self._note_a_new_order(node.host)
+
+    def _note_a_new_order(self, host: int) -> None:
+        """The frontier looks again at each host that is listed, even with a gain of none."""
+        self.queue_changes.setdefault(host, 0)
 
     def _is_new(self, node: Node) -> bool:
         return bool(self._added) and node.id >= self._added[0].id
@@ -274,8 +295,10 @@ class Urls:
     def put_back(self, hosts: Collection[int]) -> None:
         """What was in flight at these hosts when their owner stopped goes first."""
         if hosts:
-            again = f"SET state = 0, priority_class = {AGAIN_FIRST}"
-            self.update_all(f"{again} WHERE state = 1 AND host IN ?", self._db.among(hosts))
+            again = f"SET state = {State.QUEUED}, priority_class = {AGAIN_FIRST}"
+            self.update_all(
+                f"{again} WHERE state = {State.ACTIVE} AND host IN ?", self._db.among(hosts)
+            )
 
     def rename_host(self, old: str, new: str) -> None:
         self.update_all("SET key = replace(key, ?, ?)", f"//{old}/", f"//{new}/")

@@ -14,6 +14,9 @@ from crawler_project.topic.wording import Mentions, Wording
 Vectors = NDArray[np.float32]
 Encoder = Callable[[Sequence[str]], Vectors]
 
+REWEIGH_UNTIL = 256  # pages; all are weighed again at each power of two up to this
+# A page that names the topic counts for little among those that show how words are usually used.
+MENTION, OUT_OF_THE_BACKGROUND = 1.3, 0.9
 MAX_PAGES, MAX_EDGES = 300, 40_000  # which is why the cost of a page does not grow
 PAGE_TERMS, NAME_TERMS = 200, 12
 CONTEXT = 10  # words on each side of a link, or of a mention
@@ -94,7 +97,9 @@ class Memory:
         self.targets.extend(new)
         self.frequency[page.tokens] += 1  # a repeated index counts once
         self.seen += 1
-        share = 1 - 0.9 * min(1.0, 1.3 * page.mentions.at_all + (observation.id in self.examples))
+        is_an_example = observation.id in self.examples
+        on_topic = 1.0 if is_an_example else min(1.0, MENTION * page.mentions.at_all)
+        share = 1 - OUT_OF_THE_BACKGROUND * on_topic
         self._background[page.tokens] += share
         self._background_size += share
         page.slots = np.array([self.targets.slot[target.id] for target in linked], dtype=np.intp)
@@ -137,7 +142,7 @@ class Memory:
 
     def _compare_pages(self, newcomer: Page) -> None:
         """Early pages were weighed when little was known, so all are weighed again now and then."""
-        afresh = self.seen <= 256 and self.seen & (self.seen - 1) == 0
+        afresh = self.seen <= REWEIGH_UNTIL and self.seen.bit_count() == 1
         for page in self.pages if afresh else [newcomer]:
             self._weigh_terms(page)
         self.similarity = np.pad(self.similarity, (0, 1))

@@ -152,7 +152,7 @@ def search() -> str:
     query = request.args.get("q", "")
     if not query.strip():
         with closing(chosen_crawl().folder.read()) as store:
-            crawl, is_a_check = store.notes.identity, store.notes.accepted is not None
+            crawl, is_a_check = store.notes.identity, store.notes.is_a_check
         return render_template(
             "home.html", crawl=crawl, is_a_check=is_a_check, asked="q" in request.args
         )

@@ -12,7 +12,11 @@ from crawler_project.page.document import Document
 from crawler_project.page.files.readers import UnreadableError, read_file
 from crawler_project.page.main_text import label_blocks
 from crawler_project.page.markdown import image_address
+from crawler_project.page.pruning import remove_all
+from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.urls.address import is_a_route
+
+SHORT_LINE = 20  # characters; a <div> with more text of its own is set as a paragraph
 
 _REMOVED = "title,noembed,noframes,xmp,object,video,audio"
 _KEPT = set(
@@ -52,12 +56,13 @@ class Reader:
     document: Document
     copy_of: CopyFinder
     no_picture: str  # the words for one that was not saved
+    selectors: Selectors = NO_SELECTORS
 
     def text(self) -> Text | None:
         """All of the page's text is in one of its parts, and so is each target of a link."""
         if not self.document.is_html:
             return self._text_of_a_file()
-        blocks = label_blocks(self._parse)
+        blocks = label_blocks(self._parse, self.selectors)
         aside, rest = (_gathered(blocks.tree, each) for each in (blocks.asides, blocks.furniture))
         text = Text(self.document.title, blocks.main, aside, rest)
         self._restore_targets(blocks.tree, text)
@@ -114,8 +119,7 @@ class Reader:
                     text.main.insert_child(target)
 
     def _clean(self, root: LexborNode) -> None:
-        for node in root.css(_REMOVED):
-            node.remove(recursive=False)
+        remove_all(root, _REMOVED)
         for node in root.css("*")[1:]:
             if node.tag not in _KEPT:
                 node.unwrap(delete_empty=True)
@@ -177,7 +181,10 @@ def _box_attributes(node: LexborNode) -> dict[str, str]:
     called = (node.attributes.get("class") or "") if node.tag in ("div", "aside", "section") else ""
     if _IS_A_WARNING(called):
         return {"class": "box warning"}
-    return {"class": "box"} if _IS_A_NOTE(called) else {}
+    if _IS_A_NOTE(called):
+        return {"class": "box"}
+    is_a_paragraph = node.tag == "div" and len(node.text(deep=False, strip=True)) > SHORT_LINE
+    return {"class": "text"} if is_a_paragraph else {}
 
 
 def _keep_attributes(node: LexborNode, added: dict[str, str]) -> None:

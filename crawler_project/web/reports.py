@@ -31,7 +31,7 @@ def overview() -> str:
     running, ranks = crawl.folder.in_use(), crawl.manifest.importance
     with closing(crawl.folder.read()) as store:
         status = read_status(store, running=running)
-        is_a_check = store.notes.accepted is not None
+        is_a_check = store.notes.is_a_check
         top = [store.pages.get(id_) for id_ in heapq.nlargest(TOP_PAGES, ranks, ranks.__getitem__)]
     return render_template(
         "overview.html",
@@ -73,7 +73,7 @@ def check() -> str:
     folder = chosen_crawl().folder
     running = folder.in_use()
     with closing(folder.read()) as store:
-        if store.notes.accepted is None:
+        if not store.notes.is_a_check:
             abort(404, _("This crawl is no link check. The command check makes one."))
         found = read_check(store, running=running)
     paging = Paging(ROWS).over(len(found.findings))

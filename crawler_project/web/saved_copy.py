@@ -1,6 +1,7 @@
 """Shows a saved page, so that it can run no script and load nothing from outside."""
 
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,7 +18,7 @@ from crawler_project.store.store import Store
 from crawler_project.web import hits, saved_look
 from crawler_project.web.language import translate
 from crawler_project.web.reader import Reader
-from crawler_project.web.request import chosen_crawl, engine
+from crawler_project.web.request import chosen_crawl, crawl_name, engine
 
 # The policy is the guard. Cleaning the page stops what it does not cover, such as prefetching.
 _POLICY = (
@@ -88,6 +89,9 @@ def _with_its_look(store: Store, page: StoredPage, document: Document) -> str:
         _show_the_hit(copy.tree.body)
         bar = render_template("saved_bar.html", page=page, carried=_carried(), results=_results())
         copy.add_to_body(bar)
+        name, title = crawl_name(), copy.tree.css_first("head > title")
+        if name and title:
+            title.insert_child(f" – {name}")
     return copy.html()
 
 
@@ -109,7 +113,8 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
     def copy_of(url: str) -> str | None:
         return saved_look.locate(copies, onward, url, Use.LINK) if url else None
 
-    reader = Reader(document, copy_of, translate(g.language, _("a picture that was not saved")))
+    no_picture = translate(g.language, _("a picture that was not saved"))
+    reader = Reader(document, copy_of, no_picture, replace(store.selectors, ignore=[]))
     text = reader.text()
     if text is None:
         return None
@@ -117,10 +122,12 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
     for part in text.parts[1:]:
         _mark_the_query(part)
     content, aside, rest = map(_markup_of, (text.main, text.aside, text.rest))
+    title = page.reading.title or text.title
     return render_template(
         "saved.html",
         page=page,
-        title=page.reading.title or text.title,
+        title=title,
+        has_a_heading=_has_a_heading(text.main, title),
         is_file=not document.is_html,
         content=content,
         aside=aside,
@@ -131,6 +138,12 @@ def _for_reading(store: Store, page: StoredPage, document: Document) -> str | No
         lang=_declared(document, "lang"),
         dir=_declared(document, "dir"),
     )
+
+
+def _has_a_heading(main: LexborNode, title: str) -> bool:
+    first = main.css_first("h1, h2, h3")
+    says_the_title = first is not None and " ".join(first.text().split()) == title
+    return says_the_title or main.css_first("h1") is not None
 
 
 def _markup_of(part: LexborNode | None) -> str:

@@ -9,6 +9,7 @@ from flask import Blueprint, Response, abort, url_for
 from crawler_project.page import media
 from crawler_project.page.copying import Copy, copy_page, copy_style_sheet
 from crawler_project.page.document import Document
+from crawler_project.page.pruning import remove_all
 from crawler_project.page.slots import Use
 from crawler_project.store.copies import Copies
 from crawler_project.store.referrals import Asset
@@ -17,9 +18,9 @@ from crawler_project.web.request import chosen_crawl
 
 # The policy is the guard. Rewriting the page stops what it does not cover, such as prefetching.
 POLICY = (
-    "sandbox allow-same-origin allow-downloads; default-src 'none'; "
+    "sandbox allow-same-origin allow-downloads allow-forms; default-src 'none'; "
     "style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; "
-    "media-src 'self'; frame-src 'self'; form-action 'none'; base-uri 'none'"
+    "media-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'"
 )
 # The parser and a browser may read these differently, and so disagree on what the page loads.
 _REMOVED = "noembed, noframes, xmp, plaintext, template, object, embed, meta[http-equiv], [srcdoc]"
@@ -53,8 +54,9 @@ def locate(copies: Copies, back: dict[str, Any], url: str, use: Use) -> str | No
 
 def as_the_site_showed_it(store: Store, document: Document, onward: dict[str, Any]) -> Copy:
     tree = document.parse()
-    for node in tree.css(_REMOVED):
-        node.remove(recursive=False)
+    remove_all(tree, _REMOVED)
     copy = copy_page(document, tree, partial(locate, Copies(store), onward), runs_scripts=False)
     copy.add_to_head('<meta charset="utf-8"><link rel="stylesheet" href="/static/look.css">')
+    if not tree.css_first("meta[name=viewport i]"):  # or a phone would shrink the bar with the page
+        copy.add_to_head('<meta name="viewport" content="width=device-width, initial-scale=1">')
     return copy

@@ -31,6 +31,6 @@ def serve(engine: Engine, listener: socket.socket) -> None:
     app = create_app(engine, local_only=local_only)
     allow_many_sockets()  # browsers leave connections open and idle
     limits = {"connection_limit": 5000, "channel_timeout": 30, "max_request_body_size": 1024}
-    waitress.serve(
-        app, sockets=[listener], ident="Dowser", asyncore_use_poll=True, _quiet=True, **limits
-    )
+    waitress.create_server(
+        app, sockets=[listener], ident="Dowser", asyncore_use_poll=True, **limits
+    ).run()

@@ -80,7 +80,8 @@ def test_why_gives_the_evidence_against_a_view(site, crawl):
     why = crawl(site).why(f"/s?n={NAMES[70]}&m=past")
     assert (why["reason"], why["lifted_by"]) == ("kind", "-s TRAP_PATIENCE=0")
     assert f"{site.host}/*?m=*&n=* say noindex" in why["detail"]
-    assert crawl.status["closed_kinds"] == {f"{site.host}/*?m=*&n=*": crawl.status["skipped"]}
+    (pattern,) = crawl.status["skipped_patterns"]
+    assert pattern["count"] == crawl.status["skipped"] and "/*?m=*&n=*" in pattern["evidence"]
 
 
 def test_skipped_views_are_queued_again_when_a_sample_brings_content(site, crawl):

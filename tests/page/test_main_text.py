@@ -197,3 +197,9 @@ def test_every_word_of_any_page_has_a_label(head, trees):
 def test_a_term_with_no_explanation_of_its_own_gets_the_text_that_follows():
     sections = read("<h2>Flags</h2><dl><dt id=a>--all<dd></dl><p>Lists all.").sections
     assert (sections[-1].anchor, sections[-1].text) == ("a", "--all\nLists all.")
+
+
+def test_both_columns_of_an_index_are_main_text():
+    links = "<li><a href=/x>a name in the index</a></li>" * 100
+    columns = f"<td><ul><li>Left{links}</ul><td><ul><li>{PROSE * 2}{links}</ul>"
+    assert "Left" in read(f"<main><h1>Index</h1><table><tr>{columns}</table></main>").text

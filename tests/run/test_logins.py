@@ -1,5 +1,7 @@
 """Crawling behind a login, and saying so when it is missing or lost."""
 
+import gzip
+
 import pytest
 
 from crawler_project.config.cookies import read_cookies
@@ -218,3 +220,14 @@ def test_another_format_is_named_without_its_secret(cookies, text, cause):
     with pytest.raises(UsageError, match=cause) as raised:
         read_cookies(cookies)
     assert "s3ssion" not in str(raised.value)
+
+
+def test_a_compressed_wall_is_a_wall(site, crawl):
+    headers = {"Content-Type": "text/html", "Content-Encoding": "gzip"}
+    site.routes["/"] = Reply(gzip.compress(FORM.encode()), 403, headers)
+    assert crawl(site, status=1).why("/")["reason"] == "login"
+
+
+def test_a_password_with_no_user_is_a_login_too(site, crawl):
+    site.add_page("/", ("/logout", "Log out"))
+    assert crawl(site, http_pass="token").why("/logout")["reason"] == "action"

@@ -66,3 +66,52 @@ def test_a_hit_has_up_to_three_further_sections(search):
     assert len({hit.link, *(each["link"] for each in more)}) == 4
     assert all("Tephra" in each["snippet"] and each["section"][:4] == "Part" for each in more)
     assert search("radio")[0].more == []
+
+
+def test_a_site_may_follow_a_space(search):
+    assert search("site: example.org radio") == []
+    assert paths(search("site: 127.0.0.1 radio")) == ["/radio"]
+
+
+def test_the_other_regions_phrase_goes_before_its_parts(site, crawl):
+    site.add_page("/", *(f"/{n}" for n in range(6)))
+    site.add_page("/0", text="<p>掛載檔案系統之前，先建立檔案系統。")
+    for n in range(1, 6):
+        site.add_page(f"/{n}", text=f"<p>套件系統的文件很多，第{n}份文件說明套件系統。")
+    assert paths(open_crawl(crawl(site).out).search("文件系统"))[0] == "/0"
+
+
+def test_one_link_from_a_popular_page_makes_no_page_important(site, crawl):
+    site.add_page("/", "/few", "/many")
+    site.add_page("/few", "/lucky")
+    site.add_page("/many", "/apt", *(f"/{n}" for n in range(30)))
+    site.add_page("/lucky", "/few", text=f"Pumice floats. {prose(1, 45)}")
+    site.add_page("/apt", "/few", text=f"Pumice floats. {prose(2, 35)}")
+    for n in range(30):
+        site.add_page(f"/{n}", "/few")
+    assert paths(open_crawl(crawl(site).out).search("pumice")) == ["/apt", "/lucky"]
+
+
+def test_a_menu_on_every_page_changes_no_score(new_site, tmp_path):
+    scores = []
+    for menu in "", "<nav>Home and away</nav>":
+        site = new_site()
+        site.add_page("/", "/short", "/long")
+        site.add_page("/short", text=f"Pumice. {prose(1, 30)}</p>{menu}")
+        site.add_page("/long", text=f"Pumice, pumice, pumice. {prose(2, 200)}</p>{menu}")
+        found = open_crawl(Crawl(tmp_path / str(len(menu)))(site).out)
+        scores.append([hit.score for hit in found.search("pumice")])
+    assert scores[0] == scores[1]
+    assert "away" in found.search("away")[0].snippet
+
+
+@pytest.mark.parametrize(
+    ("markup", "limit"),
+    [("<div>" * 5100, "PAGE_MAX_NESTING"), ("<br>" * 610_000, "PAGE_MAX_TAGS")],
+    ids=["nesting", "tags"],
+)
+def test_a_raised_limit_reaches_search_and_the_text(site, crawl, markup, limit):
+    site.routes["/"] = f"<p>Start</p>{markup}<p>Pumice"
+    found = open_crawl(crawl(site, **{limit: 1_000_000}).out)
+    assert len(found.search("pumice")) == 1
+    assert "Pumice" in next(found.pages()).markdown

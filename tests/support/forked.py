@@ -1,4 +1,4 @@
-"""Runs `scrapy` in a real process, forked from one that has done its imports.
+"""Runs `scrapy` or `dowser` in a real process, forked from one that has done its imports.
 
 Importing takes most of the time of a small crawl, and the suite runs hundreds.
 """
@@ -17,6 +17,8 @@ _CONTEXT.set_forkserver_preload(["tests.support.preloaded"])
 def _main(argv, cwd, env, output):
     from scrapy.cmdline import execute
 
+    from crawler_project.commands.main import main
+
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
@@ -24,7 +26,7 @@ def _main(argv, cwd, env, output):
     os.dup2(file, 1)
     os.dup2(file, 2)
     sys.argv = argv
-    execute()
+    main() if argv[0].endswith("dowser") else execute()
 
 
 class Forked:
@@ -35,6 +37,12 @@ class Forked:
         self._process = _CONTEXT.Process(target=_main, args=(argv, cwd, env, self._output.name))
         self._process.start()
         self.pid, self.kill = self._process.pid, self._process.kill
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self._process.join()
 
     @property
     def returncode(self):

@@ -26,7 +26,7 @@ ENV |= {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
 
 
 def start(*words, program="scrapy", cwd=ROOT, env=None, **options):
-    if program == "scrapy" and env is None and not options:
+    if program in ("scrapy", "dowser") and env is None and not options:
         return Forked([str(BIN / program), *map(str, words)], cwd, ENV)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
     return subprocess.Popen(

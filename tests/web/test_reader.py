@@ -1,7 +1,10 @@
 import re
+from urllib.parse import unquote, urljoin
+from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.support.product import Crawl, serving
 from tests.support.site import Site, prose
@@ -54,7 +57,10 @@ def test_a_copy_has_everything_and_a_short_way_back(url, page):
     page.get_by_text("Saved copy").click()
     expect(page.locator("main p mark")).to_have_text("打印机")
     page.get_by_text("As it was saved").click()
-    expect(page.locator("#dowser-bar")).to_be_visible()
+    expect(page).to_have_title("打印 – books")
+    page.locator("#dowser-bar").get_by_role("searchbox").fill("tephra")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("1 page found")
 
 
 def test_each_page_names_its_crawl_and_keeps_it(url, page):
@@ -69,3 +75,21 @@ def test_each_page_names_its_crawl_and_keeps_it(url, page):
     expect(page).to_have_title("tephra – books – Dowser")
     page.get_by_role("link", name="apache").click()
     expect(page.locator("h1")).to_have_text("0 pages found")
+
+
+@pytest.mark.parametrize("view", ["text", "site"])
+def test_every_link_among_the_copies_of_a_whole_site_lands(crawl, view):
+    saved = {line["url"] for line in crawl(None).lines if line["content_type"] == "text/html"}
+    with serving(crawl.out) as url:
+        trees, due = {}, [urljoin(url, f"/saved/1?view={view}")]
+        while due:
+            address, _, fragment = due.pop().partition("#")
+            if address not in trees:
+                with urlopen(address) as answer:
+                    tree = trees[address] = LexborHTMLParser(answer.read())
+                links = tree.css("a[href]:not(#dowser-bar a, .about a, .bar a)")
+                targets = [urljoin(address, link.attrs["href"]) for link in links]
+                assert not saved & {target.partition("#")[0] for target in targets}
+                due += [target for target in targets if "/saved/" in target]
+            assert not fragment or trees[address].css_first(f'[id="{unquote(fragment)}"]')
+    assert len(trees) >= len(saved)

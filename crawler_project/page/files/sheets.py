@@ -22,6 +22,7 @@ _CHINESE_FORMATS = {
     'h"时"mm"分"': (32, 34, 55),
     'h"时"mm"分"ss"秒"': (33, 35, 56),
 }
+# openpyxl tells a date from a number by this table, which lacks those of a Chinese Excel.
 BUILTIN_FORMATS.update({id_: code for code, ids in _CHINESE_FORMATS.items() for id_ in ids})
 
 

@@ -43,7 +43,7 @@ def copy_crawl(url: str, name: str | None, folder: Folder) -> bool:
                     page.file, source.versions.body(page.id, page.fetch.sha256) or b""
                 )
         with local.edit():
-            _copy_tables(source.database, local._db)
+            _copy_tables(source.database, local.database)
             local.reload()
             local.note(copy_of=source.notes.uuid, listing=None)
         folder.remove_pages(local.pages.rejected_files())

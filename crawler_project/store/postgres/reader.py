@@ -20,11 +20,11 @@ class SharedReader(Store):
             raise DowserError(str(error)) from None
         shared.begin_reading()
         self._workers = live_workers(shared)
-        self.database: Database = shared
+        database: Database = shared
         if found < FORMAT:
             with closing(shared):
-                self.database = copy_of_shared(shared, found, with_bodies=with_bodies)
-        super().__init__(self.database)
+                database = copy_of_shared(shared, found, with_bodies=with_bodies)
+        super().__init__(database)
 
     def workers(self) -> list[Worker]:
         return self._workers

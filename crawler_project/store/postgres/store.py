@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from crawler_project.errors import DowserError, StoreLostError
-from crawler_project.model import PriorityClass
+from crawler_project.model import PriorityClass, State
 from crawler_project.store.formats.schema import FORMAT
 from crawler_project.store.inbox import Inbox, InboxMessage
 from crawler_project.store.postgres import connection
@@ -40,8 +40,8 @@ _CLAIM = f"""WITH free AS MATERIALIZED (
     SELECT id {_UNCLAIMED} AND (SELECT pg_try_advisory_xact_lock_shared({CRAWL_LOCK}))
     ORDER BY id LIMIT greatest(0, ({_SHARE}) - ?) FOR NO KEY UPDATE SKIP LOCKED
 ), put_back AS (
-    UPDATE urls SET state = 0, priority_class = {AGAIN_FIRST}
-    WHERE state = 1 AND host IN (SELECT id FROM free)
+    UPDATE urls SET state = {State.QUEUED}, priority_class = {AGAIN_FIRST}
+    WHERE state = {State.ACTIVE} AND host IN (SELECT id FROM free)
 ) UPDATE hosts SET worker = ? WHERE id IN (SELECT id FROM free) RETURNING id"""
 _MESSAGES = f"""SELECT id, message FROM inbox
 WHERE (SELECT worker FROM hosts WHERE id = inbox.host) = ? ORDER BY id LIMIT {MESSAGES_AT_ONCE}"""
@@ -55,9 +55,10 @@ UPDATE workers me SET tickets = ? + least(?, ceil(
     greatest(0, ? - {_USED} - (SELECT coalesce(sum(tickets), 0) FROM workers WHERE id != me.id))
     / greatest(1, (SELECT count(*) FROM workers WHERE hosts > 0))
 )) WHERE id = ? RETURNING tickets"""
-_HAS_WORK = """SELECT EXISTS (SELECT FROM inbox) OR EXISTS (SELECT FROM urls WHERE state = 1)
+_HAS_WORK = f"""SELECT EXISTS (SELECT FROM inbox)
+OR EXISTS (SELECT FROM urls WHERE state = {State.ACTIVE})
 OR EXISTS (SELECT FROM hosts h WHERE waiting AND problem IS NULL AND (
-    SELECT max(priority_class) FROM urls WHERE host = h.id AND state = 0) >= ?)"""
+    SELECT max(priority_class) FROM urls WHERE host = h.id AND state = {State.QUEUED}) >= ?)"""
 
 
 class Report(NamedTuple):
@@ -187,8 +188,8 @@ class SharedStore(Store):
                 db.run(sql, (worker, name))
                 db.run(
                     "UPDATE hosts h SET waiting = true WHERE NOT waiting AND worker IS NULL "
-                    "AND (EXISTS (SELECT FROM urls WHERE host = h.id AND state = 0) "
-                    "OR EXISTS (SELECT FROM urls WHERE host = h.id AND state = 1))"
+                    f"AND (EXISTS (SELECT FROM urls WHERE host = h.id AND state = {State.QUEUED}) "
+                    f"OR EXISTS (SELECT FROM urls WHERE host = h.id AND state = {State.ACTIVE}))"
                 )
             former = worker
         finally:

@@ -31,7 +31,7 @@ _WRITE = f"""UPDATE urls SET ({_CHANGING}) = ({", ".join(f"new.{c}" for c in COL
 FROM json_populate_recordset(NULL::urls, ?) new WHERE urls.id = new.id"""
 _HEADS = f"""SELECT head.*, (SELECT key FROM urls WHERE id = head.parent)
 FROM unnest(?::int[]) asked, LATERAL (
-    SELECT {_ALL} FROM urls WHERE host = asked AND state = 0
+    SELECT {_ALL} FROM urls WHERE host = asked AND state = {State.QUEUED}
     ORDER BY {BEST_FIRST} LIMIT {HEADS}) head"""
 
 
