@@ -1,6 +1,7 @@
 """Limits of the operating system and of the interpreter."""
 
 import gc
+import os
 import sys
 from contextlib import suppress
 
@@ -27,6 +28,11 @@ def limit_memory(most: int) -> None:
         limits = [n for n in resource.getrlimit(resource.RLIMIT_AS) if n != resource.RLIM_INFINITY]
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_AS, (min([most, *limits]),) * 2)
+
+
+def compute_on_one_thread() -> None:
+    """Dowser's matrices are small, and idle threads would spin. Call it before numpy loads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def collect_seldom() -> None:

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from crawler_project.errors import UsageError
 from crawler_project.model import METADATA
-from crawler_project.page.document import Document
 from crawler_project.page.flatten import line_of, text_of
+
+if TYPE_CHECKING:
+    from crawler_project.page.document import Document
 
 SEPARATOR = "\n"  # between the values of an argument that is repeated
 TAKEN_NAMES = (*METADATA, "text", "markdown", "duplicate_of")
@@ -35,10 +37,10 @@ class Selectors:
         ignore = [*self.ignore, *other.ignore]
         return Selectors(other.select or self.select, ignore, self.fields | other.fields)
 
-    def values_in(self, document: Document) -> dict[str, str | None]:
+    def values_in(self, document: "Document") -> dict[str, str | None]:
         return {name: _value(document.tree, css) for name, css in self.fields.items()}
 
-    def unmatched(self, documents: Iterable[Document]) -> Iterator[str]:
+    def unmatched(self, documents: Iterable["Document"]) -> Iterator[str]:
         """This gives a remark on each that matches in none of them."""
         waiting = {f"--select {css}": css for css in self.select}
         waiting |= {f"--ignore {css}": css for css in self.ignore}

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tantivy
 
-from crawler_project.search.entries import Shown
-from crawler_project.search.indexer import VECTORS, Progress, update_index
-from crawler_project.search.schema import PAGES, SECTIONS, among, open_index
+from crawler_project.search.freshness import update_index
+from crawler_project.search.schema import PAGES, SECTIONS, VECTORS, Progress, among, open_index
+from crawler_project.search.shown import Shown
 from crawler_project.search.vocabulary import Vocabulary
 from crawler_project.store.folder import Folder
 

@@ -9,11 +9,11 @@ from crawler_project.errors import DowserError, UsageError
 from crawler_project.language import words
 from crawler_project.messages import _
 from crawler_project.search.crawl_index import CrawlIndex
-from crawler_project.search.indexer import Progress, crawl_version
+from crawler_project.search.freshness import crawl_version
 from crawler_project.search.matching import Matcher
 from crawler_project.search.query import Query, parse_query
 from crawler_project.search.ranking import MORE, POOL, Ranked, Ranking
-from crawler_project.search.schema import PAGES
+from crawler_project.search.schema import PAGES, Progress
 from crawler_project.search.snippets import Marked, marked, snippet
 from crawler_project.search.vocabulary import Vocabulary
 from crawler_project.store.finding import crawls_in

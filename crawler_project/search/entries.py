@@ -21,6 +21,7 @@ from crawler_project.search.analysis import (
     qualified_name,
 )
 from crawler_project.search.schema import FURNITURE
+from crawler_project.search.shown import Shown
 from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.urls.filenames import short_hash
 
@@ -36,29 +37,6 @@ class Source:
     folder: Path
     anchors: str
     selectors: Selectors
-
-
-class Shown(NamedTuple):
-    """What is stored of a section."""
-
-    url: str
-    link: str
-    title: str
-    heading: str
-    text: str
-
-    def pack(self) -> bytes:
-        return "\0".join(self).encode(errors="replace")
-
-    @classmethod
-    def unpack(cls, stored: bytes) -> "Shown":
-        return cls(*stored.decode().split("\0", 4))
-
-    @property
-    def meaning(self) -> str:
-        """The text that is embedded."""
-        lead = "" if self.text.startswith(self.heading) else f"{self.heading}. "
-        return f"{self.title[:80]}. {lead}{self.text}"
 
 
 class Passage(NamedTuple):

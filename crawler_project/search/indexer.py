@@ -2,35 +2,28 @@
 
 import os
 import re
-import shutil
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import tantivy
-from filelock import FileLock
 
-from crawler_project.errors import DowserError, disk_errors
+from crawler_project.errors import DowserError
 from crawler_project.page import media
 from crawler_project.search.entries import Entry, Source, hash_of
-from crawler_project.search.manifest import MANIFEST, Indexed, Manifest
+from crawler_project.search.manifest import Indexed, Manifest
 from crawler_project.search.readers import read_entries
-from crawler_project.search.schema import PAGES, SECTIONS, Standing, open_index, term
+from crawler_project.search.schema import PAGES, SECTIONS, Progress, Standing, open_index, term
 from crawler_project.store.documents import claim_to_be_first
-from crawler_project.store.folder import INDEX_MARK, Folder
+from crawler_project.store.folder import Folder
 from crawler_project.store.store import Store
 from crawler_project.urls.address import host_of, hostname_of
 
 ANCHORS_A_PAGE = 30
 GENERIC_ANCHOR = 25  # "next" or "more" leads to more pages than this, and describes none
-
-VECTORS = "vectors"  # its folder, which outlives a rebuild since it is slow to make
-
-Progress = Callable[[str, Iterable[Any], int, str], Iterable[Any]]  # doing, items, count, unit
 
 
 class _Page(NamedTuple):
@@ -38,38 +31,6 @@ class _Page(NamedTuple):
     sha256: str
     canonical: str | None
     is_file: bool  # a PDF or an office file
-
-
-def crawl_version(folder: Folder) -> tuple[str | None, int]:
-    with closing(folder.read()) as store:
-        return store.notes.uuid, store.notes.revision
-
-
-def update_index(folder: Folder, progress: Progress | None = None) -> Manifest:
-    version = crawl_version(folder)
-    manifest = Manifest.load(folder.index)
-    if manifest and (manifest.crawl, manifest.revision) == version:
-        return manifest
-    with disk_errors(folder.index), FileLock(folder.index.with_name(".index-lock")):
-        manifest = Manifest.load(folder.index)  # another process may just have done the work
-        with closing(folder.read()) as store:
-            selectors = store.selectors
-            parts = [selectors.select, selectors.ignore]
-            if manifest is None or (manifest.crawl, manifest.selectors) != (version[0], parts):
-                manifest = Manifest(crawl=version[0], selectors=parts)
-                _clear(folder.index)
-            if manifest.revision != store.notes.revision:
-                _Update(folder, store, manifest).run(progress)
-        return manifest
-
-
-def _clear(index: Path) -> None:
-    index.mkdir(parents=True, exist_ok=True)
-    (index / INDEX_MARK).touch()
-    (index / MANIFEST).unlink(missing_ok=True)
-    for part in index / PAGES, index / SECTIONS:
-        shutil.rmtree(part, ignore_errors=True)
-        part.unlink(missing_ok=True)
 
 
 class _Writer:
@@ -118,7 +79,7 @@ def _document(texts: dict[str, str], **numbers: int) -> tantivy.Document:
     return document
 
 
-class _Update:
+class Update:
     def __init__(self, folder: Folder, store: Store, manifest: Manifest) -> None:
         self._folder, self._store, self._manifest = folder, store, manifest
         self._pages: dict[int, _Page] = {}

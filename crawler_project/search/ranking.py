@@ -12,21 +12,21 @@ from crawler_project.language import words
 from crawler_project.search import reordering
 from crawler_project.search.analysis import name_key, spelling_key
 from crawler_project.search.crawl_index import CrawlIndex, Found
-from crawler_project.search.entries import Shown
 from crawler_project.search.matching import PAGE_FIELDS, SECTION_FIELDS, Matcher
 from crawler_project.search.schema import PAGES, SECTIONS, all_of, among, any_of, scored, term
+from crawler_project.search.shown import Shown
 from crawler_project.search.snippets import marked
 from crawler_project.search.vocabulary import Vocabulary
 
 POOL = 200  # of each list: pages, sections by words, by name and by meaning
 ALL_WORDS = 10_000.0  # puts those pages first, since no BM25 score reaches it
-PAGE = 0.4  # the share of a page's own score, beside its best section's 1
+PAGE = 0.43  # the share of a page's own score, beside its best section's 1
 PAGE_NAME, NAME, SHORT_NAME, SPELLING = 1.5, 1.3, 0.4, 0.4  # when the query is that
 IMPORTANCE = 0.07  # the gain for each doubling of a page's PageRank
 MEANING = {"embeddings": 1.15, "multilingual": 0.6}  # the nearest section's gain, by model
 SHORT_MEANING = 0.5  # its share for a few words, which are more often a name than a question
 FIRST = 3  # sections, whose words say what else a long query is about
-REORDERED = 60  # the best sections by words, whose meaning is looked at
+REORDERED = 40  # the best sections by words, whose meaning is looked at
 CHANGELOG = 0.7  # the share that is left to a list of changes, unless the query asks for one
 MORE, MORE_SHARE = 3, 0.6  # further sections of a hit, and how well they must match beside its best
 UNRELATED = 0.18  # a nearness below which a section is no hit

@@ -6,12 +6,12 @@ from operator import mul
 
 from crawler_project.language import words
 from crawler_project.search.analysis import analyse
-from crawler_project.search.entries import Shown
 from crawler_project.search.matching import Matcher
+from crawler_project.search.shown import Shown
 
 OPENING = 400  # characters of a section
 # The gains for the cosines of its opening and its name, and for how its name covers the query
-WEIGHTS = (0.6, 0.4, 1.0)
+WEIGHTS = (1.2, 0.4, 0.8)
 
 _FIRST_SENTENCE = re.compile(r".{20,200}?[.!?](?=\s)|.{0,200}", re.DOTALL)
 

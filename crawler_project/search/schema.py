@@ -3,15 +3,19 @@
 Text is analysed in Python, so tantivy only splits at spaces.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 import tantivy
 from tantivy import Occur, Query
 
 PAGES, SECTIONS = "pages", "sections"
+VECTORS = "vectors"  # their folder outlives a rebuild, since they are slow to make
 FURNITURE = "furniture"  # the field for menus, footers and the like
+
+Progress = Callable[[str, Iterable[Any], int, str], Iterable[Any]]  # doing, items, count, unit
 
 
 class Standing(IntEnum):

@@ -59,15 +59,19 @@ def _stems(word: str) -> list[tuple[int, int, str]]:
     return found
 
 
-_STEMS = Memo(_stems, 60_000)
+def _all_stems(word: str) -> list[str]:
+    return [] if words.is_cjk(word) else [stem for _, _, stem in _stems(word)]
+
+
+_STEMS, _ALL_STEMS = Memo(_stems, 60_000), Memo(_all_stems, 60_000)
 
 
 def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
     found, chinese = [], [term for term in terms if words.is_cjk(term)]
     for at, word in words.spans(text):
-        if not words.is_cjk(word):
+        if not terms.isdisjoint(_ALL_STEMS[word]):
             found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
-        elif chinese:
+        elif chinese and words.is_cjk(word):
             found += [(at + s, at + s + len(t), t) for s, t in _in_run(words.fold(word), chinese)]
     if any(term.startswith(symbol_term("")) for term in terms):
         symbols = ((match, symbol_term(match[0])) for match in SYMBOL.finditer(text))

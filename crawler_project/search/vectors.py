@@ -13,7 +13,7 @@ from usearch.index import Index
 
 from crawler_project.embeddings.encoder import Encoder, Vector
 from crawler_project.errors import disk_errors
-from crawler_project.search.indexer import Progress
+from crawler_project.search.schema import Progress
 from crawler_project.store.files import replacing
 
 BATCH = 32  # sections

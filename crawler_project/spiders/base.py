@@ -22,6 +22,7 @@ from crawler_project.download.renderer import RESOURCE_SLOT
 from crawler_project.download.renderers import obstacle_to
 from crawler_project.errors import UsageError
 from crawler_project.items import PageItem
+from crawler_project.limits import compute_on_one_thread
 from crawler_project.logs import hide_secrets
 from crawler_project.run.attempt import attempt_of
 from crawler_project.run.outcomes import Fetched
@@ -58,8 +59,7 @@ class DowserSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         declared = (*cls.strategy_arguments, *COMMON_ARGUMENTS)
         hide_secrets(crawler.settings)
-        # An order's matrices are small, and idle threads would spin between two pages.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        compute_on_one_thread()
         check_names(kwargs, (*declared, *cls.arguments), cls.name)
         # `name` is an argument here, and must not rename the spider.
         attributes = {key: value for key, value in kwargs.items() if key != "name"}
