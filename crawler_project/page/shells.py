@@ -75,7 +75,7 @@ def _main_part(body: bytes) -> bytes:
 def _is_a_list_of_links(body: bytes) -> bool:
     """This too needs no parser. Where no <main> bounds the content, a sidebar may be counted."""
     main = _main_part(body)
-    links = _AROUND_THE_CONTENT.sub(b"", main or body).count(b"<a href")
+    links = _AROUND_THE_CONTENT.sub(b"", main or body).count(b"<a ")
     return links > (FEW_LINKS if main else MORE_THAN_A_SIDEBAR)
 
 
