@@ -41,6 +41,6 @@ class Lease:
     answer: Fetch | None = None  # once one has come
     cut_by: str | None = None  # why its scripts have not brought all that they might
     is_skimmed: bool = False  # a check had no need of its body, which was not downloaded
-    is_noise: bool = False  # a second fetch has shown that what changed always does
+    is_noise: bool = False  # what has changed always does, or only shows now that it is rendered
     next_request: Any = None  # its next request, while it is parked
     not_before: float = 0.0

@@ -16,12 +16,13 @@ from crawler_project.model import PriorityClass, Via
 from crawler_project.page import media, shells
 from crawler_project.page.document import Document
 from crawler_project.page.routes import without_anchor
+from crawler_project.page.selectors import NO_SELECTORS
 from crawler_project.reasons import NoBrowser, Reason
 from crawler_project.run.attempt import Ended, attempt_of, header_list
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Redirected, Refused
 from crawler_project.run.parts import Component
-from crawler_project.run.reading import current_page, needs_scripts
+from crawler_project.run.reading import current_page, document_before, needs_scripts
 from crawler_project.run.unrendered import render_again
 from crawler_project.store.store import Store
 from crawler_project.urls.address import without_route
@@ -224,4 +225,15 @@ def _as_the_answer(request: Request, plain: Response, lease: Lease, rendered: Re
         raise Ended(Redirected(page, 302))
     attempt_of(request).is_rendered = True
     lease.cut_by = rendered.cut_by
+    lease.is_noise = _is_only_newly_rendered(plain, lease)
     return response
+
+
+def _is_only_newly_rendered(plain: Response, lease: Lease) -> bool:
+    """The site sends what it did, so what its scripts now add is no change of the site's."""
+    current, before = current_page(lease), document_before(lease)
+    if current is None or before is None or current.page.fetch.rendered:
+        return False
+    from crawler_project.page.comparing import reads_the_same  # a first crawl needs none of it
+
+    return reads_the_same(before, _document(plain, lease), NO_SELECTORS)

@@ -22,7 +22,7 @@ class SecondLookMiddleware(Component):
         lease = attempt.lease
         if not (lease and current_page(lease) and response.status == 200) or lease.node.request:
             return response
-        if lease.is_skimmed:
+        if lease.is_skimmed or lease.is_noise:
             return response
         before, now = (
             document_before(lease),

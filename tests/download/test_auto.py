@@ -164,3 +164,16 @@ def test_a_price_a_tab_and_a_closed_shadow_are_saved(site, crawl):
     found = texts(crawl(site, **QUICK))
     assert found["price"].endswith("$9") and found["shadow"] == "Inside"
     assert "red" in found["tabs"] and "kilo" in found["tabs"]
+
+
+def test_a_page_that_is_first_rendered_in_a_refresh_has_not_changed(site, crawl):
+    fill = (
+        "<div id=items></div><script>items.innerText = 'A list of things, 12 in all'</script>"
+    )
+    site.add_page("/", "/edited", text=prose(1, 80) + fill)
+    site.add_page("/edited", text=prose(2, 80) + fill)
+    crawl(site, render="off")
+    site.add_page("/edited", text=prose(3, 80) + fill)
+    crawl(site, render="browser", refresh=True, **QUICK)
+    assert "12 in all" in texts(crawl)[""]
+    assert [change.url for change in open_crawl(crawl.out).changes()] == [f"{site.url}edited"]
