@@ -82,11 +82,7 @@ def move_flags(options: Namespace) -> None:
     given, options.spargs = options.spargs, []
     options.set += list(_settings_of(options))
     options.uses_flags = not any(isinstance(entry, str) for entry in given)
-    for feed in (*(options.output or ()), *(options.overwrite_output or ())):
-        if feed != "-" and not re.search("[.:]", Path(feed).name):
-            raise UsageError(
-                f"-o is for a feed, such as items.csv. For a folder, give --out {feed}"
-            )
+    _refuse_a_folder_as_feed(options)
     repeated: dict[str, list[str]] = {}
     for entry in map(_as_a_flag_if_listed, given):
         match entry:
@@ -99,6 +95,14 @@ def move_flags(options: Namespace) -> None:
                 options.spargs.append(f"{name}={as_text(name, repeated[name])}")
             case _:
                 options.spargs.append(entry)
+
+
+def _refuse_a_folder_as_feed(options: Namespace) -> None:
+    for feed in (*(options.output or ()), *(options.overwrite_output or ())):
+        if feed != "-" and not re.search("[.:]", Path(feed).name):
+            raise UsageError(
+                f"-o is for a feed, such as items.csv. For a folder, give --out {feed}"
+            )
 
 
 def _settings_of(options: Namespace) -> Iterator[str]:

@@ -138,7 +138,7 @@ class HttpHandler(Component):
     def _limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1
 
-    async def _download(self, request: Request) -> Response:
+    def _headers_of(self, request: Request) -> list[tuple[str, str]]:
         headers = [
             (name.decode("latin-1"), value.decode("utf-8", "replace"))
             for name, values in dict.items(request.headers)
@@ -147,13 +147,16 @@ class HttpHandler(Component):
         ]
         if self._compress and b"Accept-Encoding" not in request.headers:
             headers.append(("Accept-Encoding", compression.ACCEPTED))
+        return headers
+
+    async def _download(self, request: Request) -> Response:
         idle = attempt_of(request).idle_timeout
         total = request.meta.get("download_timeout") or None
         began = time.monotonic()
         async with self._client.request(
             request.method,
             _exact_url(without_route(request.url)),
-            headers=headers,
+            headers=self._headers_of(request),
             data=request.body or None,
             proxy=_proxy(request),
             allow_redirects=False,

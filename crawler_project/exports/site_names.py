@@ -45,15 +45,19 @@ class Names:
         return True
 
 
+def _with_its_extension(name: str, extension: str) -> str:
+    """A browser opens a local file by its extension."""
+    if extension in _EXTENSIONS:
+        return name if name.lower().endswith(_EXTENSIONS[extension]) else name + extension
+    looks_like_a_page = name.lower().endswith((".html", ".htm", ".php", ".aspx", ".jsp"))
+    return name + extension if "." not in name or looks_like_a_page else name
+
+
 def _as_on_the_site(url: str, extension: str) -> list[str] | None:
     if "?" in url or "#" in url:
         return None
     *folders, name = map(unquote, url.split("/")[3:])
-    name = name or "index"
-    if extension in _EXTENSIONS:
-        name += "" if name.lower().endswith(_EXTENSIONS[extension]) else extension
-    elif "." not in name or name.lower().endswith((".html", ".htm", ".php", ".aspx", ".jsp")):
-        name += extension
+    name = _with_its_extension(name or "index", extension)
     host = ".".join(slug(label, MAX_HOST) for label in host_of(url).split("."))
     segments = [host, *folders, name]
     is_safe = all(_PLAIN.fullmatch(each) and not is_a_device(each) for each in segments)

@@ -200,12 +200,15 @@ class Linker:
         node.via = min(int(via), node.via)
         if is_shorter:
             node.depth, node.parent = depth, parent
+        self._judge_again(node, via)
+        return is_shorter
+
+    def _judge_again(self, node: Node, via: int) -> None:
         self._urls.changed(node)
         if node.state == _REFUSED and (node.reason in _ROUTE_REASONS or via == Via.SEED):
             self.admit(node)
         if node.state == _QUEUED:
             self.scorer.rescore(node)
-        return is_shorter
 
     def _ways_on_from(self, page: Node) -> list[_Way]:
         self._urls.flush()

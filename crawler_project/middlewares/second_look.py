@@ -1,6 +1,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
+from crawler_project.frontier.leases import Lease
 from crawler_project.page.document import Document
 from crawler_project.page.noise import suspects
 from crawler_project.run.attempt import attempt_of, header_list
@@ -20,14 +21,10 @@ class SecondLookMiddleware(Component):
     def process_response(self, request: Request, response: Response) -> Request | Response:
         attempt = attempt_of(request)
         lease = attempt.lease
-        if not (lease and current_page(lease) and response.status == 200) or lease.node.request:
+        if lease is None or response.status != 200 or not _may_differ_by_noise(lease):
             return response
-        if lease.is_skimmed or lease.is_noise:
-            return response
-        before, now = (
-            document_before(lease),
-            Document(request.url, header_list(response), response.body),
-        )
+        before = document_before(lease)
+        now = Document(request.url, header_list(response), response.body)
         if before is None or before.body == now.body:
             return response
         from crawler_project.page.comparing import steady_text
@@ -42,3 +39,9 @@ class SecondLookMiddleware(Component):
             attempt.first_text, attempt.is_rendered = new, False
             return request
         return response
+
+
+def _may_differ_by_noise(lease: Lease) -> bool:
+    """It is a plain revisit, and nothing has settled yet whether the page has changed."""
+    is_settled = lease.is_skimmed or lease.is_noise
+    return bool(current_page(lease)) and not (lease.node.request or is_settled)

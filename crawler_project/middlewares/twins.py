@@ -39,6 +39,10 @@ class TwinMiddleware(Component):
         latest = store.fetches.latest(twin) if twin and twin.state == State.DONE else None
         if twin is None or twin.target or latest is None or latest.reason:
             return None
+        return self._stored_answer(twin)
+
+    def _stored_answer(self, twin: Node) -> tuple[Fetch, bytes] | None:
+        store = self._store
         if twin.is_page:
             page = store.pages.get(twin.id)
             fetch, body = (page.fetch, self._body_of(page)) if page else (None, None)

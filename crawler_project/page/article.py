@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
 from urllib.parse import quote
 
@@ -33,6 +34,10 @@ class Article:
     @property
     def text(self) -> str:
         return "\n".join(section.text for section in self.sections if section.text)
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.text)
 
     @property
     def markdown(self) -> str:

@@ -116,8 +116,13 @@ def _address(document: Document, locate: Locate, slot: Slot | None, href: str) -
     copy = locate(url, use) if url else None
     if url and copy:
         return copy if "#" in url else copy + fragment
-    if use in (Use.LINK, Use.FORM):
-        return without_route(url) + fragment if url else href
+    return _without_a_copy(slot, without_route(url) + fragment if url else href)
+
+
+def _without_a_copy(slot: Slot | None, live: str) -> str:
+    """A link may lead to the live site, but nothing is loaded from there."""
+    if slot and slot.use in (Use.LINK, Use.FORM):
+        return live
     return NOTHING if slot is None or slot.syntax is rewrite_css else ""
 
 

@@ -54,11 +54,15 @@ def affordable(html: bytes, limits: PageLimits) -> tuple[bytes, Reason | None]:
         if tags > limits.tags:
             html, reason = html[:start], Reason.TOO_MUCH_MARKUP
             break
-    suspect = deepest > limits.nesting or tags > _ALWAYS_SCAN
-    suspect |= deepest * tags > limits.tags and _may_multiply(html, tags, limits)
-    if suspect and (cut := _too_deep_at(html, limits)) is not None:
-        return html[:cut], Reason.TOO_NESTED
-    return html, reason
+    cut = _too_deep_at(html, limits) if _needs_a_scan(html, tags, deepest, limits) else None
+    return (html, reason) if cut is None else (html[:cut], Reason.TOO_NESTED)
+
+
+def _needs_a_scan(html: bytes, tags: int, deepest: int, limits: PageLimits) -> bool:
+    """`deepest` is only an estimate, from counting brackets."""
+    if deepest > limits.nesting or tags > _ALWAYS_SCAN:
+        return True
+    return deepest * tags > limits.tags and _may_multiply(html, tags, limits)
 
 
 def _has_attribute_flood(html: bytes, start: int) -> bool:

@@ -23,17 +23,25 @@ _SUBMITS = "button:not([type=button i], [type=reset i]), input[type=submit i]"
 def menu_links(menus: list[LexborNode], page: str, codec: str) -> Iterator[Link]:
     """Each has its address as the page would write it."""
     for menu in menus:
-        if menu.attributes.keys() & {"multiple", "disabled"}:
-            continue
-        options = [o for o in menu.css("option:not([disabled])")[:MAX_OPTIONS] if _value_of(o)]
-        form = _form_of(menu)
-        if options and all(_IS_AN_ADDRESS(_value_of(option)) for option in options[1:] or options):
-            jumps = (option for option in options if _IS_AN_ADDRESS(_value_of(option)))
-            if form is None or "onchange" in menu.attributes or not form.attrs.get("action"):
-                yield from (Link(_value_of(option), _label_of(option)) for option in jumps)
-                continue
-        if form and menu.attrs.get("name") and _is_only_a_menu(form):
+        options, form = _options_of(menu), _form_of(menu)
+        if _jumps(menu, form, options):
+            addresses = (option for option in options if _IS_AN_ADDRESS(_value_of(option)))
+            yield from (Link(_value_of(option), _label_of(option)) for option in addresses)
+        elif form and menu.attrs.get("name") and _is_only_a_menu(form):
             yield from _submissions(form, options, page, codec)
+
+
+def _options_of(menu: LexborNode) -> list[LexborNode]:
+    if menu.attributes.keys() & {"multiple", "disabled"}:
+        return []
+    return list(filter(_value_of, menu.css("option:not([disabled])")[:MAX_OPTIONS]))
+
+
+def _jumps(menu: LexborNode, form: LexborNode | None, options: list[LexborNode]) -> bool:
+    """Its values are addresses, but for a first "Choose…", and it sends no form."""
+    has_addresses = all(_IS_AN_ADDRESS(_value_of(option)) for option in options[1:] or options)
+    sends_a_form = form and form.attrs.get("action") and "onchange" not in menu.attributes
+    return has_addresses and not sends_a_form
 
 
 def _value_of(option: LexborNode) -> str:

@@ -96,14 +96,19 @@ def _special_slots(node: LexborNode, attributes: dict[str, str | None]) -> Itera
         yield Slot(node, None, Use.ASSET, rewrite_css)
     elif node.tag == "script" and said("type") == "module":
         yield Slot(node, None, Use.ASSET, rewrite_imports)
-    elif node.tag == "meta" and said("http-equiv") == "refresh" and said("content"):
-        yield Slot(node, "content", Use.REDIRECT, _rewrite_refresh)
-    elif node.tag == "meta" and said("content") and (said("property") or said("name")) in _PREVIEWS:
-        yield Slot(node, "content", Use.HINT, _whole)
+    elif node.tag == "meta" and said("content"):
+        yield from _meta_slots(node, said("http-equiv"), said("property") or said("name"))
     elif node.tag == "link" and "href" in attributes:
         use = use_of_link(node)
         if use:
             yield Slot(node, "href", use, _whole)
+
+
+def _meta_slots(node: LexborNode, header: str, name: str) -> Iterator[Slot]:
+    if header == "refresh":
+        yield Slot(node, "content", Use.REDIRECT, _rewrite_refresh)
+    elif name in _PREVIEWS:
+        yield Slot(node, "content", Use.HINT, _whole)
 
 
 def use_of_link(link: LexborNode) -> Use | None:

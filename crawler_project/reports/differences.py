@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from crawler_project.messages import _
@@ -53,15 +53,22 @@ def a_version_is_missing() -> str:
 def marked_lines(diff: str) -> Iterator[Parts]:
     """This gives a unified diff's lines, with the words marked that a replacement has changed."""
     head, lines = diff.splitlines()[:2], diff.splitlines()[2:]
-    yield from ([(line, False)] for line in head)
+    yield from _unmarked(head)
     for is_edited, group in groupby(lines, lambda line: line[:1] in "+-"):
         block = list(group)
-        old, new = ([line[1:] for line in block if line[:1] == sign] for sign in "-+")
-        words = [_WORD.findall("\n".join(side)) for side in (old, new)] if is_edited else []
-        if is_edited and old and new and max(map(len, words)) <= MAX_WORDS:
-            yield from _marked(*words)
-        else:
-            yield from ([(line, False)] for line in block)
+        yield from _marked_block(block) if is_edited else _unmarked(block)
+
+
+def _marked_block(block: list[str]) -> Iterable[Parts]:
+    old, new = ([line[1:] for line in block if line[:1] == sign] for sign in "-+")
+    words = [_WORD.findall("\n".join(side)) for side in (old, new)]
+    if old and new and max(map(len, words)) <= MAX_WORDS:
+        return _marked(*words)
+    return _unmarked(block)
+
+
+def _unmarked(lines: list[str]) -> list[Parts]:
+    return [[(line, False)] for line in lines]
 
 
 def _marked(old: list[str], new: list[str]) -> Iterator[Parts]:

@@ -31,12 +31,6 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         shown = hide_passwords(text)
         return {"url": shown, "state": "never seen", "near_matches": _near_matches(store, shown)}
     standing, reason = store.queries.standing(node)
-    meaning, remedy = describe(reason or "")
-    if reason == Reason.SCOPE:
-        seeds = [seed.url for seed in store.urls.seeds()]
-        remedy = f"-a scope={narrowest_scope(seeds, node.url)}"
-    if reason == Reason.DEPTH:
-        remedy = f"-a max_depth={node.depth}"
     page = store.pages.latest(node.id) if node.result == Result.PAGE else None
     problem = store.hosts.by_ids([node.host])[0].problem
     count, backlinks = _backlinks(store, node, first_backlink)
@@ -47,9 +41,9 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         if _is_undecided(store, page)
         else _WORDS.get(standing, standing.value),
         "reason": reason,
-        "meaning": meaning or None,
+        "meaning": describe(reason or "")[0] or None,
         "detail": _detail(store, node, page),
-        "lifted_by": remedy or None,
+        "lifted_by": _remedy(store, node, reason),
         "skipped": standing == Standing.REFUSED and reason in GUESSES,
         "host_problem": problem and sentence(problem),
         "redirects_to": store.urls.url_of(node.target),
@@ -64,6 +58,16 @@ def explain_url(store: Store, text: str, first_backlink: int = 0) -> dict[str, A
         "backlink_count": count,
         "backlinks": backlinks,
     }
+
+
+def _remedy(store: Store, node: Node, reason: str | None) -> str | None:
+    """This is the smallest step that lets the URL in."""
+    if reason == Reason.SCOPE:
+        seeds = [seed.url for seed in store.urls.seeds()]
+        return f"-a scope={narrowest_scope(seeds, node.url)}"
+    if reason == Reason.DEPTH:
+        return f"-a max_depth={node.depth}"
+    return describe(reason or "")[1] or None
 
 
 def _about(page: StoredPage | None) -> dict[str, Any]:
@@ -99,15 +103,21 @@ def _remark_on(page: StoredPage) -> str | None:
     return None
 
 
-def find_url(store: Store, text: str) -> Node | None:
+def _readings_of(text: str, first_seed: str | None) -> list[str]:
     """It may be typed without a scheme, or as a path on the seed's site."""
-    seed, first = parse_seed(text), next((seed.url for seed in store.urls.seeds()), None)
-    forms = [seed.url] if seed else []
+    forms = [text] if "#" in text and text.isascii() else []
+    seed = parse_seed(text)
+    if seed:
+        forms.append(seed.url)
     if seed and seed.guessed:
         forms.append(seed.url.replace("https", "http", 1))
-    forms += filter(None, [first and normalise(text, first)])
-    forms = [text, *forms] if "#" in text and text.isascii() else forms
-    for url in forms:
+    on_the_site = first_seed and normalise(text, first_seed)
+    return [*forms, on_the_site] if on_the_site else forms
+
+
+def find_url(store: Store, text: str) -> Node | None:
+    first_seed = next((seed.url for seed in store.urls.seeds()), None)
+    for url in _readings_of(text, first_seed):
         nodes = list(filter(None, (store.urls.find(key_of(url, role)) for role in Role)))
         if nodes:  # what is no page to be crawled may still have been fetched as an asset
             resources = [node for node in nodes if node.is_resource]

@@ -223,11 +223,11 @@ def _hit(ranking: Ranking, ranked: Ranked, matcher: Matcher) -> Hit:
     place = shown.link, shown.heading, ranked.index.name, ranked.page.id
     title = marked(shown.title, matcher.highlights)
     hit = Hit(shown.url, shown.title, passage.text, ranked.score, *place, title, passage)
-    seen = {(shown.link, shown.heading)}
+    seen = {shown.place}
     for section in ranking.good_sections(ranked):
         other = ranked.index.shown(section.address)
-        if (other.link, other.heading) not in seen:
-            seen.add((other.link, other.heading))
+        if other.place not in seen:
+            seen.add(other.place)
             passage = snippet(other.text, matcher.highlights, matcher.query.phrases)
             hit.more.append(Passage(other.link, other.heading, passage.text, passage))
         if len(hit.more) == MORE:

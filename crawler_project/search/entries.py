@@ -26,6 +26,8 @@ from crawler_project.store.folder import DamagedFileError, Folder
 from crawler_project.urls.filenames import short_hash
 
 PASSAGE = 2000  # characters; a longer section is ranked in parts
+LEAST_SIZE = 20  # characters, which are added to any text's length
+MOSTLY_LINKS = 0.6  # of its text
 ASIDE, LIST_OF_LINKS = 0.4, 0.4  # the weights of such text, beside the main text's 1
 
 _folder_at = lru_cache(maxsize=1)(Folder)
@@ -97,37 +99,50 @@ def read_entry(source: Source) -> Entry:
 
 
 def _passages(article: Article, title: str, forms: set[str]) -> Iterator[Passage]:
-    weight = LIST_OF_LINKS if article.link_share > 0.6 else 1.0
-    page_names, title_terms = names_in_title(title), analyse(title).all
-    aside, full_size = Section(text=article.aside), min(len(article.text) + 20, PASSAGE // 2)
-    opened = set[tuple[str, ...]]()
-    sections = article.sections or [Section()]
-    for section in [*sections, aside] if aside.text else sections:
-        link, is_main = article.link_to(section), section is not aside and weight == 1
-        context = f"{title_terms} {analyse(' '.join(section.headings[:-1])).all}"
-        about = {"title": context, "headings": analyse(section.heading).all}
-        full, short = names_of_section(section.heading, section.anchor, page_names)
-        qualified = qualified_name(section.heading, section.anchor)
-        named = {"names": " ".join(full), "short_names": " ".join(short)}
+    is_a_list = article.link_share > MOSTLY_LINKS
+    page_names, opened = names_in_title(title), set[tuple[str, ...]]()
+    for section in article.sections or [Section()]:
         place = (*section.headings, section.anchor)
-        if place in opened or not is_main:
-            named = {}
+        is_named = not is_a_list and place not in opened
         opened.add(place)
-        for text in _cut(section.text):
-            shown = Shown(article.url, link, title, section.heading, text)
-            terms = analyse(text.replace("\n", " ") if article.is_wrapped else text)
-            forms.update(terms.forms.split())
-            extras = (
-                f"{terms.extras} {analyse(qualified).all}" if named and qualified else terms.extras
-            )
-            fields = {"body": terms.sequence, "extras": extras, **about, **named}
-            key = hash_of(shown.meaning) if is_main and text != section.heading else 0
-            # BM25 favours a scrap of a page, which seldom holds an answer.
-            share = min(1.0, (len(text) + 20) / full_size) ** 0.2
-            yield Passage(
-                fields, shown.pack(), share * (ASIDE if section is aside else weight), key
-            )
-            named = {}
+        names = _names_of(section, page_names) if is_named else {}
+        weight = LIST_OF_LINKS if is_a_list else 1.0
+        yield from _parts_of(article, title, section, names, weight, forms)
+    if article.aside:
+        yield from _parts_of(article, title, Section(text=article.aside), {}, ASIDE, forms)
+
+
+def _names_of(section: Section, page_names: set[str]) -> dict[str, str]:
+    full, short = names_of_section(section.heading, section.anchor, page_names)
+    qualified = analyse(qualified_name(section.heading, section.anchor)).all
+    return {"names": " ".join(full), "short_names": " ".join(short), "extras": qualified}
+
+
+def _parts_of(
+    article: Article,
+    title: str,
+    section: Section,
+    names: dict[str, str],
+    weight: float,
+    forms: set[str],
+) -> Iterator[Passage]:
+    """Only the first has the section's `names`. Their words are added to `forms`."""
+    above = f"{analyse(title).all} {analyse(' '.join(section.headings[:-1])).all}"
+    about = {"title": above, "headings": analyse(section.heading).all}
+    full_size = min(article.size + LEAST_SIZE, PASSAGE // 2)
+    for text in _cut(section.text):
+        shown = Shown(article.url, article.link_to(section), title, section.heading, text)
+        terms = analyse(text.replace("\n", " ") if article.is_wrapped else text)
+        forms.update(terms.forms.split())
+        extras = f"{terms.extras} {names.get('extras', '')}"
+        fields = about | names | {"body": terms.sequence, "extras": extras}
+        is_embedded = weight == 1 and text != section.heading
+        # BM25 favours a scrap of a page, which seldom holds an answer.
+        share = min(1.0, (len(text) + LEAST_SIZE) / full_size) ** 0.2
+        yield Passage(
+            fields, shown.pack(), share * weight, hash_of(shown.meaning) if is_embedded else 0
+        )
+        names = {}
 
 
 def _cut(text: str) -> Iterator[str]:

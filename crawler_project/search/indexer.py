@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -138,10 +138,10 @@ class Update:
         return known if known and known.sha256 == self._pages[id_].sha256 else None
 
     def _write(self, writer: _Writer, progress: Progress | None) -> None:
-        standings, stamps, due = self._standings(), {}, []
+        standings = self._standings()
+        stamps = {id_: self._stamp(id_, standing) for id_, standing in standings.items()}
+        due = []
         for id_, standing in standings.items():
-            about = f"{standing} {self._pages[id_].url} {self._anchors.get(id_, '')}"
-            stamps[id_] = 0 if standing == Standing.COPY else zlib.crc32(about.encode())
             known = self._known(id_)
             if known and known.stamp == stamps[id_]:
                 continue
@@ -151,11 +151,20 @@ class Update:
                 self._manifest.pages[id_] = known._replace(stamp=0)
             else:
                 due.append(id_)
-        files = sum(self._pages[id_].is_file for id_ in due)
-        entries = read_entries(self._sources(due), len(due), files)
-        for entry in (
-            progress("Indexing", entries, len(due), "page") if progress and due else entries
-        ):
+        self._add(writer, self._read(due, progress), standings, stamps)
+
+    def _stamp(self, id_: int, standing: Standing) -> int:
+        about = f"{standing} {self._pages[id_].url} {self._anchors.get(id_, '')}"
+        return 0 if standing == Standing.COPY else zlib.crc32(about.encode())
+
+    def _add(
+        self,
+        writer: _Writer,
+        entries: Iterable[Entry],
+        standings: dict[int, Standing],
+        stamps: dict[int, int],
+    ) -> None:
+        for entry in entries:
             page = self._pages[entry.id]
             furniture = hash_of(entry.furniture.text) if entry.furniture else 0
             self._manifest.pages[entry.id] = Indexed(
@@ -163,6 +172,11 @@ class Update:
             )
             if not entry.problem:
                 writer.add(entry, page.url, standings[entry.id])
+
+    def _read(self, due: list[int], progress: Progress | None) -> Iterable[Entry]:
+        files = sum(self._pages[id_].is_file for id_ in due)
+        entries = read_entries(self._sources(due), len(due), files)
+        return progress("Indexing", entries, len(due), "page") if progress and due else entries
 
     def _sources(self, ids: list[int]) -> Iterator[Source]:
         for id_ in ids:

@@ -23,6 +23,8 @@ ALL_WORDS = 10_000.0  # puts those pages first, since no BM25 score reaches it
 PAGE = 0.43  # the share of a page's own score, beside its best section's 1
 PAGE_NAME, NAME, SHORT_NAME, SPELLING = 1.5, 1.3, 0.4, 0.4  # when the query is that
 IMPORTANCE = 0.07  # the gain for each doubling of a page's PageRank
+MAX_DOUBLINGS = 6
+VIEW = 0.5  # the share that is left to a view of another page
 MEANING = {"embeddings": 1.15, "multilingual": 0.6}  # the nearest section's gain, by model
 SHORT_MEANING = 0.5  # its share for a few words, which are more often a name than a question
 FIRST = 3  # sections, whose words say what else a long query is about
@@ -54,6 +56,18 @@ class Ranked:
     def score(self) -> float:
         return round(self.has_all + (self.value + 0.001) / (self.value + 1), 5)
 
+    def sum_up(self) -> None:
+        """This adds its best section, its name and its importance to the page's own value."""
+        self.value += max(self.values.values(), default=0)
+        if not self.in_pool:
+            return
+        self.value += PAGE_NAME * self.is_named
+        rank = self.index.manifest.importance.get(self.page.id, 1.0)
+        if rank:
+            self.value *= 1 + IMPORTANCE * min(max(math.log2(rank), 0), MAX_DOUBLINGS)
+        else:
+            self.value *= VIEW
+
 
 class Ranking:
     """`nearest` has the cosines of sections by their key. At least `wanted` pages are ranked."""
@@ -79,7 +93,16 @@ class Ranking:
             self._learn_from_the_best(indexes)
         found = [page for index in indexes for page in self._candidates(index)]
         self._weigh(found)
-        found.sort(key=lambda r: (not (r.has_all and matcher.is_short), -r.value, r.page.id))
+        is_one_name = len(matcher.query.text.split()) == 1  # such as dict.get
+        if matcher.is_english and len(matcher.stems) > 1 and not is_one_name:
+            self._reorder(found)
+        for ranked in found:
+            ranked.sum_up()
+        self._put_in_order(found)
+
+    def _put_in_order(self, found: list[Ranked]) -> None:
+        """A page that several crawls have counts once."""
+        found.sort(key=lambda r: (not (r.has_all and self._matcher.is_short), -r.value, r.page.id))
         by_url: dict[int, Ranked] = {}
         for ranked in found:
             by_url.setdefault(ranked.page.key, ranked)
@@ -184,16 +207,6 @@ class Ranking:
                 value += self._bonus.get((ranked.index.name, section.id, section.number), 0)
                 ranked.values[section.number] = value
             ranked.value = share * PAGE * ranked.page.score / top_page
-        is_one_name = len(self._matcher.query.text.split()) == 1  # such as dict.get
-        if self._matcher.is_english and len(self._matcher.stems) > 1 and not is_one_name:
-            self._reorder(found)
-        for ranked in found:
-            ranked.value += max(ranked.values.values(), default=0)
-            if ranked.in_pool:
-                ranked.value += PAGE_NAME * ranked.is_named
-                rank = ranked.index.manifest.importance.get(ranked.page.id, 1.0)
-                ranked.value *= 1 + IMPORTANCE * min(max(math.log2(rank + 1e-9), 0), 6)
-                ranked.value *= 1 if rank else 0.5  # a view of another page
 
     def _reorder(self, found: list[Ranked]) -> None:
         every = {(id(r), s.number): (r, s) for r in found for s in r.sections}.values()

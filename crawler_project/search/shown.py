@@ -18,6 +18,11 @@ class Shown(NamedTuple):
         return cls(*stored.decode().split("\0", 4))
 
     @property
+    def place(self) -> str:
+        """Where a reader would be taken. Without an anchor, only the heading tells."""
+        return self.link if self.link != self.url else self.heading
+
+    @property
     def meaning(self) -> str:
         """The text that is embedded."""
         lead = "" if self.text.startswith(self.heading) else f"{self.heading}. "

@@ -9,7 +9,7 @@ from crawler_project.language import words
 from crawler_project.language.memo import Memo
 from crawler_project.search.analysis import MODEL, SYMBOL, pairs_of, symbol_term, without_hyphens
 
-LENGTH, CJK_LENGTH = 240, 130  # characters
+LENGTH, CJK_LENGTH, LONG_WORD = 240, 130, 20  # characters
 
 Span = tuple[int, int]
 
@@ -35,19 +35,24 @@ def marked(text: str, terms: set[str]) -> Marked:
 def snippet(text: str, terms: set[str], phrases: Iterable[str] = ()) -> Marked:
     found = _find(text, terms)
     quoted = next(filter(None, (_find_phrase(text, phrase) for phrase in phrases)), None)
-    found = sorted([*found, (*quoted, "")]) if quoted else found
-    probe = text[found[0][0] if found else 0 :][:LENGTH]
-    length = CJK_LENGTH if len(probe.encode(errors="replace")) > 2 * len(probe) else LENGTH
-    anchor = quoted[0] if quoted else _best_place(text, found, length)
-    start = _passage_start(text, anchor, length // 4)
-    end = min(len(text), max(start + length, quoted[1] + 20 if quoted else 0))
-    if end < len(text) and (space := text.rfind(" ", end - 20, end)) > anchor:
-        end = space
+    if quoted:
+        found = sorted([*found, (*quoted, "")])
+    start, end = _window(text, found, quoted)
     before = "… " if start > 0 and text[start - 1] != "\n" else ""
     after = " …" if end < len(text) else ""
     shift = len(before) - start
     marks = [(s + shift, min(e, end) + shift) for s, e, _ in found if start <= s < end]
     return Marked(before + text[start:end].replace("\n", " ") + after, _merged(marks))
+
+
+def _window(text: str, found: list[tuple[int, int, str]], quoted: Span | None) -> Span:
+    probe = text[found[0][0] if found else 0 :][:LENGTH]
+    length = CJK_LENGTH if len(probe.encode(errors="replace")) > 2 * len(probe) else LENGTH
+    anchor = quoted[0] if quoted else _best_place(text, found, length)
+    start = _passage_start(text, anchor, length // 4)
+    end = min(len(text), max(start + length, quoted[1] + LONG_WORD if quoted else 0))
+    space = text.rfind(" ", end - LONG_WORD, end)
+    return start, space if end < len(text) and space > anchor else end
 
 
 def _stems(word: str) -> list[tuple[int, int, str]]:
@@ -73,13 +78,17 @@ def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
             found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
         elif chinese and words.is_cjk(word):
             found += [(at + s, at + s + len(t), t) for s, t in _in_run(words.fold(word), chinese)]
-    if any(term.startswith(symbol_term("")) for term in terms):
-        symbols = ((match, symbol_term(match[0])) for match in SYMBOL.finditer(text))
-        found += [(*match.span(), term) for match, term in symbols if term in terms]
-    if any(not term.isalpha() for term in terms):
-        models = ((match, without_hyphens(match[0])) for match in MODEL.finditer(text))
-        found += [(*match.span(), term) for match, term in models if term in terms]
-    return sorted(found)
+    return sorted([*found, *_find_punctuated(text, terms)])
+
+
+def _find_punctuated(text: str, terms: set[str]) -> Iterator[tuple[int, int, str]]:
+    """These are symbols and the names of models, which are no plain words."""
+    if all(map(str.isalpha, terms)):
+        return
+    for pattern, term_of in (SYMBOL, symbol_term), (MODEL, without_hyphens):
+        for match in pattern.finditer(text):
+            if term_of(match[0]) in terms:
+                yield *match.span(), term_of(match[0])
 
 
 def _in_run(run: str, terms: list[str]) -> list[tuple[int, str]]:

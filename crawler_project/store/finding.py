@@ -18,6 +18,14 @@ def crawls_in(path: Path) -> list[Path]:
     return sorted(database.parent for database in path.glob(f"*/{DATABASE}"))
 
 
+def _what_it_is(path: Path) -> str:
+    if os.path.isdir(path):
+        return f"{path} is not a crawl's folder: it has no {DATABASE}."
+    if os.path.exists(path):
+        return f"{path} is a file, and not a crawl's folder."
+    return f"There is no folder {path}. A crawl's folder is the first argument."
+
+
 def why_it_is_no_crawl(path: Path) -> str:
     inside = crawls_in(path)
     if inside:
@@ -25,12 +33,7 @@ def why_it_is_no_crawl(path: Path) -> str:
     above = next(filter(is_a_crawl, path.parents), None) if os.path.exists(path) else None
     if above:
         return f"{path} is not a crawl's folder, but a part of {above}. Give that."
-    if os.path.isdir(path):
-        problem = f"{path} is not a crawl's folder: it has no {DATABASE}."
-    elif os.path.exists(path):
-        problem = f"{path} is a file, and not a crawl's folder."
-    else:
-        problem = f"There is no folder {path}. A crawl's folder is the first argument."
+    problem = _what_it_is(path)
     places = dict.fromkeys([path.parent, Path("output"), Path()])
     near = list(dict.fromkeys(crawl for place in places for crawl in crawls_in(place)))
     close = get_close_matches(path.name, [crawl.name for crawl in near], n=1)

@@ -167,9 +167,7 @@ def test_a_price_a_tab_and_a_closed_shadow_are_saved(site, crawl):
 
 
 def test_a_page_that_is_first_rendered_in_a_refresh_has_not_changed(site, crawl):
-    fill = (
-        "<div id=items></div><script>items.innerText = 'A list of things, 12 in all'</script>"
-    )
+    fill = "<div id=items></div><script>items.innerText = 'A list of things, 12 in all'</script>"
     site.add_page("/", "/edited", text=prose(1, 80) + fill)
     site.add_page("/edited", text=prose(2, 80) + fill)
     crawl(site, render="off")

@@ -35,10 +35,7 @@ class Traffic:
         self._kept_bytes = 0
 
     def allows(self, wanted: Wanted) -> bool:
-        """Beacons, pictures and fonts are of types that no text needs."""
-        is_an_icon = wanted.headers.get("accept", "").startswith("image/")
-        is_idle = is_an_icon or "sec-purpose" in wanted.headers  # as a prefetch says
-        if wanted.type not in _NEEDED or is_idle or normalise(wanted.url) is None:
+        if not _may_bring_text(wanted):
             return False
         has_login = self._logins.cover(wanted.url) or self._logins.cover(wanted.page)
         if wanted.method not in _READING and not self._may_write(wanted, has_login=has_login):
@@ -111,6 +108,13 @@ def _asks_for_a_part(wanted: Wanted, has_login: bool) -> bool:
     if wanted.type in _CODE or _PAGING.search(wanted.url):
         return True
     return not has_login and bool(_ENDS_IN_A_NUMBER.search(wanted.url))
+
+
+def _may_bring_text(wanted: Wanted) -> bool:
+    """Beacons, pictures and fonts are of types that no text needs."""
+    is_an_icon = wanted.headers.get("accept", "").startswith("image/")
+    is_idle = is_an_icon or "sec-purpose" in wanted.headers  # as a prefetch says
+    return wanted.type in _NEEDED and not is_idle and normalise(wanted.url) is not None
 
 
 def _may_act(wanted: Wanted) -> bool:
