@@ -14,6 +14,7 @@ BENCHMARKS = {
     "growth": scale.growth,
     "queue": scale.queue,
     "reports": scale.reports,
+    "commands": scale.commands,
     "hosts": scale.hosts,
     "large": scale.large,
     "workers": workers.speed_up,

@@ -4,9 +4,9 @@ import subprocess
 import time
 
 from benchmarks.generated_site import Web, serving, steady_rate
-from benchmarks.harness import FLAT_OUT, command, dowser, new_crawl, show, stock
+from benchmarks.harness import FLAT_OUT, command, dowser, measure, new_crawl, show, stock
 from crawler_project.exports import FORMATS
-from tests.support.product import start
+from tests.support.product import BIN, start
 
 ORDERS = {"bfs": ("bfs", {}), "dfs": ("dfs", {})}
 ORDERS |= {
@@ -58,6 +58,7 @@ def queue():
 def reports():
     """CPU-seconds to list and export 2,000 and 20,000 pages, all changed by a refresh"""
     tasks = {"urls": ["urls", "--json"], "changes": ["changes", "--diff"]}
+    tasks["since"] = ["changes", "--since", "1d"]
     tasks |= {name: ["export", "--format", name, "--to"] for name in FORMATS}
     costs = {name: [] for name in tasks}
     for pages in 2000, 20_000:
@@ -67,6 +68,20 @@ def reports():
             for name, (verb, *flags) in tasks.items():
                 target = [crawl.out.with_name(name)] * (verb == "export")
                 costs[name].append(command(verb, crawl.out, *flags, *target).cpu)
+    for name, pair in costs.items():
+        _show_ratio(name, *pair)
+
+
+def commands():
+    """CPU-seconds to check 1,000 and 10,000 pages, and to review and mark as many"""
+    costs = {"check": [], "review": [], "mark": []}
+    for pages in 1000, 10_000:
+        with new_crawl() as crawl, serving(web := Web(), crawl.out.parent):
+            words = "check", web.seeds, "--max-pages", pages, "--delay", 0
+            costs["check"].append(measure([BIN / "dowser", *words], allowed=(1,)).cpu)
+            dowser(crawl, web.seeds, "focused", topic="volcano", max_pages=pages)
+            costs["review"].append(command("review", crawl.out, "--json").cpu)
+            costs["mark"].append(command("mark", crawl.out, "/p/0", "--irrelevant").cpu)
     for name, pair in costs.items():
         _show_ratio(name, *pair)
 

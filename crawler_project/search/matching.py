@@ -122,6 +122,10 @@ class Matcher:
     def phrases(self) -> list[Q]:
         return list(map(_in_order, self.query.phrases))
 
+    def verbatim(self) -> Q:
+        """All of its words in their order, as a pasted sentence or message stands on its page."""
+        return _in_order(self.query.text, ("body",))
+
     def allowed(self) -> Q:
         """The pages that its phrases, exclusions and sites let through."""
         query, required = self.query, self.phrases()
