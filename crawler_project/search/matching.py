@@ -22,6 +22,7 @@ SHORT = 3  # words; up to here, the pages that have them all come first
 PAGE_FIELDS = {"title": 0.6, "headings": 0.1, "anchors": 0.3, FURNITURE: 0.05}  # the text has 1
 SECTION_FIELDS = {"title": 0.3, "headings": 0.65}  # its title has the headings above it too
 NEIGHBOURS, SLOP = 0.13, 6  # two words of the query stand near, and again if side by side
+REMEMBERED, GAP = 5, 3  # with so many words, up to so many for each may have been left out
 CAMEL_PART = 0.4  # "map" in HashMap
 CHARACTER = 1.1  # one character of a Chinese word
 FEEDBACK, FEEDBACK_WORDS = 0.6, 10  # words that the best answers share
@@ -122,9 +123,13 @@ class Matcher:
     def phrases(self) -> list[Q]:
         return list(map(_in_order, self.query.phrases))
 
-    def verbatim(self) -> Q:
-        """All of its words in their order, as a pasted sentence or message stands on its page."""
-        return _in_order(self.query.text, ("body",))
+    def as_a_sentence(self) -> list[Q]:
+        """All of its words: in order as they are pasted, and close as they are remembered."""
+        stems = analysis.analyse(self.query.text).sequence.split()
+        telling = [stem for stem in stems if stem not in words.STOP_WORDS]
+        if not self.is_english or len(telling) < REMEMBERED:
+            return [phrase(stems)]
+        return [phrase(stems), Q.phrase_query(SCHEMA, "body", list(telling), GAP * len(telling))]
 
     def allowed(self) -> Q:
         """The pages that its phrases, exclusions and sites let through."""

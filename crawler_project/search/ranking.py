@@ -22,7 +22,7 @@ POOL = 200  # of each list: pages, sections by words, by name and by meaning
 ALL_WORDS = 10_000.0  # puts those pages first, since no BM25 score reaches it
 PAGE = 0.43  # the share of a page's own score, beside its best section's 1
 PAGE_NAME, NAME, SHORT_NAME, SPELLING = 1.5, 1.3, 0.4, 0.4  # when the query is that
-VERBATIM = 0.5  # for each word of a long query that it has word for word
+SENTENCE = 0.5  # for each word of a long query that it has as a sentence
 IMPORTANCE = 0.07  # the gain for each doubling of a page's PageRank
 MAX_DOUBLINGS = 6
 VIEW = 0.5  # the share that is left to a view of another page
@@ -185,7 +185,8 @@ class Ranking:
         ]
         gains = [] if self._matcher.is_commonplace else [(term(f, k), b) for f, k, b in names]
         if not self._matcher.is_short:
-            gains.append((self._matcher.verbatim(), VERBATIM * len(query.text.split())))
+            gain = SENTENCE * len(query.text.split())
+            gains += [(sentence, gain) for sentence in self._matcher.as_a_sentence()]
         for match, bonus in gains:
             for section in those(match):
                 found.append(section)

@@ -117,9 +117,12 @@ def test_a_raised_limit_reaches_search_and_the_text(site, crawl, markup, limit):
     assert "Pumice" in next(found.pages()).markdown
 
 
-def test_a_pasted_sentence_finds_its_own_page_first(site, crawl):
+def test_a_pasted_or_remembered_sentence_finds_its_own_page_first(site, crawl):
     site.add_page("/", "/quoted", "/about")
     sentence = "the river floods the valley every spring"
     site.add_page("/quoted", text=f"{prose(1, 120)} and {sentence}. {prose(2, 60)}")
-    site.add_page("/about", text="<h1>River floods</h1><p>Every valley has its spring floods.")
-    assert paths(open_crawl(crawl(site).out).search(sentence))[0] == "/quoted"
+    heading = "<h1>River floods in the valley</h1>"
+    site.add_page("/about", text=f"{heading}<p>{prose(3, 30)}. It comes every spring.")
+    search = open_crawl(crawl(site).out).search
+    assert paths(search(sentence))[0] == "/quoted"
+    assert paths(search("river floods valley every spring"))[0] == "/quoted"
