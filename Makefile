@@ -10,7 +10,7 @@ demo: .venv/.installed
 	@$(BIN)/python -m crawler_project.demo
 
 test: .venv/.dev-installed
-	$(BIN)/pytest -n 6 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

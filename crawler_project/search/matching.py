@@ -1,6 +1,5 @@
 """Builds the tantivy queries for what was typed: which pages match, and their BM25 scores."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -11,10 +10,11 @@ from tantivy import Query as Q
 from crawler_project.language import regional, words
 from crawler_project.messages import _
 from crawler_project.search import analysis
+from crawler_project.search.clauses import at_site, in_order, rarity, with_chinese, with_term
 from crawler_project.search.query import Query
 from crawler_project.search.regions import as_the_pages_say
 from crawler_project.search.schema import FURNITURE, SCHEMA, Standing, all_of, any_of, phrase, term
-from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
+from crawler_project.search.vocabulary import Vocabulary
 
 MAX_REPAIRS = 5
 COMMONPLACE, MANY_TITLES = 0.05, 20  # a share of all pages, and a number
@@ -36,36 +36,6 @@ BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as chara
 _QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
 _ARTICLES = ("the", "a", "an")
 _ASKING = "how what why when where which who is are can do does should i my".split()
-
-
-def _has(text: str) -> Q:
-    return any_of(term(field, text) for field in TEXT_FIELDS)
-
-
-def _has_chinese(word: str) -> Q:
-    if len(word) < 3:
-        return _has(word)
-    return all_of(any_of([_has(p), _has(analysis.STRADDLING + p)]) for p in words.bigrams(word))
-
-
-def _in_order(text: str, fields: tuple[str, ...] = ("body", FURNITURE)) -> Q:
-    terms = analysis.analyse(text).sequence.split()
-    return any_of(phrase(terms, field) for field in fields)
-
-
-def _at(site: str) -> Q:
-    if "/" not in site:
-        return term("sites", site)
-    host, path = (
-        "".join(f"\\x{{{ord(c):x}}}" for c in part) for part in site[:300].partition("/")[::2]
-    )
-    return Q.regex_query(SCHEMA, "address", f"([-a-z0-9_.]*\\.)?{host}(:[0-9]+)?/{path}.*")
-
-
-def _rarity(vocabulary: Vocabulary, field: str, texts: tuple[str, ...]) -> float:
-    """As tantivy's BM25 has it."""
-    counts = (vocabulary.count(field, text) for text in texts)
-    return sum(math.log(1 + (max(vocabulary.size - n, 0) + 0.5) / (n + 0.5)) for n in counts)
 
 
 class Matcher:
@@ -111,7 +81,7 @@ class Matcher:
         return bool(self.stems) and not any(map(words.is_cjk, words.split(self.query.text)))
 
     def rarities(self) -> list[float]:
-        return [_rarity(self._pages, "body", (stem,)) for stem in self.stems]
+        return [rarity(self._pages, "body", (stem,)) for stem in self.stems]
 
     @property
     def is_commonplace(self) -> bool:
@@ -121,7 +91,7 @@ class Matcher:
         return in_titles > max(COMMONPLACE * self._pages.size, MANY_TITLES)
 
     def phrases(self) -> list[Q]:
-        return list(map(_in_order, self.query.phrases))
+        return list(map(in_order, self.query.phrases))
 
     def as_a_sentence(self) -> list[Q]:
         """All of its words: in order as they are pasted, and close as they are remembered."""
@@ -135,10 +105,10 @@ class Matcher:
         """The pages that its phrases, exclusions and sites let through."""
         query, required = self.query, self.phrases()
         if query.sites:
-            required.append(any_of(map(_at, query.sites)))
+            required.append(any_of(map(at_site, query.sites)))
         # A word in the menu of every page must not rule them all out.
-        barred = [_in_order(text, ("body",)) for text in query.excluded]
-        barred += map(_at, query.excluded_sites)
+        barred = [in_order(text, ("body",)) for text in query.excluded]
+        barred += map(at_site, query.excluded_sites)
         if not query.sites and not query.excluded_sites:
             barred.append(term("standing", int(Standing.FIRST_ON_HOST)))
         return Q.boolean_query(
@@ -163,7 +133,7 @@ class Matcher:
         queries = defaultdict[tuple[str, ...], list[Q]](list)
         for (field, texts), weight in weights.items():
             if own.size != everywhere.size:
-                weight *= _rarity(everywhere, field, texts) / _rarity(own, field, texts)
+                weight *= rarity(everywhere, field, texts) / rarity(own, field, texts)
             if field == "body" and texts[1:]:
                 near = Q.phrase_query(SCHEMA, field, list(texts), SLOP)
                 queries[texts].append(Q.boost_query(any_of([phrase(list(texts)), near]), weight))
@@ -187,7 +157,7 @@ class Matcher:
                 shares[stem] += 1000 * count // (len(stems) + 20)
         shared = [(stem, share) for stem, share in shares.most_common(100) if holders[stem] > 1]
         worth = {
-            stem: share * _rarity(self._pages, "body", (stem,)) for stem, share in shared if share
+            stem: share * rarity(self._pages, "body", (stem,)) for stem, share in shared if share
         }
         best = sorted(worth, key=worth.__getitem__, reverse=True)[:FEEDBACK_WORDS]
         self._related = {
@@ -196,7 +166,7 @@ class Matcher:
 
     def _loosen_phrases(self) -> None:
         for text in list(self.query.phrases):
-            if not self._pages.matches(_in_order(text)):
+            if not self._pages.matches(in_order(text)):
                 self.query.phrases.remove(text)
                 self.query.plain.append(text)
                 self.notes.append(
@@ -227,11 +197,7 @@ class Matcher:
             opens = place == 0 and len(folded) <= SHORT and word not in _ASKING
             is_named = opens or (place > 0 and folded[place - 1] in _ARTICLES)
             is_a_stop_word = word in words.STOP_WORDS and word not in _ARTICLES
-            if (
-                is_named
-                and is_a_stop_word
-                and self._pages.matches(_in_order(f"{word} {following}"))
-            ):
+            if is_named and is_a_stop_word and self._pages.matches(in_order(f"{word} {following}")):
                 keywords.add(word)
                 if not words.is_cjk(following):
                     self._loose["body", (word, words.stem(following))] += KEYWORD_PHRASE
@@ -242,8 +208,8 @@ class Matcher:
             spelt = analysis.symbol_term(symbol)
             stands_alone = symbol in text.split() or symbol[-1].isalnum()
             if stands_alone and self._pages.has(spelt):
-                self._words.append(_has(spelt))
-                self._clues.append(_has(spelt))
+                self._words.append(with_term(spelt))
+                self._clues.append(with_term(spelt))
                 self._scores["extras", spelt] += SYMBOL
                 self.highlights.add(spelt)
                 self.has_symbols = True
@@ -260,7 +226,7 @@ class Matcher:
     def _add_compounds(self, text: str) -> None:
         for name in analysis.COMPOUND.findall(text):
             for pair in filter(self._pages.has, analysis.joined_pairs(name)):
-                self._words.append(_has(pair))
+                self._words.append(with_term(pair))
                 self._scores["extras", pair] += 1
                 self._length -= 1  # its parts are one word
 
@@ -276,7 +242,9 @@ class Matcher:
         is_known = any(map(self._pages.has, stems | whole))
         if repair and not is_known and self._repairs < MAX_REPAIRS:
             stems = set(map(words.stem, self._repaired(word))) or stems
-        self._add_wanted(any_of(map(_has, stems | whole)), any(map(self._pages.has, stems | whole)))
+        self._add_wanted(
+            any_of(map(with_term, stems | whole)), any(map(self._pages.has, stems | whole))
+        )
         self.stems += sorted(stems - {*self.stems})
         self._clues.append(self._words[-1])
         self.highlights |= stems
@@ -318,7 +286,7 @@ class Matcher:
         for part in telling:
             self._add_chinese_word(part)
         self.highlights.update(clues)
-        self._clues += map(_has, clues)
+        self._clues += map(with_term, clues)
 
     def _score_run(self, run: str, weight: float) -> None:
         parts = regional.segment(run)
@@ -342,8 +310,8 @@ class Matcher:
     def _add_chinese_word(self, word: str) -> None:
         """The other region's words for it count too, where some page has them."""
         candidates = sorted(regional.other_words(word))
-        others = [other for other in candidates if self._pages.matches(_has_chinese(other))]
-        forms = any_of(map(_has_chinese, [word, *others]))
+        others = [other for other in candidates if self._pages.matches(with_chinese(other))]
+        forms = any_of(map(with_chinese, [word, *others]))
         self._add_wanted(forms, bool(others) or self._pages.has(word))
         if len(word) > 1:
             self._clues.append(forms)
