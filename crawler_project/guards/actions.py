@@ -6,6 +6,7 @@ that it is a page's title. Other verbs count only if they have an object.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from crawler_project.details import Detail
 from crawler_project.guards import vocabulary as known
@@ -263,7 +264,9 @@ def _acting_part(link: _Candidate) -> str | None:
         return name
     if verb := _verb_beside_a_number(link):
         return verb
-    verb = next(filter(known.ACTS.fullmatch, [*_verb_folders(link), *query]), None)
+    verb = next(
+        filter(known.ACTS.fullmatch, [*_verb_folders(link), *_split_verbs(link), *query]), None
+    )
     if known.ACTS.fullmatch(name) and not (name == "watch" and not link.folders):  # a film
         verb = name
     return verb if verb and _has_an_object(link) else None
@@ -289,6 +292,12 @@ def _verb_folders(link: _Candidate) -> list[str]:
     """A folder such as /watch/ is a noun if the link has a name of its own."""
     is_named = not known.ANCHOR_ACTS.fullmatch(link.anchor) and bool(link.anchor)
     return [folder for folder in link.folders if not (is_named and known.NOUN.fullmatch(folder))]
+
+
+def _split_verbs(link: _Candidate) -> list[str]:
+    """A verb of two words may stand in two segments, as in /cart/add/7."""
+    pairs = pairwise([*link.folders, link.name_words])
+    return [" ".join(pair) for pair in pairs if not any(map(known.ACTS.fullmatch, pair))]
 
 
 def _has_an_object(link: _Candidate) -> bool:

@@ -36,6 +36,8 @@ def judged(path, anchor="", page="/wiki/Lava"):
         ("/s?id=lava&do=unwatch", ""),
         ("/shop?add-to-cart=7", ""),
         ("/cart/add/7", "Add to cart"),
+        ("/cart/add/7", "Blue mug"),
+        ("/basket/add?item=7", ""),
         ("/go?x=7", "加入購物車"),
         ("/m.php?op=3&n=5", "Unsubscribe from this list"),
         ("/p?_wpnonce=0a1b2c", ""),
@@ -131,6 +133,8 @@ def test_links_that_act(path, anchor):
     [
         ("/docs/15/sql-delete.html", "DELETE"),
         ("/wiki/Watch", "Watch"),
+        ("/docs/v2/cart/add", "Adding to the cart"),
+        ("/golf/cart/add-ons/7", "Canopies"),
         ("/wiki/Edit_distance", "edit distance"),
         ("/docs/commands/delete", "Delete"),
         ("/help/delete-my-account", "Delete my account"),
