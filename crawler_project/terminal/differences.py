@@ -13,13 +13,13 @@ _BRACKETS = {"-": "[-{}-]", "+": "{{+{}+}}"}
 
 
 def show_diff(diff: str) -> None:
-    has_colour = shows_styles()
-    for parts in marked_lines(diff):
+    has_colour, lines = shows_styles(), list(marked_lines(diff))
+    for parts in lines:
         if has_colour:
             print(encodable(_in_colour(parts), sys.stdout))
         else:
             say("".join(text for text, _changed in parts))
-    for parts in () if has_colour else marked_lines(diff):
+    for parts in () if has_colour else lines:
         if any(is_changed for _text, is_changed in parts):
             say(f"~ {in_brief(parts)}")
     say("")
