@@ -10,7 +10,7 @@ from crawler_project.urls.address import host_of
 
 SHELL_TEXT = 200  # characters outside links and menus
 NO_TEXT = 20
-FEW_LINKS, MORE_THAN_A_SIDEBAR = 10, 500
+FEW_LINKS = 10
 LIGHT_PAGE = 3000  # bytes of text; a longer page has empty boxes for many other reasons
 GAIN = 20  # characters of new words
 
@@ -22,6 +22,10 @@ _RUNNING_TEXT = re.compile(
     rb"[^<>]*+>(?P<text>[^<>]{40,}+))" % _UP_TO_ITS_END
 )
 _AROUND_THE_CONTENT = re.compile(rb"<(script|nav|header|footer|aside|pre)%b</\1>" % _UP_TO_ITS_END)
+_NOT_SHOWN_AS_CONTENT = re.compile(
+    rb"<(script|template|noscript|nav|header|footer)%b</\1>" % _UP_TO_ITS_END
+)
+_TAG_NAME = re.compile(rb"<([\w-]+)")
 _INLINE_SCRIPT = re.compile(rb"<script\b[^<>]*>(.*?)</script>", re.DOTALL)
 _EMPTY_BOX = re.compile(
     rb"<(?P<tag>div|section|main|article|[uo]l|table|tbody|[a-z]++-[a-z-]++|span|p|td|b|strong)"
@@ -73,10 +77,17 @@ def _main_part(body: bytes) -> bytes:
 
 
 def _is_a_list_of_links(body: bytes) -> bool:
-    """This too needs no parser. Where no <main> bounds the content, a sidebar may be counted."""
-    main = _main_part(body)
-    links = _AROUND_THE_CONTENT.sub(b"", main or body).count(b"<a ")
-    return links > (FEW_LINKS if main else MORE_THAN_A_SIDEBAR)
+    """This too needs no parser. It counts only links that are surely in the main part."""
+    content = _main_part(body) or _opening_of_role_main(body)
+    return _NOT_SHOWN_AS_CONTENT.sub(b"", content).count(b"<a ") > FEW_LINKS
+
+
+def _opening_of_role_main(body: bytes) -> bytes:
+    """It runs to the first end tag of that element's name, which is its own at the latest."""
+    role = body.find(b' role="main"')
+    tag = _TAG_NAME.match(body, body.rfind(b"<", 0, role)) if role > 0 else None
+    end = body.find(b"</" + tag[1], role) if tag else -1
+    return body[role:end] if end > 0 else b""
 
 
 def is_a_shell(document: Document) -> bool:
