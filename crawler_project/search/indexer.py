@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -252,8 +253,9 @@ def _importance(store: Store, ids: list[int]) -> dict[int, float]:
     """One link from a popular page gives a high PageRank, so the number of links bounds it."""
     from crawler_project.orders.ranking import pagerank
 
-    backlinks = Counter(target for _, targets in store.links.graph() for target in targets)
-    ranks = _against_the_median(pagerank(store.links.graph(), ids), ids)
+    graph = [(page, array("I", targets)) for page, targets in store.links.graph()]
+    backlinks = Counter(target for _, targets in graph for target in targets)
+    ranks = _against_the_median(pagerank(graph, ids), ids)
     counts = _against_the_median({id_: max(backlinks[id_], 1) for id_ in ids}, ids)
     return {id_: round(min(ranks[id_], counts[id_]), 3) for id_ in ids}
 
