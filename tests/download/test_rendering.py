@@ -92,6 +92,28 @@ def test_a_renderer_that_dies_leaves_its_urls_queued(site, crawl, renderer):
     assert [crawl.status[key] for key in ("saved", "queued", "failed")] == [1, 1, 0]
 
 
+def test_a_browser_that_dies_before_a_page_has_shown_anything_is_not_blamed_on_the_page(
+    site, crawl, chromium
+):
+    blocks = "var r = new XMLHttpRequest(); r.open('GET', '/data', false); r.send()"
+    site.add_file("/", f"<script>{blocks}</script>", "text/html")
+    site.routes["/data"] = Reply("late", delay=10)
+    process = crawl.start(site, render="browser")
+    wait_for(lambda: "/data" in site.asked)
+    kill_browser(process)
+    assert "stay queued" in finish(process, 1)
+    assert [crawl.status[key] for key in ("saved", "queued", "failed")] == [0, 1, 0]
+
+
+def test_a_page_that_closes_its_tab_is_not_blamed_on_the_browser(site, crawl, chromium):
+    add_app(site, {"/": '<a href="/shut">x</a><a href="/fine">x</a>', "/fine": "fine"})
+    closes = "setTimeout(() => window.close(), 200)"
+    site.add_file("/shut", f"<p>Goodbye</p><script>{closes}</script>", "text/html")
+    assert "is not running" not in crawl(site, render="browser").output
+    assert {"/", "/fine"} <= set(crawl.pages)
+    assert crawl.status["queued"] == 0
+
+
 def test_the_browser_loads_nothing_disallowed_or_private(new_site, crawl, chromium):
     site, private = new_site(PUBLIC), new_site()
     site.add_robots("Disallow: /closed")

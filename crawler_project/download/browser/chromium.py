@@ -5,7 +5,6 @@ answer preflights, which lifts the same-origin rules.
 """
 
 import asyncio
-import re
 import sys
 import threading
 from base64 import b64encode
@@ -22,6 +21,7 @@ from crawler_project.download.browser.messages import Answer
 from crawler_project.download.browser.tab import Patience, Tab
 from crawler_project.download.renderer import Rendered, RenderError
 
+TO_ANSWER = 30  # seconds
 TO_CLOSE = 10  # seconds
 FRAME_NOTICE = 0.3  # seconds by which a frame's first request may come before the news of it
 
@@ -32,7 +32,6 @@ _FLAGS = [
     "--disable-quic",
     "--block-new-web-contents",
 ]
-_GONE = re.compile("has been closed|Connection closed")
 _NOT_PASSED_ON = ("content-length", "transfer-encoding", "content-disposition", "refresh")
 
 Cookies = list[dict[str, Any]]
@@ -104,17 +103,21 @@ class Chromium:
             await self._watch_frames(page, loading)
             rendered = await Tab(page, loading, patience).render(is_a_shell=is_a_shell)
             cookies = cast(Cookies, await self._context.cookies(loading.url))
-        except RenderError:
-            raise
         except Exception as error:
-            if not (self._browser and self._browser.is_connected()) or _GONE.search(str(error)):
-                raise BrowserLostError(_first_line(error)) from None
+            await self._check_that_it_runs()
             raise RenderError(_first_line(error) or "it took longer than RENDER_TIMEOUT") from None
         finally:
             self._frames = {id_: each for id_, each in self._frames.items() if each is not loading}
             with suppress(Exception):
                 await asyncio.wait_for(page.close() if page else asyncio.sleep(0), TO_CLOSE)
         return rendered, cookies
+
+    async def _check_that_it_runs(self) -> None:
+        """A browser that dies can make a page fail in any way, so each failure is checked."""
+        try:
+            await asyncio.wait_for(self._context.cookies(), TO_ANSWER)
+        except Exception as error:
+            raise BrowserLostError(_first_line(error) or "it does not answer") from None
 
     async def _watch_frames(self, page: Page, loading: Loading) -> None:
         def attached(event: dict[str, Any]) -> None:
