@@ -54,6 +54,17 @@ class Detail(StrEnum):
     ADDRESS_SAYS = "address-says", _("its address says {words}")
     ANCHOR_SAYS = "anchor-says", _("its anchor says {words}")
 
+    FILE_LOST = (
+        "file-lost",
+        _("its file {file} cannot be read ({error}); a refresh fetches it again"),
+    )
+    FILE_DAMAGED = "file-damaged", _("its file {file} is damaged; a refresh fetches it again")
+    NO_TEXT = "no-text", _("it has no text")
+    READER_CRASHED = "reader-crashed", _("reading it crashed or took too long")
+    READER_FAILED = "reader-failed", _("it is damaged or encrypted ({error})")
+    ENCRYPTED = "encrypted", _("it is encrypted, or in an older format")
+    TOO_LARGE_UNPACKED = "too-large-unpacked", _("it is too large when unpacked")
+
     def of(self, **values: object) -> str:
         """This gives the form that is stored. A value named `cause` is such a form itself."""
         for name, value in values.items():
@@ -63,6 +74,17 @@ class Detail(StrEnum):
 
     def is_in(self, stored: str | None) -> bool:
         return stored is not None and json.loads(stored)[0] == self.value
+
+
+class DetailedError(Exception):
+    """It is raised with the stored form of a `Detail`, and reads as that sentence."""
+
+    @property
+    def detail(self) -> str:
+        return str(self.args[0])
+
+    def __str__(self) -> str:
+        return sentence(self.detail)
 
 
 def cause_of(reason: str, detail: str | None) -> str:

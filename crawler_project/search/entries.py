@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawler_project.messages import _
+from crawler_project.details import Detail
 from crawler_project.model import StoredPage
 from crawler_project.page.article import Article, read_article
 from crawler_project.page.document import Document
@@ -56,7 +56,7 @@ class Entry:
     digest: str = ""
     # It is no passage. One for each page, with no text, would skew BM25's mean length of a section.
     furniture: Shown | None = None
-    problem: str | None = None
+    problem: str | None = None  # a `Detail`
 
     def only_furniture(self) -> "Entry":
         fields = {name: self.fields[name] for name in ("forms", FURNITURE)}
@@ -74,10 +74,10 @@ def read_entry(source: Source) -> Entry:
         document = Document.of(source.page, body)
         article = read_article(document, source.selectors)
     except (DamagedFileError, UnreadableError) as error:
-        return Entry(source.page.id, problem=str(error))
+        return Entry(source.page.id, problem=error.detail)
     article = article or Article(source.page.url)
     if not (article.text or article.furniture or article.title or source.anchors):
-        return Entry(source.page.id, problem=_("it has no text"))
+        return Entry(source.page.id, problem=Detail.NO_TEXT.of())
     file_name = unquote(source.page.url.rstrip("/").rpartition("/")[2]).replace("\0", "")
     title = article.title or file_name
     own_title, menus = analyse(article.title), analyse(article.furniture)

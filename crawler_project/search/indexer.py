@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import tantivy
 
+from crawler_project.details import Detail
 from crawler_project.errors import DowserError
 from crawler_project.page import media
 from crawler_project.search.entries import Entry, Source, hash_of
@@ -107,7 +108,7 @@ class Update:
         manifest.pages = {  # a refresh may have brought a file back
             id_: page
             for id_, page in manifest.pages.items()
-            if "its file" not in (page.problem or "")
+            if not (Detail.FILE_LOST.is_in(page.problem) or Detail.FILE_DAMAGED.is_in(page.problem))
         }
         try:
             writer = _Writer(self._folder.index)

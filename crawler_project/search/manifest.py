@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from crawler_project.search.schema import PAGES, SECTIONS
 from crawler_project.store.files import replacing
 
-VERSION = 7  # of the analysis and the schema. An index with another is built again.
+VERSION = 8  # of the analysis and the schema. An index with another is built again.
 MANIFEST = "manifest.json"
 
 
@@ -30,7 +30,7 @@ class Manifest:
     selectors: list[list[str]] = field(default_factory=list)  # that the pages were read with
     pages: dict[int, Indexed] = field(default_factory=dict)
     importance: dict[int, float] = field(default_factory=dict)  # PageRank, the median being 1
-    unreadable: dict[str, str] = field(default_factory=dict)  # by URL
+    unreadable: dict[str, str] = field(default_factory=dict)  # a `Detail`, by URL
     hidden: int = 0  # pages that say noindex
     checksums: dict[str, int] = field(default_factory=dict)
 

@@ -11,8 +11,8 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from crawler_project.details import Detail
 from crawler_project.limits import collect_seldom
-from crawler_project.messages import _
 from crawler_project.search.entries import Entry, Source, read_entry
 
 BATCH, PARALLEL_FROM = 25, 300  # pages
@@ -73,7 +73,7 @@ class _Pool:
                 return self.submit([source]).result(PATIENCE)[0]
             except (RuntimeError, TimeoutError):
                 self._restart()
-        return Entry(source.page.id, problem=_("reading it crashed or took too long"))
+        return Entry(source.page.id, problem=Detail.READER_CRASHED.of())
 
     def _restart(self) -> None:
         self.close()

@@ -13,8 +13,8 @@ from typing import Any
 from cachetools import LRUCache
 from filelock import FileLock, Timeout
 
+from crawler_project.details import Detail, DetailedError
 from crawler_project.errors import DowserError, FolderInUseError, UsageError, disk_errors
-from crawler_project.messages import _
 from crawler_project.model import BodyReader, StoredPage
 from crawler_project.page.plain_text import json_line
 from crawler_project.store.files import replace, replacing, without_length_limit
@@ -32,11 +32,8 @@ _MANIFEST_START = re.compile(rb'{"version": \d+, "crawl": ')
 _FORMER = ".was-" + "[0-9a-f]" * 14
 
 
-class DamagedFileError(DowserError, OSError):
-    def __init__(self, file: str, problem: str) -> None:
-        super().__init__(
-            _("its file {file} {problem}; a refresh fetches it again", file=file, problem=problem)
-        )
+class DamagedFileError(DetailedError, DowserError, OSError):
+    """A saved page's file is missing, or is not what was fetched."""
 
 
 class Folder:
@@ -135,10 +132,10 @@ class Folder:
         try:
             body = self.page_path(page.file).read_bytes()
         except OSError as error:
-            problem = _("cannot be read ({cause})", cause=error.strerror)
-            raise DamagedFileError(page.file, problem) from None
+            detail = Detail.FILE_LOST.of(file=page.file, error=error.strerror)
+            raise DamagedFileError(detail) from None
         if hashlib.sha256(body).hexdigest() != page.fetch.sha256:
-            raise DamagedFileError(page.file, _("is damaged"))
+            raise DamagedFileError(Detail.FILE_DAMAGED.of(file=page.file))
         return body
 
     def whole_body(self, page: StoredPage) -> bytes | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from crawler_project.details import sentence
 from crawler_project.search.engine import Engine
 from crawler_project.terminal.printing import plural, say
 from crawler_project.terminal.progress import progress
@@ -32,7 +33,7 @@ def open_engine(
     if worked and problems:
         say(f"{plural(len(problems), 'page')} could not be read:", sys.stderr)
         for url, problem in problems[:UNREADABLE_SHOWN]:
-            say(f"  {url}: {problem}", sys.stderr)
+            say(f"  {url}: {sentence(problem)}", sys.stderr)
     if model == "words":
         return engine
     from crawler_project.embeddings.encoder import load_encoder

@@ -47,7 +47,7 @@ def create_app(engine: Engine, *, local_only: bool = True) -> Flask:
     app.jinja_env.filters |= {
         "number": "{:,}".format,
         "readable": _readable,
-        "said": lambda text: language.translate_stored(g.language, text or ""),
+        "said": lambda text: language.translate(g.language, text or ""),
         "meaning": _meaning,
         "reason": _reason,
         "sentence": sentence,

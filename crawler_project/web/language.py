@@ -10,7 +10,6 @@ import polib
 from crawler_project.messages import Message
 
 CATALOGUES = ("zh-Hans", "zh-Hant")
-_FIELD = re.compile(r"\\\{(\w+)\\\}")
 
 
 def choose_language(preferred: Iterable[str]) -> str:
@@ -29,16 +28,6 @@ def catalogue(language: str) -> dict[str, str]:
     return {entry.msgid: entry.msgstr for entry in polib.pofile(text)}
 
 
-@cache
-def _patterns() -> dict[re.Pattern[str], str]:
-    templates = (text for text in catalogue(CATALOGUES[0]) if len(re.sub("{.*?}", "", text)) > 10)
-    return {
-        re.compile(_FIELD.sub(r"(?P<\1>.*?)", re.escape(text))): text
-        for text in templates
-        if "{" in text
-    }
-
-
 def translate(language: str, text: str, **values: object) -> str:
     if isinstance(text, Message):
         values, text = text.values, text.template
@@ -48,14 +37,3 @@ def translate(language: str, text: str, **values: object) -> str:
         }
         text = catalogue(language).get(text, text)
     return text.format(**values) if values else text
-
-
-def translate_stored(language: str, text: str) -> str:
-    """The index writes its sentences down in English, with their values already in them."""
-    if isinstance(text, Message):
-        return translate(language, text)
-    for pattern, template in _patterns().items() if language != "en" else ():
-        if match := pattern.fullmatch(text):
-            values = {k: translate_stored(language, v) for k, v in match.groupdict().items()}
-            return translate(language, template, **values)
-    return translate(language, text)

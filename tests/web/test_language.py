@@ -6,6 +6,7 @@ from babel.messages.extract import extract_from_dir
 
 import crawler_project
 from crawler_project import settings
+from crawler_project.details import Detail, sentence
 from crawler_project.model import Node
 from crawler_project.orders import RANKED, load_order
 from crawler_project.orders.base import ExplainedScores
@@ -43,8 +44,9 @@ def test_the_script_goes_before_the_region(asked, given):
     assert language.choose_language([asked]) == given
 
 
-def test_a_stored_sentence_is_translated_with_its_values():
-    stored = "its file a.html is damaged; a refresh fetches it again"
+def test_a_stored_detail_is_translated_with_its_values():
+    stored = Detail.FILE_DAMAGED.of(file="a.html")
     assert (
-        language.translate_stored("zh-Hans", stored) == "文件 a.html 已损坏；刷新抓取会重新获取它"
+        language.translate("zh-Hans", sentence(stored))
+        == "文件 a.html 已损坏；刷新抓取会重新获取它"
     )

@@ -5,7 +5,7 @@ from html import escape
 from importlib import import_module
 from io import BytesIO
 
-from crawler_project.messages import _
+from crawler_project.details import Detail, DetailedError
 from crawler_project.page import media
 from crawler_project.page.document import Document
 from crawler_project.page.files.isolation import CrashError, IsolatedProcess
@@ -19,7 +19,7 @@ _READER = IsolatedProcess()
 _MODULES = {"docx": "word", "pptx": "slides", "xlsx": "sheets"}  # the rest are OpenDocument
 
 
-class UnreadableError(Exception):
+class UnreadableError(DetailedError):
     pass
 
 
@@ -34,7 +34,7 @@ def read_file(document: Document) -> tuple[str, str] | None:
     try:
         return _READER.call(patience, _read, kind, body)
     except CrashError:
-        raise UnreadableError(_("reading it crashed or took too long")) from None
+        raise UnreadableError(Detail.READER_CRASHED.of()) from None
 
 
 def _read(kind: str, body: bytes) -> tuple[str, str]:
@@ -50,15 +50,13 @@ def _read(kind: str, body: bytes) -> tuple[str, str]:
     except (UnreadableError, MemoryError):
         raise
     except Exception as error:  # each library has its own
-        raise UnreadableError(
-            _("it is damaged or encrypted ({cause})", cause=str(error)[:100])
-        ) from None
+        raise UnreadableError(Detail.READER_FAILED.of(error=str(error)[:100])) from None
     return title or "", "".join(html)
 
 
 def _office_module(extension: str, body: bytes) -> str:
     if body.startswith(media.COMPOUND_FILE):
-        raise UnreadableError(_("it is encrypted, or in an older format"))
+        raise UnreadableError(Detail.ENCRYPTED.of())
     parts = zipfile.ZipFile(BytesIO(body)).infolist()
     xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
     if (
@@ -66,5 +64,5 @@ def _office_module(extension: str, body: bytes) -> str:
         or sum(part.file_size for part in parts) > MAX_UNPACKED
         or xml > MAX_XML
     ):
-        raise UnreadableError(_("it is too large when unpacked"))
+        raise UnreadableError(Detail.TOO_LARGE_UNPACKED.of())
     return _MODULES.get(extension, "open_document")
