@@ -80,29 +80,26 @@ class Links:
         rows = self._db.run("SELECT id, targets FROM links")
         return [row[0] for row in rows], [row[1] for row in rows]
 
+    def _redirect_chains(self) -> Iterator[list[int]]:
+        """Each URL that redirects, with all that follow it. A loop ends where it first repeats."""
+        hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))
+        for start, target in hops.items():
+            chain = [start, target]
+            while chain[-1] in hops and chain[-1] not in chain[:-1]:
+                chain.append(hops[chain[-1]])
+            yield chain
+
     def leading_here(self) -> dict[int, list[int]]:
         """For each URL, those whose redirects pass through it or end at it."""
-        hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))
         leading: dict[int, list[int]] = {}
-        for start, step in hops.items():
-            seen = {start}
-            while step is not None and step not in seen:
-                seen.add(step)
+        for start, *steps in self._redirect_chains():
+            for step in set(steps) - {start}:
                 leading.setdefault(step, []).append(start)
-                step = hops.get(step)
         return leading
 
     def redirects(self) -> dict[int, int]:
         """Where each URL that stands for another ends up."""
-        hops = dict(self._db.run("SELECT id, target FROM urls WHERE target IS NOT NULL"))
-        ends = {}
-        for start, end in hops.items():
-            seen = {start}
-            while end in hops and end not in seen:
-                seen.add(end)
-                end = hops[end]
-            ends[start] = end
-        return ends
+        return {chain[0]: chain[-1] for chain in self._redirect_chains()}
 
     def redirects_by_end(self) -> dict[int, list[tuple[str, str, int]]]:
         """This gives each redirect's URL, target and status, by the id at which it ends."""

@@ -34,7 +34,7 @@ class Store:
     """Whatever writes, here or in one of its tables, is called inside `edit`."""
 
     def __init__(self, db: Database, urls: Urls | None = None, inbox: Inbox | None = None) -> None:
-        self.database = self._db = db
+        self.database = db
         self.shared = db.shared
         self.urls = urls or Urls(db)
         self.inbox = inbox or Inbox(db)
@@ -53,7 +53,7 @@ class Store:
         self.reload()
 
     def reload(self) -> None:
-        rows = self._db.run("SELECT key, value FROM meta")
+        rows = self.database.run("SELECT key, value FROM meta")
         self.notes = Notes(**{key: json.loads(value) for key, value in rows})
         self._noted: set[str] = set()
         self.urls.forget()
@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def _transaction(self, alone: bool) -> Iterator[None]:
-        with self._db.transaction():
+        with self.database.transaction():
             if self._stale:
                 self.reload()
             self.urls.trim()
@@ -90,9 +90,9 @@ class Store:
             self.urls.flush()
             while self._noted:
                 key = self._noted.pop()
-                self._db.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
+                self.database.put("meta", key=key, value=json.dumps(getattr(self.notes, key)))
         if self.urls.has_erased:
-            self.urls.has_erased = not self._db.wipe_journal()
+            self.urls.has_erased = not self.database.wipe_journal()
 
     @property
     def selectors(self) -> Selectors:
@@ -160,11 +160,11 @@ class Store:
         self.hosts.forget()
         for table in TABLES:
             if table != "meta":
-                self._db.run(f"DELETE FROM {table}")
+                self.database.run(f"DELETE FROM {table}")
         self.note(
             fetched=0, assets=0, listing=None, refresh=None, rules=None, order={}, examples={}
         )
         self.count("revision")
 
     def close(self) -> None:
-        self._db.close()
+        self.database.close()

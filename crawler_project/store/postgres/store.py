@@ -80,7 +80,7 @@ class News(NamedTuple):
 class SharedStore(Store):
     """A worker's row in `workers` is its lease. Until it joins, its edits are all `alone`."""
 
-    _db: PostgresDatabase
+    database: PostgresDatabase
     urls: SharedUrls
 
     def __init__(self, url: str, name: str) -> None:
@@ -96,7 +96,7 @@ class SharedStore(Store):
         super().__init__(db, SharedUrls(db, inbox), inbox)
 
     def workers(self) -> list[Worker]:
-        return live_workers(self._db)
+        return live_workers(self.database)
 
     def reload(self) -> None:
         super().reload()
@@ -104,7 +104,7 @@ class SharedStore(Store):
 
     @contextmanager
     def _transaction(self, alone: bool) -> Iterator[None]:
-        db, urls = self._db, self.urls
+        db, urls = self.database, self.urls
         alone = alone or not db.worker
         urls.return_borrowed()
         with db.transaction(alone=alone):
@@ -133,7 +133,7 @@ class SharedStore(Store):
 
     def _write_notes(self) -> None:
         """Counts are added, so that two workers lose none. These rows are held only to commit."""
-        later = set() if self._db.is_alone else self._noted & {"order"}
+        later = set() if self.database.is_alone else self._noted & {"order"}
         for key in sorted(self._noted - later):
             then, now = json.loads(self._written[key]), getattr(self.notes, key)
             self._written[key] = json.dumps(now)
@@ -143,18 +143,18 @@ class SharedStore(Store):
 
     def _write_note(self, key: str, then: Any, now: Any) -> None:
         if key in _COUNTERS:
-            self._db.run(_ADD, (key, str(now - then)))
+            self.database.run(_ADD, (key, str(now - then)))
             if key == "fetched" and not self.notes.round:
                 self._spend(now - then)
         elif key == "refresh" and then and then["running"] and self.notes.round:
             self._add_to_the_tally(then, now)
         else:
-            self._db.put("meta", key=key, value=self._written[key])
+            self.database.put("meta", key=key, value=self._written[key])
 
     def _add_to_the_tally(self, then: dict[str, int], now: dict[str, int]) -> None:
         for name in now:
             if now[name] != then[name]:
-                self._db.run(_TALLY, (name, name, now[name] - then[name]))
+                self.database.run(_TALLY, (name, name, now[name] - then[name]))
         self._spend(now["fetched"] - then["fetched"])
 
     def _spend(self, wanted: int) -> None:
@@ -162,23 +162,23 @@ class SharedStore(Store):
         if tickets > 0:
             self._tickets -= tickets
             sql = "UPDATE workers SET tickets = tickets - ? WHERE id = ?"
-            self._db.run(sql, (tickets, self._db.worker))
+            self.database.run(sql, (tickets, self.database.worker))
 
     def _room(self, budget: int) -> int:
-        return self._tickets if self._db.worker else super()._room(budget)
+        return self._tickets if self.database.worker else super()._room(budget)
 
     def has_lease(self) -> bool:
-        return self._db.has_lease()
+        return self.database.has_lease()
 
     def hurry(self) -> None:
-        self._db.in_a_hurry = True
+        self.database.in_a_hurry = True
 
     def reconnect(self) -> None:
-        self._db.close()
-        self._db.connect()
+        self.database.close()
+        self.database.connect()
 
     def join(self, name: str) -> None:
-        db, former, worker = self._db, self._db.worker, uuid.uuid4().hex
+        db, former, worker = self.database, self.database.worker, uuid.uuid4().hex
         db.worker, self.urls.own_hosts, self._tickets = None, set(), 0
         try:
             db.run(_HANG_UP, (connection.LEASE, former))
@@ -196,12 +196,12 @@ class SharedStore(Store):
             db.worker = former
 
     def _dismiss_the_silent(self) -> None:
-        self._db.ask(_HANG_UP, (connection.LEASE, None))
-        self._db.run(_DISMISS, (connection.LEASE, self._db.worker or ""))
+        self.database.ask(_HANG_UP, (connection.LEASE, None))
+        self.database.run(_DISMISS, (connection.LEASE, self.database.worker or ""))
 
     def beat(self, report: Report) -> News:
         """One round trip, however many hosts there are."""
-        db, me = self._db, self._db.worker
+        db, me = self.database, self.database.worker
         with self.edit():
             self._dismiss_the_silent()
             sql = "UPDATE workers SET pages = ?, hosts = ? WHERE id = ?"
@@ -228,15 +228,15 @@ class SharedStore(Store):
 
     def release(self, hosts: Collection[int], *, waiting: bool) -> None:
         sql = "UPDATE hosts SET worker = NULL, waiting = ? WHERE id IN ?"
-        self._db.run(sql, (waiting, list(hosts)))
+        self.database.run(sql, (waiting, list(hosts)))
         self.urls.disown(hosts)
 
     def leave(self) -> None:
         with self.edit():
-            self._db.run("DELETE FROM workers WHERE id = ?", (self._db.worker,))
-        self._db.worker, self.urls.own_hosts = None, set()
+            self.database.run("DELETE FROM workers WHERE id = ?", (self.database.worker,))
+        self.database.worker, self.urls.own_hosts = None, set()
 
     def has_work(self, *, within_budget: bool) -> bool:
         """Whether any worker has a URL in flight or in its inbox, or one that it may fetch."""
         least = PriorityClass.LAST if within_budget else PriorityClass.RESOURCE
-        return bool(self._db.one(_HAS_WORK, (int(least),)))
+        return bool(self.database.one(_HAS_WORK, (int(least),)))
