@@ -36,7 +36,7 @@ def site(path):
     store = (folder := Folder(Path(path))).read()
     observations = {
         page.id: read_observation(
-            page.id, Document(page.url, page.fetch.headers, folder.body_of(page))
+            page.id, Document(page.url, page.fetch.headers, folder.body_of(page)), store.selectors
         )
         for page in store.pages.saved()
     }

@@ -22,6 +22,7 @@ with atheris.instrument_imports(include=["crawler_project"]):
     from crawler_project.page.document import Document
     from crawler_project.page.files.readers import UnreadableError
     from crawler_project.page.parts import parts_of
+    from crawler_project.page.selectors import NO_SELECTORS
     from crawler_project.search import analysis, query, snippets
     from crawler_project.topic.observation import read_observation
     from crawler_project.urls.filenames import page_file
@@ -52,7 +53,7 @@ def page(label, body):
         if content := read_article(document, markdown=True):
             snippets.snippet(content.text, set(analysis.analyse(content.text).all.split()[:5]))
             list(parts_of(content.markdown, 50))
-        read_observation(1, document).pack()
+        read_observation(1, document, NO_SELECTORS).pack()
 
 
 def others(label, body):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from crawler_project.model import Node, Via
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import Pattern
+from crawler_project.page.selectors import NO_SELECTORS, Selectors
 
 SURE = 0.9  # a page with a lower estimate waits, since later pages may change its rating
 
@@ -20,6 +21,7 @@ class Judge:
     """This one saves and follows everything."""
 
     min_relevance: float | None = None  # from which a rejected page is saved after all
+    selectors: Selectors = NO_SELECTORS  # the user's, by which it reads a page
 
     def judge(self, node: Node, document: Document) -> Verdict:
         return Verdict()
@@ -44,7 +46,7 @@ class PatternJudge(Judge):
 
         if is_wanted_image(node, document):
             return Verdict(True, 1.0)
-        text = all_text(document)
+        text = all_text(document, self.selectors)
         if text and self._pattern.found_in(text):
             return Verdict(True, 1.0)
         return Verdict(False, 0.0, follow=node.via == Via.SEED)

@@ -93,12 +93,14 @@ class Run:
             is_logged_in=Logins().cover if settings["ALLOW_ACTION_LINKS"] else config.logins.cover,
         )
         self.frontier = Frontier(store, self.scorer, limits, Guard(store, policy))
+        judge = config.strategy.judge
+        judge.selectors = Selectors.given(config.arguments)
         self.reader = Reader(
-            config.strategy.judge,
+            judge,
             config.logins,
             config.arguments.sitemaps,
             settings["ROBOTS_META_OBEY"],
-            Selectors.given(config.arguments),
+            judge.selectors,
             *wanted,
         )
         self.recorder = Recorder(
@@ -117,7 +119,7 @@ class Run:
         body_of, folder = self.backend.body_of, self.backend.own_folder
         marks = Marks(store, examples, body_of)
         self.scorer.marks, self.scorer.document = marks.current, marks.document
-        self.listing = Listing(store, config.strategy.judge, marks, body_of, folder)
+        self.listing = Listing(store, judge, marks, body_of, folder)
 
     def _pace_for(self, host: str) -> Pace:
         slots = self._settings["DOWNLOAD_SLOTS"]

@@ -19,6 +19,7 @@ from crawler_project.page.article import readable
 from crawler_project.page.document import Document
 from crawler_project.page.flatten import text_of
 from crawler_project.page.main_text import label_blocks
+from crawler_project.page.selectors import Selectors
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating[Any]]
@@ -94,12 +95,12 @@ class Observation:
         return cls(*json.loads(zlib.decompress(data)))
 
 
-def read_observation(id_: int, document: Document) -> Observation:
+def read_observation(id_: int, document: Document, selectors: Selectors) -> Observation:
     if not document.is_html:
         content = readable(document)
         title, text = (content.title, content.text[:MAX_CHARACTERS]) if content else ("", "")
         return Observation(id_, document.url, title, text[:500], terms(text)[:MAX_TOKENS])
-    root = label_blocks(document.parse).main
+    root = label_blocks(document.parse, selectors).main
     anchors = root.css("a[href]")[: 2 * MAX_LINKS]
     hrefs = [anchor.attrs.get("href") or "" for anchor in anchors]
     for anchor in anchors:

@@ -71,13 +71,13 @@ class Topic(ExplainedScores, Judge):
             return verdict
         if before:
             now = set(self._unsaved[node.id].tokens)
-            then = set(read_observation(node.id, before).tokens)
+            then = set(read_observation(node.id, before, self.selectors).tokens)
             if len(now & then) >= STILL_ITSELF * len(then):
                 return Verdict(True, was)
         return verdict._replace(is_relevant=(verdict.relevance or 0) >= self.min_relevance)
 
     def _read(self, id_: int, document: Document) -> Observation:
-        observation = read_observation(id_, document)
+        observation = read_observation(id_, document, self.selectors)
         if self._memory.encoder:
             observation.vector = self._memory.encoder([observation.summary])[0].round(4).tolist()
         return observation

@@ -39,7 +39,9 @@ class Rating:
         if page.profile:
             return Profile.unpack(page.profile)
         document = kept_document(self._store, self._body_of, page.id)
-        made = Profile.of(read_observation(page.id, document)) if document else Profile([], [])
+        made = Profile([], [])
+        if document:
+            made = Profile.of(read_observation(page.id, document, self._store.selectors))
         self._new_profiles[page.id] = made
         return made
 

@@ -211,3 +211,21 @@ def test_a_page_that_was_judged_not_relevant_is_saved_once_it_is_an_example(site
     held = next(path for path in site.asked[1:] if path not in crawl.pages)
     run("resume", crawl.out, "--examples", site.origin + held)
     assert (crawl.pages[held]["relevance"], len(site.asked)) == (1, 45)
+
+
+@pytest.mark.parametrize(
+    ("focus", "selector"),
+    [
+        ({"topic": "volcanoes"}, {"select": ".story"}),
+        ({"topic": "volcanoes"}, {"ignore": ".blurb"}),
+        ({"pattern": "volcanoes"}, {"ignore": ".blurb"}),
+    ],
+)
+def test_a_page_is_judged_by_the_users_selectors(site, crawl, focus, selector):
+    blurb = f"<div class=blurb><p>{'Read our book about volcanoes. ' * 20}</div>"
+    stories = {f"/{name}": f"{name} {words}. " * 8 for name, words in THEMES.items()}
+    site.add_page("/", *stories)
+    for path, story in stories.items():
+        site.add_page(path, title="Story", text=f"{blurb}<div class=story><p>{story}</div>")
+    crawl(site, "focused", **focus, **selector)
+    assert set(crawl.pages) - {"/"} == {"/volcanoes"}
