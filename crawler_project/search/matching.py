@@ -122,6 +122,10 @@ class Matcher:
     def all_words(self) -> Q:
         return all_of(self._words)
 
+    def in_title(self) -> Q:
+        stems = analysis.analyse(self.query.text).sequence.split()
+        return all_of([term("title", stem) for stem in stems])
+
     def scoring(self, fields: dict[str, float], own: Vocabulary, everywhere: Vocabulary) -> Q:
         """BM25 in one index, with each term as rare as it is in all of them together."""
         weights = self._loose.copy()

@@ -22,8 +22,9 @@ POOL = 200  # of each list: pages, sections by words, by name and by meaning
 ALL_WORDS = 10_000.0  # puts those pages first, since no BM25 score reaches it
 PAGE = 0.43  # the share of a page's own score, beside its best section's 1
 PAGE_NAME, NAME, SHORT_NAME, SPELLING = 1.5, 1.3, 0.4, 0.4  # when the query is that
+IN_TITLE = 0.3  # when a page's title has all of a short query, which outweighs most importance
 SENTENCE = 0.5  # for each word of a long query that it has as a sentence
-IMPORTANCE = 0.07  # the gain for each doubling of a page's PageRank
+IMPORTANCE = 0.09  # the gain for each doubling of a page's PageRank
 MAX_DOUBLINGS = 6
 VIEW = 0.5  # the share that is left to a view of another page
 MEANING = {"embeddings": 1.15, "multilingual": 0.6}  # the nearest section's gain, by model
@@ -48,7 +49,7 @@ class Ranked:
     page: Found
     has_all: bool
     in_pool: bool
-    is_named: bool
+    by_title: float  # its gain
     sections: list[Found] = field(default_factory=list)
     values: dict[int, float] = field(default_factory=dict)  # of its sections, by their numbers
     value: float = 0.0
@@ -62,7 +63,7 @@ class Ranked:
         self.value += max(self.values.values(), default=0)
         if not self.in_pool:
             return
-        self.value += PAGE_NAME * self.is_named
+        self.value += self.by_title
         rank = self.index.manifest.importance.get(self.page.id, 1.0)
         if rank:
             self.value *= 1 + IMPORTANCE * min(max(math.log2(rank), 0), MAX_DOUBLINGS)
@@ -153,13 +154,24 @@ class Ranking:
         pages = index.pages(
             scored(all_of([among("id", ids), matcher.allowed()]), scoring), len(ids)
         )
-        whole, named = (index.those_matching(ids, q) for q in (matcher.all_words(), name))
-        ranked = {p.id: Ranked(index, p, p.id in whole, p.id in pool, p.id in named) for p in pages}
+        whole, gains = (
+            index.those_matching(ids, matcher.all_words()),
+            self._by_title(index, ids, name),
+        )
+        ranked = {
+            p.id: Ranked(index, p, p.id in whole, p.id in pool, gains.get(p.id, 0)) for p in pages
+        }
         for section in sections:
             if section.id in ranked:
                 ranked[section.id].sections.append(section)
         self.total += index.count(matcher.matching()) + len(ranked.keys() - matching)
         return list(ranked.values())
+
+    def _by_title(self, index: CrawlIndex, ids: set[int], name: Q) -> dict[int, float]:
+        gains = {}
+        if self._matcher.is_short and not self._matcher.is_commonplace:
+            gains = dict.fromkeys(index.those_matching(ids, self._matcher.in_title()), IN_TITLE)
+        return gains | dict.fromkeys(index.those_matching(ids, name), PAGE_NAME)
 
     def _names(self) -> list[str]:
         matcher = self._matcher
@@ -218,9 +230,11 @@ class Ranking:
         best = heapq.nlargest(REORDERED, every, lambda p: p[0].value + p[0].values[p[1].number])
         shown = [ranked.index.shown(section.address) for ranked, section in best]
         gains = reordering.gains(self._matcher, shown) if best else []
+        # What they all gain tells nothing, and a page's importance would multiply it.
+        common = min(gains, default=0)
         wants_changes = bool(_ASKS_FOR_CHANGES(self._matcher.query.text))
         for (ranked, section), text, gain in zip(best, shown, gains, strict=True):
-            ranked.values[section.number] += max(gain, 0) * bool(section.key)
+            ranked.values[section.number] += (gain - common) * bool(section.key)
             if _IS_OF_CHANGES(text.title) and not wants_changes:
                 ranked.values[section.number] *= CHANGELOG
 

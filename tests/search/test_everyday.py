@@ -126,3 +126,34 @@ def test_a_pasted_or_remembered_sentence_finds_its_own_page_first(site, crawl):
     search = open_crawl(crawl(site).out).search
     assert paths(search(sentence))[0] == "/quoted"
     assert paths(search("river floods valley every spring"))[0] == "/quoted"
+
+
+def test_a_list_of_changes_goes_second_unless_it_is_asked_for_or_answers_best(site, crawl):
+    kiln = "<h2 id=kiln>Kiln</h2><p>The kiln cools slowly overnight."
+    site.add_page("/", "/notes", "/guide")
+    site.add_page("/notes", title="Release notes", text=f"{kiln}<h2 id=g>Glaze</h2>Glaze drips.")
+    site.add_page("/guide", title="Guide", text=f"{kiln}<h2 id=c>Clay</h2>Glaze covers clay.")
+    search = open_crawl(crawl(site).out).search
+    assert paths(search("how does the kiln cool overnight")) == ["/guide", "/notes"]
+    assert paths(search("release notes about the kiln"))[0] == "/notes"
+    assert paths(search("why does the glaze drip"))[0] == "/notes"
+
+
+@pytest.mark.parametrize(
+    ("query", "title", "answer", "mention"),
+    [
+        ("fire kiln", "Firing a kiln", "Fire the kiln slowly.", "There is a kiln to fire."),
+        ("kiln", "Firing a kiln", "Fire the kiln slowly.", "There is a kiln to fire."),
+        ("烧窑", "怎样烧窑", "烧窑要慢慢升温。", "这里也可以烧窑。"),
+    ],
+)
+def test_a_page_with_one_backlink_is_not_buried_by_one_with_many(
+    site, crawl, query, title, answer, mention
+):
+    others = [f"/other{n}" for n in range(20)]
+    site.add_page("/", "/answer", "/popular", *others)
+    for path in others:
+        site.add_page(path, "/popular", text=prose(path))
+    site.add_page("/answer", title=title, text=f"{answer} {prose(1)}")
+    site.add_page("/popular", title="Studio", text=f"{mention} {prose(2)}")
+    assert paths(open_crawl(crawl(site).out).search(query)) == ["/answer", "/popular"]
