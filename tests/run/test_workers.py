@@ -215,7 +215,7 @@ def test_a_copy_that_goes_on_alone_takes_in_the_inbox(store, new_site, crawl):
             other.urls.add(f"{second.origin}/owned", 0, None, 1)
         other.join("stalled")
         with other.edit():
-            other._db.run("UPDATE hosts SET worker = ?", (other._db.worker,))
+            other.database.run("UPDATE hosts SET worker = ?", (other.database.worker,))
         first.add_page("/slow", delay=60)
         process = crawl.start(first, store=store, name="x", scope="any")
         wait_for(lambda: "/slow" in first.asked)
