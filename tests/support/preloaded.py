@@ -8,15 +8,21 @@ from importlib import import_module
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 MODULES = """
-    scrapy.cmdline scrapy.extensions.feedexport scrapy.commands.shell scrapy.commands.bench
-    scrapy.core.engine scrapy.http.cookies uvloop psycopg tldextract chardet
-    crawler_project.settings crawler_project.spiders.base crawler_project.download.handler
-    crawler_project.search.engine crawler_project.search.indexer crawler_project.guards.actions
-    crawler_project.page.comparing crawler_project.topic.order tests.support.forked
+    scrapy.cmdline scrapy.core.engine scrapy.core.downloader.middleware scrapy.http.cookies
+    scrapy.resolver scrapy.statscollectors scrapy.extensions.closespider scrapy.extensions.corestats
+    scrapy.extensions.feedexport scrapy.extensions.memusage scrapy.extensions.throttle
+    uvloop psycopg tldextract chardet numpy.ma opencc
+    crawler_project.settings crawler_project.addon crawler_project.extensions crawler_project.feeds
+    crawler_project.pipelines crawler_project.scheduler crawler_project.run.worker
+    crawler_project.download.downloader crawler_project.download.handler
+    crawler_project.search.engine crawler_project.search.indexer crawler_project.web.app
+    crawler_project.page.comparing tests.support.forked
 """.split()
 PACKAGES = """
-    scrapy.downloadermiddlewares scrapy.spidermiddlewares
-    crawler_project.commands crawler_project.middlewares crawler_project.reports
+    scrapy.commands scrapy.downloadermiddlewares scrapy.spidermiddlewares
+    crawler_project.commands crawler_project.guards crawler_project.middlewares
+    crawler_project.reports crawler_project.spiders crawler_project.store.postgres
+    crawler_project.terminal crawler_project.topic
 """.split()
 
 for name in MODULES:

@@ -26,8 +26,10 @@ ENV |= {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
 
 
 def start(*words, program="scrapy", cwd=ROOT, env=None, **options):
-    if program in ("scrapy", "dowser") and env is None and not options:
-        return Forked([str(BIN / program), *map(str, words)], cwd, ENV)
+    # A fork has done its imports, which may read any variable but a proxy's.
+    is_only_a_proxy = env and all(name.lower().endswith("_proxy") for name in env)
+    if program in ("scrapy", "dowser") and (env is None or is_only_a_proxy) and not options:
+        return Forked([str(BIN / program), *map(str, words)], cwd, ENV | (env or {}))
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options
     return subprocess.Popen(
         [BIN / program, *map(str, words)],
