@@ -5,7 +5,7 @@ from typing import NamedTuple
 from crawler_project.model import Node, Via
 from crawler_project.page.document import Document
 from crawler_project.page.patterns import Pattern
-from crawler_project.page.selectors import NO_SELECTORS, Selectors
+from crawler_project.page.selectors import NO_SELECTORS, Selectors, outermost
 
 SURE = 0.9  # a page with a lower estimate waits, since later pages may change its rating
 
@@ -42,14 +42,20 @@ class PatternJudge(Judge):
         self._pattern = pattern
 
     def judge(self, node: Node, document: Document) -> Verdict:
-        from crawler_project.page.article import all_text
-
         if is_wanted_image(node, document):
             return Verdict(True, 1.0)
-        text = all_text(document, self.selectors)
+        text = self._text_of(document)
         if text and self._pattern.found_in(text):
             return Verdict(True, 1.0)
         return Verdict(False, 0.0, follow=node.via == Via.SEED)
+
+    def _text_of(self, document: Document) -> str | None:
+        """Only the user's own choice narrows it, and never a guess at the main text."""
+        from crawler_project.page.article import all_text, wording
+
+        if document.is_html and outermost(document.tree, self.selectors.select):
+            return wording(document, self.selectors)
+        return all_text(document, self.selectors)
 
 
 def is_wanted_image(node: Node, document: Document) -> bool:

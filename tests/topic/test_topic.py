@@ -218,6 +218,7 @@ def test_a_page_that_was_judged_not_relevant_is_saved_once_it_is_an_example(site
     [
         ({"topic": "volcanoes"}, {"select": ".story"}),
         ({"topic": "volcanoes"}, {"ignore": ".blurb"}),
+        ({"pattern": "volcanoes"}, {"select": ".story"}),
         ({"pattern": "volcanoes"}, {"ignore": ".blurb"}),
     ],
 )
@@ -229,3 +230,10 @@ def test_a_page_is_judged_by_the_users_selectors(site, crawl, focus, selector):
         site.add_page(path, title="Story", text=f"{blurb}<div class=story><p>{story}</div>")
     crawl(site, "focused", **focus, **selector)
     assert set(crawl.pages) - {"/"} == {"/volcanoes"}
+
+
+def test_a_pattern_is_sought_in_the_whole_of_a_page_that_select_does_not_match(site, crawl):
+    site.add_page("/", "/note")
+    site.add_page("/note", text="<p>A short note.</p><footer>Filed under volcanoes</footer>")
+    crawl(site, "focused", pattern="volcanoes", select=".story")
+    assert "/note" in crawl.pages
