@@ -2,12 +2,13 @@
 
 import os
 import subprocess
+from contextlib import suppress
 
 import pytest
 
 from crawler_project import open_crawl
 from tests.support.plugins import PUBLIC
-from tests.support.product import ENV, ROOT, finish, free_port, is_listening, missing, wait_for
+from tests.support.product import ENV, ROOT, finish, free_port, is_listening, missing, run, wait_for
 from tests.support.site import Reply
 
 SHELL = '<title>App</title><div id="app"></div><script src="/app.js"></script>'
@@ -47,14 +48,23 @@ def renderer(request):
     process.wait()
 
 
-def kill_browser(crawler):
-    def children(pid):
-        listed = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False)
-        return [int(child) for child in listed.stdout.split()]
+def children(pid, *options):
+    listed = subprocess.run(["pgrep", "-P", str(pid), *options], capture_output=True, check=False)
+    return [int(child) for child in listed.stdout.split()]
 
+
+def kill_browser(crawler):
     for driver in children(crawler.pid):
         for browser in children(driver):
             os.kill(browser, 9)
+
+
+def kill_tabs(pid):
+    for child in children(pid):
+        kill_tabs(child)
+    for tab in children(pid, "-f", "type=renderer"):
+        with suppress(ProcessLookupError):
+            os.kill(tab, 9)
 
 
 def add_app(site, pages):
@@ -103,6 +113,19 @@ def test_a_browser_that_dies_before_a_page_has_shown_anything_is_not_blamed_on_t
     kill_browser(process)
     assert "stay queued" in finish(process, 1)
     assert [crawl.status[key] for key in ("saved", "queued", "failed")] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(("crashes", "saved"), [(1, {"/", "/slow"}), (2, {"/"})])
+def test_a_page_fails_only_if_its_tab_crashes_twice(site, crawl, chromium, crashes, saved):
+    add_app(site, {"/": '<a href="/slow">x</a>', "/slow": "slow"})
+    site.routes["/data/slow"].delay = 4
+    process = crawl.start(site, render="browser")
+    for tab in range(crashes):
+        wait_for(lambda tab=tab: site.asked.count("/data/slow") > tab)
+        kill_tabs(process.pid)
+    finish(process, 0)
+    assert set(crawl.pages) == saved
+    assert ("its tab crashed" in run("why", crawl.out, f"{site.origin}/slow")) == (crashes == 2)
 
 
 def test_a_page_that_closes_its_tab_is_not_blamed_on_the_browser(site, crawl, chromium):

@@ -45,6 +45,10 @@ class NoSandboxError(BrowserLostError):
     pass
 
 
+class TabCrashedError(RenderError):
+    """Its process died. The page may be at fault, or the system may have ended it."""
+
+
 class Chromium:
     """Its coroutines are to run on its `loop`."""
 
@@ -94,17 +98,20 @@ class Chromium:
     async def render(
         self, loading: Loading, patience: Patience, cookies: Cookies, *, is_a_shell: bool
     ) -> tuple[Rendered, Cookies]:
-        page = None
+        page = tab = None
         try:
             for cookie in cookies:
                 with suppress(BrowserError):  # it refuses some that servers set
                     await self._context.add_cookies([cast(Any, cookie)])
             page = await self._context.new_page()
+            tab = Tab(page, loading, patience)
             await self._watch_frames(page, loading)
-            rendered = await Tab(page, loading, patience).render(is_a_shell=is_a_shell)
+            rendered = await tab.render(is_a_shell=is_a_shell)
             cookies = cast(Cookies, await self._context.cookies(loading.url))
         except Exception as error:
             await self._check_that_it_runs()
+            if tab and tab.has_crashed:
+                raise TabCrashedError("its tab crashed") from None
             raise RenderError(_first_line(error) or "it took longer than RENDER_TIMEOUT") from None
         finally:
             self._frames = {id_: each for id_, each in self._frames.items() if each is not loading}

@@ -8,7 +8,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawler_project.config.config import Config
-from crawler_project.download.browser.chromium import BrowserLostError, Chromium, NoSandboxError
+from crawler_project.download.browser.chromium import (
+    BrowserLostError,
+    Chromium,
+    NoSandboxError,
+    TabCrashedError,
+)
 from crawler_project.download.browser.cookies import SharedCookies
 from crawler_project.download.browser.finding import find_browser
 from crawler_project.download.browser.loading import Loading
@@ -46,7 +51,7 @@ class BrowserRenderer(Renderer):
             chromium = None
             try:
                 chromium = await self._running()
-                rendered = await self._render(chromium, request, plain, is_a_shell)
+                rendered = await self._render_twice_if_need_be(chromium, request, plain, is_a_shell)
             except BrowserLostError as error:
                 if chromium in (None, self._chromium):  # or else another tab has noticed it first
                     self.deaths += 1
@@ -57,6 +62,15 @@ class BrowserRenderer(Renderer):
             if not self.crawler.crawling:  # what it asked for meanwhile was refused
                 raise Ended(PutBack())
             return rendered
+
+    async def _render_twice_if_need_be(
+        self, chromium: Chromium, request: Request, plain: Response, is_a_shell: bool
+    ) -> Rendered:
+        """A page is blamed for a crash only when it crashes a second tab too."""
+        try:
+            return await self._render(chromium, request, plain, is_a_shell)
+        except TabCrashedError:
+            return await self._render(chromium, request, plain, is_a_shell)
 
     async def _render(
         self, chromium: Chromium, request: Request, plain: Response, is_a_shell: bool

@@ -45,6 +45,11 @@ class Tab:
         self._known: dict[str, Any] = {}  # how many lines and links the page has shown so far
         self._idle_presses = 0
         self._is_cut = False
+        self.has_crashed = False
+        page.on("crash", self._note_the_crash)
+
+    def _note_the_crash(self, page: Page) -> None:
+        self.has_crashed = True
 
     async def render(self, *, is_a_shell: bool) -> Rendered:
         async with asyncio.timeout(self._patience.timeout + self._patience.quiet):
@@ -89,7 +94,7 @@ class Tab:
         while time.monotonic() < began + self._patience.timeout / 2 and not self._loading.moved_to:
             with suppress(BrowserError):  # it may be reloading
                 look = _Look(**await self._ask("look()"))
-            if self._page.is_closed():
+            if self._page.is_closed() or self.has_crashed:
                 break
             state = look and look.size, self._loading.activity
             if state != last:
