@@ -12,7 +12,7 @@ from crawler_project.commands.selector_flags import (
     selectors_given,
 )
 from crawler_project.errors import UsageError, disk_errors
-from crawler_project.exports import EXTENSIONS, FORMATS
+from crawler_project.exports import EXTENSIONS, FORMATS, LISTING_EVERY_PAGE
 from crawler_project.store.folder import Folder
 from crawler_project.terminal.printing import plural, say
 from crawler_project.terminal.progress import progress
@@ -58,8 +58,9 @@ class Command(CrawlCommand):
             exporter = import_module(f"crawler_project.exports.{form}")
             count = exporter.export(source, options.to)
             name_idle_selectors(given, folder, store)
+        left_out = "Left out the content of" if form in LISTING_EVERY_PAGE else "Left out"
         for url, problem in source.skipped.items():
-            say(f"Left out {url}: {problem}", sys.stderr)
+            say(f"{left_out} {url}: {problem}", sys.stderr)
         for remark in source.remarks:
             say(remark, sys.stderr)
         say(f"Wrote {plural(count, 'page')} to {options.to}", sys.stderr)

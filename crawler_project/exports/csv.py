@@ -35,8 +35,9 @@ def _line(source: Source, page: StoredPage, text_column: str) -> dict[str, Any]:
         line[text_column] = article.text
     too_long = next((name for name, value in line.items() if len(str(value)) > MAX_CELL), None)
     if too_long:
-        problem = f"its {too_long} past {MAX_CELL:,} characters, which a cell cannot hold"
-        source.skipped[page.url] = problem
+        source.remarks.append(
+            f"Cut the {too_long} of {page.url} at {MAX_CELL:,} characters, to fit it in a cell."
+        )
     return line
 
 

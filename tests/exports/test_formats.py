@@ -123,6 +123,14 @@ def test_csv_can_hold_the_text(collection, tmp_path):
         assert "Findings" in [row["text"] for row in csv.DictReader(file)]
 
 
+def test_a_text_too_long_for_a_cell_is_cut_and_named(site, crawl, tmp_path):
+    site.add_page("/", text=f"<p>{'Basalt is dark. ' * 3000}")
+    said = run("export", crawl(site).out, "--text", "--to", tmp_path / "a.csv")
+    assert f"Cut the text of {site.url} at 32,000 characters" in said
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [len(row["text"]) for row in csv.DictReader(file)] == [32_000]
+
+
 def test_csv(collection, tmp_path):
     data = export(collection, "csv", tmp_path / "pages.csv").read_bytes()
     assert data.startswith(b"\xef\xbb\xbf")

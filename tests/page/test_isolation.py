@@ -31,6 +31,8 @@ def test_a_bad_workbook_is_named_and_skipped(site, crawl, tmp_path):
     assert f"{site.origin}/bad: " in found and f"Left out {site.origin}/bad" in exported
     assert "1 page found" in found and "Wrote 2 pages" in exported
     assert sum("basalt" in page.text for page in open_crawl(crawl.out).pages()) == 1
+    exported = run("export", crawl.out, "--to", tmp_path / "corpus.jsonl")
+    assert f"Left out the content of {site.origin}/bad" in exported and "Wrote 3 pages" in exported
 
 
 @pytest.mark.parametrize("failure", [(30, os.abort), (1, time.sleep, 60), (30, bytearray, 1 << 30)])
