@@ -4,7 +4,7 @@ import math
 
 from tantivy import Query as Q
 
-from crawler_project.language import words
+from crawler_project.language import regional, words
 from crawler_project.search import analysis
 from crawler_project.search.schema import FURNITURE, SCHEMA, all_of, any_of, phrase, term
 from crawler_project.search.vocabulary import TEXT_FIELDS, Vocabulary
@@ -25,6 +25,22 @@ def with_chinese(word: str) -> Q:
 def in_order(text: str, fields: tuple[str, ...] = ("body", FURNITURE)) -> Q:
     terms = analysis.analyse(text).sequence.split()
     return any_of(phrase(terms, field) for field in fields)
+
+
+def in_title(text: str) -> Q:
+    """The title has each word of it. A Chinese one may be the other region's."""
+    wanted = []
+    for run in map(words.fold, words.split(text)):
+        if not words.is_cjk(run):
+            wanted.append(term("title", words.stem(run)))
+            continue
+        for word in regional.segment(run):
+            wanted.append(any_of(map(_characters_in_title, {word, *regional.other_words(word)})))
+    return all_of(wanted)
+
+
+def _characters_in_title(word: str) -> Q:
+    return all_of([term("title", character) for character in word])
 
 
 def at_site(site: str) -> Q:

@@ -27,7 +27,7 @@ CAMEL_PART = 0.4  # "map" in HashMap
 CHARACTER = 1.1  # one character of a Chinese word
 FEEDBACK, FEEDBACK_WORDS = 0.6, 10  # words that the best answers share
 AGAIN, AGAIN_CHINESE = 0.75, 0.5  # what a word counts in each field beyond its best one
-REGIONAL = 1.2  # the other region's word for the same thing
+REGIONAL = 0.7  # the other region's word for the same thing, beside the query's own
 OWN_REGION = 0.3  # the query's own wording, where the pages have the other region's
 SYMBOL, KEYWORD_PHRASE = 1.0, 0.6  # an operator or a flag; "with statement", side by side
 BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as characters
@@ -121,10 +121,6 @@ class Matcher:
 
     def all_words(self) -> Q:
         return all_of(self._words)
-
-    def in_title(self) -> Q:
-        stems = analysis.analyse(self.query.text).sequence.split()
-        return all_of([term("title", stem) for stem in stems])
 
     def scoring(self, fields: dict[str, float], own: Vocabulary, everywhere: Vocabulary) -> Q:
         """BM25 in one index, with each term as rare as it is in all of them together."""
@@ -320,8 +316,7 @@ class Matcher:
         if len(word) > 1:
             self._clues.append(forms)
         for other in others:
-            for pair in words.bigrams(other):
-                self._scores["extras", pair] += REGIONAL / (len(other) - 1)
+            self._score_run(other, REGIONAL)
         self.highlights.update([word, *others])
 
 

@@ -11,6 +11,7 @@ from tantivy import Query as Q
 from crawler_project.language import words
 from crawler_project.search import reordering
 from crawler_project.search.analysis import name_key, spelling_key
+from crawler_project.search.clauses import in_title
 from crawler_project.search.crawl_index import CrawlIndex, Found
 from crawler_project.search.matching import PAGE_FIELDS, SECTION_FIELDS, Matcher
 from crawler_project.search.schema import PAGES, SECTIONS, all_of, among, any_of, scored, term
@@ -170,7 +171,8 @@ class Ranking:
     def _by_title(self, index: CrawlIndex, ids: set[int], name: Q) -> dict[int, float]:
         gains = {}
         if self._matcher.is_short and not self._matcher.is_commonplace:
-            gains = dict.fromkeys(index.those_matching(ids, self._matcher.in_title()), IN_TITLE)
+            titled = index.those_matching(ids, in_title(self._matcher.query.text))
+            gains = dict.fromkeys(titled, IN_TITLE)
         return gains | dict.fromkeys(index.those_matching(ids, name), PAGE_NAME)
 
     def _names(self) -> list[str]:

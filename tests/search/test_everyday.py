@@ -81,6 +81,16 @@ def test_the_other_regions_phrase_goes_before_its_parts(site, crawl):
     assert paths(open_crawl(crawl(site).out).search("文件系统"))[0] == "/0"
 
 
+@pytest.mark.parametrize("word", ["缓存", "快取"])
+def test_a_page_about_a_word_of_either_region_goes_before_one_that_mentions_it(site, crawl, word):
+    site.add_page("/", "/about", "/mention", "/other")
+    about = f"<p>{word}能加快速度。{word}有大小，{word}也会过期。{prose(1, 40)}"
+    site.add_page("/about", title=f"如何使用{word}", text=about)
+    site.add_page("/mention", text=f"<p>磁盘满了，可以先清空缓存。{prose(2, 40)}")
+    site.add_page("/other", text=f"<p>快递员来取件。{prose(3, 40)}")
+    assert paths(open_crawl(crawl(site).out).search("缓存")) == ["/about", "/mention"]
+
+
 def test_one_link_from_a_popular_page_makes_no_page_important(site, crawl):
     site.add_page("/", "/few", "/many")
     site.add_page("/few", "/lucky")
