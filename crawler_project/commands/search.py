@@ -26,7 +26,7 @@ class Command(SearchCommand):
             "query", metavar="QUERY", nargs="*", help='words, "a phrase", -word and site:host'
         )
         parse = parser.parse_known_args
-        parser.parse_known_args = lambda args: parse(list(map(_shielded, args)))  # type: ignore[method-assign, assignment]
+        parser.parse_known_args = lambda args: parse(_shielded(args))  # type: ignore[method-assign, assignment]
         parser.add_argument(
             "--limit", "-n", type=int, default=10, metavar="N", help="hits to show (10)"
         )
@@ -69,10 +69,22 @@ def _query_from(words: list[str]) -> str:
     return " ".join(words)
 
 
-def _shielded(word: str) -> str:
-    """A space keeps -sqlite in the query, which would otherwise be read as -s qlite."""
-    is_a_flag = word in ("-s", "-n", "-h") or re.match(r"--|-n\d+$|-s\w+=", word)
-    return f" {word}" if word.startswith("-") and not is_a_flag else word
+def _shielded(words: list[str]) -> list[str]:
+    """A space keeps -sqlite in the query, which would otherwise be read as -s qlite.
+
+    All that follows -- is the query's.
+    """
+    end = words.index("--") if "--" in words else len(words)
+    before = [word if _is_a_flag(word) else _as_text(word) for word in words[:end]]
+    return [*before, *map(_as_text, words[end + 1 :])]
+
+
+def _is_a_flag(word: str) -> bool:
+    return word in ("-s", "-n", "-h") or bool(re.match(r"--|-n\d+$|-s\w+=", word))
+
+
+def _as_text(word: str) -> str:
+    return f" {word}" if word.startswith("-") else word
 
 
 def _show_hit(rank: int, hit: "Hit", *, names_its_crawl: bool) -> None:

@@ -12,7 +12,8 @@ COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:(?:::|[._])[A-Za-z0-9]++
 # Operators, flags and starred names, which are terms as they are spelt
 SYMBOL = re.compile(
     r"(?<![\w-])--?[A-Za-z][\w-]{0,40}|(?<![\w*])\*\*?[A-Za-z_]\w{0,40}|"
-    r"(?<![-:=<>!*/&|+%^~@?#])[-:=<>!*/&|+%^~@?#]{2,3}(?![-:=<>!*/&|+%^~@?#])",
+    r"(?<![-:=<>!*/&|+%^~@?#])[-:=<>!*/&|+%^~@?#]{2,3}(?![-:=<>!*/&|+%^~@?#])|"
+    r"(?<![^\s(])[=<>!*/&|+%^~@#](?![^\s),.])",
     re.ASCII,
 )
 # A model's name, which people write with its hyphens or without

@@ -177,10 +177,11 @@ class Matcher:
         found = words.split(text)
         keywords = self._add_keywords(found)
         stops = words.STOP_WORDS - keywords
-        telling = [word for word in found if words.fold(word) not in stops] or found
-        self._add_symbols(text)
+        telling = [word for word in found if words.fold(word) not in stops]
+        self._add_symbols(text, len(telling))
         self._add_models(text)
-        folded = list(dict.fromkeys(map(words.fold, telling)))
+        wanted = telling if telling or self.has_symbols else found
+        folded = list(dict.fromkeys(map(words.fold, wanted)))
         runs = list(filter(words.is_cjk, folded))
         for run in _without_question_words(runs):
             self._add_run(run)
@@ -203,8 +204,10 @@ class Matcher:
                     self._loose["body", (word, words.stem(following))] += KEYWORD_PHRASE
         return keywords
 
-    def _add_symbols(self, text: str) -> None:
+    def _add_symbols(self, text: str, word_count: int) -> None:
         for symbol in dict.fromkeys(analysis.SYMBOL.findall(text)):
+            if len(symbol) == 1 and word_count > 1:  # it is punctuation in "salt & pepper"
+                continue
             spelt = analysis.symbol_term(symbol)
             stands_alone = symbol in text.split() or symbol[-1].isalnum()
             if stands_alone and self._pages.has(spelt):

@@ -1,13 +1,16 @@
 import pytest
 
 from crawler_project import open_crawl
-from tests.support.product import Crawl
+from tests.support.product import Crawl, run
 from tests.support.site import Site, prose
 
 PAGES = {
     "/walrus": "<h2 id=w>Assignment</h2><p>Write x := 5 to assign inside an expression.",
     "/colon": "<p>A colon: and an equals = sign. So is kwargs a name, and o a letter in python.",
     "/kwargs": "<p>Declare f(**kwargs) to take any keyword.",
+    "/modulo": "<p>Write 7 % 2 for the remainder, with the modulo operator.",
+    "/sale": "<p>What does an operator do? The operator gives 20% off salt and pepper.",
+    "/shop": "<p>Cups & plates, --gift-wrap.",
     "/flag": "<p>Run python -O to drop assertions.",
     "/with": f"<h2 id=with>The with statement</h2><p>It closes what it opens. {prose(1)}",
     "/statement": "<p>A statement, another statement, and a third statement.",
@@ -22,14 +25,19 @@ PAGES = {
 
 
 @pytest.fixture(scope="module")
-def search(tmp_path_factory):
+def folder(tmp_path_factory):
     site = Site()
     site.add_page("/", *reversed(PAGES))
     for path, text in PAGES.items():
         site.add_page(path, title="Manual", text=text)
     crawl = Crawl(tmp_path_factory.mktemp("everyday") / "out")(site)
     site.close()
-    return open_crawl(crawl.out).search
+    return crawl.out
+
+
+@pytest.fixture(scope="module")
+def search(folder):
+    return open_crawl(folder).search
 
 
 def paths(hits):
@@ -40,6 +48,9 @@ def paths(hits):
     ("query", "first"),
     [
         (":=", "/walrus"),
+        ("%", "/modulo"),
+        ("% operator", "/modulo"),
+        ("what does % do", "/modulo"),
         ("**kwargs", "/kwargs"),
         ("python -O", "/flag"),
         ("with statement", "/with"),
@@ -58,6 +69,15 @@ def test_a_models_name_with_its_hyphen_or_without(search, query):
     hits = search(query)
     assert sorted(paths(hits)) == ["/aerial", "/radio"]
     assert all(hit.score > 1 and hit.marked_snippet.marks for hit in hits)
+
+
+def test_a_sign_among_words_is_punctuation(search):
+    (hit,) = search("salt & pepper")
+    assert paths([hit]) == ["/sale"] and hit.score > 1
+
+
+def test_what_follows_two_dashes_is_the_query(folder):
+    assert "/shop" in run("search", folder, "--limit", 1, "--", "--gift-wrap")
 
 
 def test_a_hit_has_up_to_three_further_sections(search):
