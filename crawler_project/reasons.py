@@ -80,6 +80,7 @@ class Reason(StrEnum):
     TOO_NESTED = "too-nested", "read up to where it nests too deeply", "-s PAGE_MAX_NESTING=50000"
     TOO_MUCH_MARKUP = "too-much-markup", "only its first tags were read", "-s PAGE_MAX_TAGS=6000000"
     NEEDS_BROWSER = "needs-browser", "it looks empty without JavaScript"
+    BROKE_OFF = "broke-off", "loading the rest of it broke off, so it is incomplete"
     MORE_TO_LOAD = (
         "more-to-load",
         "it had more to load, so it is incomplete",

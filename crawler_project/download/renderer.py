@@ -20,6 +20,7 @@ class Rendered:
     html: str = ""
     moved_to: str | None = None  # by a script, in which case there is no HTML
     cut_by: Reason | None = None  # why it is not whole
+    has_crashed: bool = False  # its tab, while more of it was loading
 
 
 class RenderError(Exception):

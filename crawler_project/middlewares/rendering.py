@@ -217,6 +217,8 @@ def _left_plain(plain: Response, lease: Lease, cause: str, *, is_a_shell: bool) 
 def _as_the_answer(request: Request, plain: Response, lease: Lease, rendered: Rendered) -> Response:
     if rendered.moved_to:
         raise Ended(Redirected(rendered.moved_to, 302))
+    if rendered.cut_by == Reason.BROKE_OFF and _has_a_better_copy(lease):
+        raise Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=Reason.BROKE_OFF.meaning)))
     response = plain.replace(body=rendered.html.encode(errors="replace"))
     response.headers[b"Content-Type"] = _UTF8
     url = lease.node.url
@@ -227,6 +229,13 @@ def _as_the_answer(request: Request, plain: Response, lease: Lease, rendered: Re
     lease.cut_by = rendered.cut_by
     lease.is_noise = _is_only_newly_rendered(plain, lease)
     return response
+
+
+def _has_a_better_copy(lease: Lease) -> bool:
+    current = current_page(lease)
+    if current is None or current.body is None or not current.page.fetch.rendered:
+        return False
+    return current.page.reading.cut_by not in (Reason.BROKE_OFF, Reason.NEEDS_BROWSER)
 
 
 def _is_only_newly_rendered(plain: Response, lease: Lease) -> bool:

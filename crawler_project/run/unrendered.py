@@ -17,7 +17,7 @@ def catch_up_on_rendering(
         if store.notes.render_steps is None:  # no run has looked for shells yet
             _mark_shells(store, body_of)
         if obstacle is None:
-            reasons = [Reason.NEEDS_BROWSER]
+            reasons = [Reason.NEEDS_BROWSER, Reason.BROKE_OFF]
             if steps > (store.notes.render_steps or 0):
                 reasons.append(Reason.MORE_TO_LOAD)
             render_again(store, store.pages.cut_by(reasons))

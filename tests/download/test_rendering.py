@@ -128,6 +128,43 @@ def test_a_page_fails_only_if_its_tab_crashes_twice(site, crawl, chromium, crash
     assert ("its tab crashed" in run("why", crawl.out, f"{site.origin}/slow")) == (crashes == 2)
 
 
+def add_list(site):
+    """Its second entry comes when a button is pressed."""
+    more = (
+        "this.remove(); fetch('/rest').then(r => r.ok && r.text().then(t => list.innerHTML += t))"
+    )
+    site.add_page("/", text=f'<ul id=list><li>Pumice</ul><button onclick="{more}">More</button>')
+    site.routes["/rest"] = Reply("<li>Tephra")
+
+
+def saved_text(crawl):
+    (page,) = open_crawl(crawl.out).pages()
+    return page.text
+
+
+def test_a_tab_that_crashes_while_more_is_loading_is_rendered_again(site, crawl, chromium):
+    add_list(site)
+    site.routes["/rest"].delay = 3
+    process = crawl.start(site, render="browser")
+    wait_for(lambda: "/rest" in site.asked)
+    kill_tabs(process.pid)
+    assert "incomplete" not in finish(process)
+    assert "Tephra" in saved_text(crawl)
+
+
+def test_a_page_that_broke_off_is_tried_again_and_replaces_no_whole_one(site, crawl, chromium):
+    add_list(site)
+    whole, failing = site.routes["/rest"], Reply("", 500)
+    site.routes["/rest"] = failing
+    assert "broke-off" in crawl(site, render="browser").output
+    assert "Pumice" in saved_text(crawl)
+    site.routes["/rest"] = whole
+    assert "broke-off" not in crawl(site, render="browser").output
+    site.routes["/rest"] = failing
+    assert "1 failed" in crawl(site, render="browser", refresh=True, status=1).output
+    assert "Tephra" in saved_text(crawl)
+
+
 def test_a_page_that_closes_its_tab_is_not_blamed_on_the_browser(site, crawl, chromium):
     add_app(site, {"/": '<a href="/shut">x</a><a href="/fine">x</a>', "/fine": "fine"})
     closes = "setTimeout(() => window.close(), 200)"

@@ -98,19 +98,19 @@ class Chromium:
     async def render(
         self, loading: Loading, patience: Patience, cookies: Cookies, *, is_a_shell: bool
     ) -> tuple[Rendered, Cookies]:
-        page = tab = None
+        page, tab, is_open = None, None, False
         try:
-            for cookie in cookies:
-                with suppress(BrowserError):  # it refuses some that servers set
-                    await self._context.add_cookies([cast(Any, cookie)])
-            page = await self._context.new_page()
-            tab = Tab(page, loading, patience)
-            await self._watch_frames(page, loading)
+            async with asyncio.timeout(TO_ANSWER):  # a tab that dies as it opens never answers
+                await self._add_cookies(cookies)
+                page = await self._context.new_page()
+                tab = Tab(page, loading, patience)
+                await self._watch_frames(page, loading)
+            is_open = True
             rendered = await tab.render(is_a_shell=is_a_shell)
             cookies = cast(Cookies, await self._context.cookies(loading.url))
         except Exception as error:
             await self._check_that_it_runs()
-            if tab and tab.has_crashed:
+            if not is_open or (tab and tab.has_crashed):
                 raise TabCrashedError("its tab crashed") from None
             raise RenderError(_first_line(error) or "it took longer than RENDER_TIMEOUT") from None
         finally:
@@ -118,6 +118,11 @@ class Chromium:
             with suppress(Exception):
                 await asyncio.wait_for(page.close() if page else asyncio.sleep(0), TO_CLOSE)
         return rendered, cookies
+
+    async def _add_cookies(self, cookies: Cookies) -> None:
+        for cookie in cookies:
+            with suppress(BrowserError):  # it refuses some that servers set
+                await self._context.add_cookies([cast(Any, cookie)])
 
     async def _check_that_it_runs(self) -> None:
         """A browser that dies can make a page fail in any way, so each failure is checked."""

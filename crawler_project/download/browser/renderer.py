@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -67,10 +68,11 @@ class BrowserRenderer(Renderer):
         self, chromium: Chromium, request: Request, plain: Response, is_a_shell: bool
     ) -> Rendered:
         """A page is blamed for a crash only when it crashes a second tab too."""
-        try:
-            return await self._render(chromium, request, plain, is_a_shell)
-        except TabCrashedError:
-            return await self._render(chromium, request, plain, is_a_shell)
+        with suppress(TabCrashedError):
+            rendered = await self._render(chromium, request, plain, is_a_shell)
+            if not rendered.has_crashed:
+                return rendered
+        return await self._render(chromium, request, plain, is_a_shell)
 
     async def _render(
         self, chromium: Chromium, request: Request, plain: Response, is_a_shell: bool

@@ -44,7 +44,7 @@ class Tab:
         self._page, self._loading, self._patience = page, loading, patience
         self._known: dict[str, Any] = {}  # how many lines and links the page has shown so far
         self._idle_presses = 0
-        self._is_cut = False
+        self._cut_by: Reason | None = None
         self.has_crashed = False
         page.on("crash", self._note_the_crash)
 
@@ -66,13 +66,13 @@ class Tab:
             async with asyncio.timeout(self._patience.timeout):
                 result = await self._ask("result(value)", is_a_shell)
         except (TimeoutError, BrowserError):
-            self._is_cut = True
+            self._cut_by = Reason.BROKE_OFF
         links = [*result["links"], *((url, "") for url in self._loading.left_for)]
         html = _with_lines(result["html"], result["replaced"]) + "".join(map(_as_a_link, links))
         if is_starved:
             return Rendered(html, cut_by=Reason.NEEDS_BROWSER)
-        is_cut = self._is_cut or self._loading.is_over_its_limit
-        return Rendered(html, cut_by=Reason.MORE_TO_LOAD if is_cut else None)
+        cut_by = Reason.MORE_TO_LOAD if self._loading.is_over_its_limit else self._cut_by
+        return Rendered(html, cut_by=cut_by, has_crashed=self.has_crashed)
 
     async def _ask(self, call: str, value: object = None) -> Any:
         return await self._page.evaluate(f"value => __dowser.{call}", value)
@@ -121,7 +121,8 @@ class Tab:
             async with asyncio.timeout(2 * self._patience.timeout):
                 if not (await self._scroll() or await self._press()):
                     return
-        self._is_cut = self._patience.steps > 0
+        if self._patience.steps:
+            self._cut_by = Reason.MORE_TO_LOAD
 
     async def _scroll(self) -> bool:
         return await self._ask("scroll()") and await self._has_brought_more()
@@ -146,7 +147,8 @@ class Tab:
         await self._settle()
         before, now = self._known, await self._ask("keep()")
         self._known = now
-        self._is_cut |= self._loading.lost is not None
+        if self._loading.lost:
+            self._cut_by = Reason.BROKE_OFF
         has_new_text = now["lines"] > before["lines"] and (
             now["is_kept"] or self._loading.is_pressing
         )
