@@ -65,6 +65,8 @@ class _Site:
         }
         for asset, body in source.assets():
             self.names[asset.id] = names.new(asset.url, _type_of(asset, body))
+        lost = {p.id for p in self._store.pages.saved() if source.folder.whole_body(p) is None}
+        self._written = self.names.keys() - lost
 
     def content_of(self, saved: StoredPage | Asset, document: Document, name: str) -> bytes:
         if document.is_html:
@@ -80,7 +82,9 @@ class _Site:
 
     def _locate(self, name: str, url: str, use: Use) -> str | None:
         found = self._copies.find(url, use)
-        return _relative(name, self.names[found.id]) if found and found.id in self.names else None
+        if found is None or found.id not in self._written:
+            return None
+        return _relative(name, self.names[found.id])
 
     def _locate_in_a_sheet(self, name: str, url: str, use: Use) -> str | None:
         """Icons are often masks, which a browser refuses to load from a local file."""
@@ -137,7 +141,7 @@ class _Site:
             f'<li><a href="{quote(self.names[page.id])}">'
             f"{escape(page.reading.title or page.url)}</a>\n"
             for page in self._store.pages.saved()
-            if page.id in self.names
+            if page.id in self._written
         )
         listing = (
             f"<!DOCTYPE html>{_HEAD}<title>Saved pages</title><h1>Saved pages</h1><ul>{items}</ul>"

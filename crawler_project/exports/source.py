@@ -15,7 +15,7 @@ from crawler_project.model import StoredPage
 from crawler_project.page import media
 from crawler_project.page.article import Article, read_article
 from crawler_project.page.document import Document
-from crawler_project.page.files.readers import UnreadableError
+from crawler_project.page.files.readers import MAX_TEXT, UnreadableError
 from crawler_project.page.selectors import NO_SELECTORS, Selectors
 from crawler_project.store.files import replacing, without_length_limit
 from crawler_project.store.folder import DamagedFileError, Folder
@@ -76,10 +76,17 @@ class Source:
         if document is None:
             return None
         try:
-            return read_article(document, self.selectors, markdown=markdown, links=self.wants_links)
+            article = read_article(
+                document, self.selectors, markdown=markdown, links=self.wants_links
+            )
         except UnreadableError as error:
             self.skipped[page.url] = str(error)
             return None
+        if article and article.is_cut:
+            self.remarks.append(
+                f"{page.url} is longer than the {MAX_TEXT:,} characters that are read of a page."
+            )
+        return article
 
     def check_target(self, path: Path) -> None:
         own = (

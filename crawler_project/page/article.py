@@ -29,6 +29,7 @@ class Article:
     furniture: str = ""  # all else that a reader can see, such as menus
     link_share: float = 0.0  # of its text; an index is nearly all links
     is_wrapped: bool = False  # its lines end where the paper does
+    is_cut: bool = False  # at MAX_TEXT
     has_links: bool = True  # in its Markdown
 
     @property
@@ -112,7 +113,8 @@ def _furniture_of(blocks: Blocks) -> str:
 
 
 def _add_text(article: Article, marked: list[Section], root: LexborNode) -> None:
-    text = text_of(root)[:MAX_TEXT]
+    whole = text_of(root)
+    text, article.is_cut = whole[:MAX_TEXT], len(whole) > MAX_TEXT
     for number, part in split_marked(text):
         section = marked[number]
         section.text = part.strip()

@@ -131,6 +131,22 @@ def test_a_text_too_long_for_a_cell_is_cut_and_named(site, crawl, tmp_path):
         assert [len(row["text"]) for row in csv.DictReader(file)] == [32_000]
 
 
+def test_a_text_too_long_to_read_whole_is_named(site, crawl, tmp_path):
+    site.add_page("/", "/long")
+    site.add_file("/long", "Basalt is dark.\n" * 130_000, "text/plain")
+    said = run("export", crawl(site).out, "--to", tmp_path / "a.jsonl")
+    assert f"{site.origin}/long is longer than the 2,000,000" in said
+    assert said.count("is longer") == 1
+
+
+def test_a_copy_links_to_the_live_site_for_a_page_whose_file_is_lost(site, crawl, tmp_path):
+    site.add_page("/", "/lost")
+    site.add_page("/lost")
+    (crawl.out / crawl(site).pages["/lost"]["file"]).unlink()
+    assert "Left out" in run("export", crawl.out, "--format", "site", "--to", tmp_path / "copy")
+    assert f'href="{site.origin}/lost"' in (tmp_path / "copy/index.html").read_text()
+
+
 def test_csv(collection, tmp_path):
     data = export(collection, "csv", tmp_path / "pages.csv").read_bytes()
     assert data.startswith(b"\xef\xbb\xbf")

@@ -27,7 +27,8 @@ def read_file(document: Document) -> tuple[str, str] | None:
     """None for a kind that has no text, such as an image."""
     kind, body = document.media_type, document.body
     if media.is_plain_text(kind):
-        return "", f"<pre>\n{escape(document.source()[:MAX_TEXT])}</pre>"
+        text = document.source()[: 2 * MAX_TEXT]  # more than is kept, so that the cut is noticed
+        return "", f"<pre>\n{escape(text)}</pre>"
     if kind != media.PDF and kind not in media.OFFICE:
         return None
     patience = PATIENCE + PATIENCE_PER_MEGABYTE * len(body) / 1e6
