@@ -11,7 +11,8 @@ from crawler_project.store.store import Store
 
 
 def html_documents(store: Store, body_of: BodyReader) -> Iterator[Document]:
-    for page in store.pages.saved():
+    """These are the saved pages, and the rejected ones too if `body_of` can read them."""
+    for page in filter(None, map(store.pages.latest, store.pages.ids())):
         body = body_of(page) if page.reading.content_type in media.HTML else None
         if body is not None:
             yield Document.of(page, body)

@@ -192,7 +192,10 @@ def _note_listing(
             store.changes.put(now.id, change, now.reading.title, now.fetch.fetched_at)
     elif was_listed:
         store.tally("gone")
-        store.changes.put(now.id, "gone", now.reading.title, timestamp())
+        # A new version that is not relevant has put it out, at that version's own time.
+        has_new_version = before is not None and before.fetch.number != now.fetch.number
+        moment = now.fetch.fetched_at if has_new_version else timestamp()
+        store.changes.put(now.id, "gone", now.reading.title, moment)
     elif now.is_listed and _has_appeared(store, now):
         store.tally("new")
         store.changes.put(now.id, "new", now.reading.title, now.fetch.fetched_at)

@@ -127,6 +127,16 @@ def test_a_page_that_moved_says_where_to(site, crawl):
     assert [c.moved_to[-2:] for c in found if c.change == "gone"] == ["a2", "b2"]
 
 
+def test_a_page_that_stops_matching_shows_the_text_that_has_gone(site, crawl):
+    site.add_page("/", "/animal", text="zebra")
+    site.add_page("/animal", text="A zebra grazes.")
+    crawl(site, "focused", pattern="zebra")
+    site.add_page("/animal", text="A horse grazes.")
+    crawl(site, "focused", pattern="zebra", refresh=True)
+    shown = run("changes", crawl.out, "--diff")
+    assert "-A zebra grazes." in shown and "horse" not in shown
+
+
 def test_the_words_that_changed_are_marked_in_chinese_too():
     lines = marked_lines(unified_diff("周一闭馆，门票20元", "周二闭馆，门票25元"))
     marks = [text for parts in lines for text, is_changed in parts if is_changed]

@@ -232,6 +232,13 @@ def test_a_page_is_judged_by_the_users_selectors(site, crawl, focus, selector):
     assert set(crawl.pages) - {"/"} == {"/volcanoes"}
 
 
+def test_a_selector_that_matches_only_on_rejected_pages_is_not_called_idle(site, crawl):
+    site.add_page("/", "/advert", text="volcanoes")
+    site.add_page("/advert", text="<p>Shoes</p><div class=ad>volcanoes</div>")
+    crawl(site, "focused", pattern="volcanoes", ignore=".ad")
+    assert set(crawl.pages) == {"/"} and "matches on no" not in crawl.output
+
+
 def test_a_pattern_is_sought_in_the_whole_of_a_page_that_select_does_not_match(site, crawl):
     site.add_page("/", "/note")
     site.add_page("/note", text="<p>A short note.</p><footer>Filed under volcanoes</footer>")
