@@ -16,10 +16,8 @@ SYMBOL = re.compile(
     r"(?<![^\s(])[=<>!*/&|+%^~@#](?![^\s),.])",
     re.ASCII,
 )
-# A model's name, which people write with its hyphens or without
-MODEL = re.compile(
-    r"(?<![\w-])(?=[\w-]{0,40}\d)(?=[\d-]{0,40}[A-Za-z])[^\W_]++(?:-[^\W_]++)+", re.ASCII
-)
+# People write Wi-Fi, and a model's name such as VHF40-B2, with its hyphens or without.
+HYPHENATED = re.compile(r"(?<![\w-])(?=[\d-]{0,40}[A-Za-z])[^\W_]++(?:-[^\W_]++)+", re.ASCII)
 STRADDLING = "|"
 _JOINT = re.compile(r"(::|[._])")
 _TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
@@ -77,8 +75,8 @@ def symbol_term(symbol: str) -> str:
     return f"~{symbol}"
 
 
-def without_hyphens(model: str) -> str:
-    return words.stem(model.replace("-", ""))
+def without_hyphens(name: str) -> str:
+    return words.stem(name.replace("-", ""))
 
 
 def _punctuated_terms(chunk: str) -> list[str]:
@@ -86,7 +84,7 @@ def _punctuated_terms(chunk: str) -> list[str]:
     return [
         *found,
         *map(symbol_term, SYMBOL.findall(chunk)),
-        *map(without_hyphens, MODEL.findall(chunk)),
+        *map(without_hyphens, HYPHENATED.findall(chunk)),
     ]
 
 

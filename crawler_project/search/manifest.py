@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from crawler_project.search.schema import PAGES, SECTIONS
 from crawler_project.store.files import replacing
 
-VERSION = 9  # of the analysis and the schema. An index with another is built again.
+VERSION = 10  # of the analysis and the schema. An index with another is built again.
 MANIFEST = "manifest.json"
 
 

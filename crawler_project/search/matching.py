@@ -29,7 +29,7 @@ FEEDBACK, FEEDBACK_WORDS = 0.6, 10  # words that the best answers share
 AGAIN, AGAIN_CHINESE = 0.75, 0.5  # what a word counts in each field beyond its best one
 REGIONAL = 0.7  # the other region's word for the same thing, beside the query's own
 OWN_REGION = 0.3  # the query's own wording, where the pages have the other region's
-SYMBOL, KEYWORD_PHRASE = 1.0, 0.6  # an operator or a flag; "with statement", side by side
+SYMBOL, KEYWORD_PHRASE = 1.0, 1.0  # an operator or a flag; "with statement", side by side
 BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as characters
 
 # Pages seldom ask questions, so these would count as rare and telling.
@@ -50,7 +50,7 @@ class Matcher:
         self._related: dict[tuple[str, tuple[str, ...]], float] = {}
         self._known: list[bool] = []
         self.stems: list[str] = []  # of its telling words, but for Chinese ones
-        self._models: dict[str, str] = {}  # a whole name without its hyphens, by each part
+        self._joined: dict[str, str] = {}  # a whole name without its hyphens, by each part
         self._length = self._repairs = 0
         self.has_symbols = False
         self.names: list[str] = []  # its Chinese runs as the pages word them, where that differs
@@ -179,7 +179,7 @@ class Matcher:
         stops = words.STOP_WORDS - keywords
         telling = [word for word in found if words.fold(word) not in stops]
         self._add_symbols(text, len(telling))
-        self._add_models(text)
+        self._add_hyphenated(text)
         wanted = telling if telling or self.has_symbols else found
         folded = list(dict.fromkeys(map(words.fold, wanted)))
         runs = list(filter(words.is_cjk, folded))
@@ -217,11 +217,11 @@ class Matcher:
                 self.highlights.add(spelt)
                 self.has_symbols = True
 
-    def _add_models(self, text: str) -> None:
-        for name in analysis.MODEL.findall(text):
+    def _add_hyphenated(self, text: str) -> None:
+        for name in analysis.HYPHENATED.findall(text):
             joined = analysis.without_hyphens(name)
             if self._pages.has(joined):
-                self._models |= dict.fromkeys(name.lower().split("-"), joined)
+                self._joined |= dict.fromkeys(name.lower().split("-"), joined)
                 self._scores["body", joined] += 1
                 self._loose["extras", (joined,)] += CAMEL_PART
                 self.highlights.add(joined)
@@ -241,7 +241,7 @@ class Matcher:
 
     def _add_word(self, word: str, weight: float, *, repair: bool) -> None:
         stems = {words.stem(word)}
-        whole = {self._models[word]} if word in self._models else set()
+        whole = {self._joined[word]} if word in self._joined else set()
         is_known = any(map(self._pages.has, stems | whole))
         if repair and not is_known and self._repairs < MAX_REPAIRS:
             stems = set(map(words.stem, self._repaired(word))) or stems
@@ -282,9 +282,12 @@ class Matcher:
         telling = [part for part in parts if part not in words.CHINESE_STOP_WORDS] or parts
         usual = as_the_pages_say(run, self._pages)
         if usual:
-            self._score_run(usual, 1 - OWN_REGION)
             self.names.append(usual)
-        self._score_run(run, OWN_REGION if usual else 1)
+        if usual and len(parts) > 1:  # the other forms of a single word are scored with it
+            self._score_run(usual, 1 - OWN_REGION)
+            self._score_run(run, OWN_REGION)
+        else:
+            self._score_run(run, 1)
         clues = self._clues_in(run, parts, telling)
         for part in telling:
             self._add_chinese_word(part)

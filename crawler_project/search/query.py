@@ -13,7 +13,7 @@ from crawler_project.urls.address import normalise
 MAX_LENGTH = 1000
 
 _PART = re.compile(
-    r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.]*\w|[+#]))(?=[\w"“]))?"""  # -m is an option, as typed
+    r"""(?P<minus>(?<!\S)-(?![a-z0-9](?![\w.-]*\w|[+#]))(?=[\w"“]))?"""  # -m is an option, as typed
     r"""(?:(?<![^\s-])(?:site:(?:\s+(?=\S+\.\S))?(?P<site>\S+)|"""
     r"""crawl:\s*(?P<crawl>"[^"]+"|\S+))"""
     r"""|["“](?P<phrase>[^"“”]*)["”]|(?P<plain>["“”]?[^\s"“]*))""",

@@ -7,7 +7,13 @@ from typing import NamedTuple
 
 from crawler_project.language import words
 from crawler_project.language.memo import Memo
-from crawler_project.search.analysis import MODEL, SYMBOL, pairs_of, symbol_term, without_hyphens
+from crawler_project.search.analysis import (
+    HYPHENATED,
+    SYMBOL,
+    pairs_of,
+    symbol_term,
+    without_hyphens,
+)
 
 LENGTH, CJK_LENGTH, LONG_WORD = 240, 130, 20  # characters
 
@@ -82,11 +88,11 @@ def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
 
 
 def _find_punctuated(text: str, terms: set[str]) -> Iterator[tuple[int, int, str]]:
-    """These are symbols and the names of models, which are no plain words."""
-    if all(map(str.isalpha, terms)):
-        return
-    for pattern, term_of in (SYMBOL, symbol_term), (MODEL, without_hyphens):
-        for match in pattern.finditer(text):
+    """These are symbols and hyphenated names, which are no plain words."""
+    symbols = () if all(map(str.isalpha, terms)) else SYMBOL.finditer(text)
+    names = HYPHENATED.finditer(text) if "-" in text else ()
+    for matches, term_of in (symbols, symbol_term), (names, without_hyphens):
+        for match in matches:
             if term_of(match[0]) in terms:
                 yield *match.span(), term_of(match[0])
 

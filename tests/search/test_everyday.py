@@ -14,6 +14,8 @@ PAGES = {
     "/flag": "<p>Run python -O to drop assertions.",
     "/with": f"<h2 id=with>The with statement</h2><p>It closes what it opens. {prose(1)}",
     "/statement": "<p>A statement, another statement, and a third statement.",
+    "/cafe": "<p>Read your e-mail on our Wi-Fi.",
+    "/router": "<p>The router has wifi.",
     "/radio": "<p>The VHF40-B2 is a radio.",
     "/aerial": "<p>This aerial fits the VHF40B2.",
     "/filesystem": "<h2>文件系统</h2><p>文件系统管理磁盘上的数据。",
@@ -80,6 +82,17 @@ def test_what_follows_two_dashes_is_the_query(folder):
     assert "/shop" in run("search", folder, "--limit", 1, "--", "--gift-wrap")
 
 
+@pytest.mark.parametrize("query", ["wifi", "Wi-Fi"])
+def test_a_word_with_its_hyphen_or_without(search, query):
+    hits = search(query)
+    assert sorted(paths(hits)) == ["/cafe", "/router"]
+    assert all(hit.marked_snippet.marks for hit in hits)
+
+
+def test_a_word_whose_first_part_is_one_letter_can_be_excluded(search):
+    assert paths(search("wifi -e-mail")) == ["/router"]
+
+
 def test_a_hit_has_up_to_three_further_sections(search):
     (hit,) = search("tephra")
     more = hit.as_json()["more"]
@@ -109,6 +122,14 @@ def test_a_page_about_a_word_of_either_region_goes_before_one_that_mentions_it(s
     site.add_page("/mention", text=f"<p>磁盘满了，可以先清空缓存。{prose(2, 40)}")
     site.add_page("/other", text=f"<p>快递员来取件。{prose(3, 40)}")
     assert paths(open_crawl(crawl(site).out).search("缓存")) == ["/about", "/mention"]
+
+
+def test_the_querys_own_word_counts_though_the_other_regions_is_commoner(site, crawl):
+    site.add_page("/", *(f"/{n}" for n in range(5)))
+    site.add_page("/0", title="程式設計", text="<p>先寫程式，再測試程式。")
+    for n in range(1, 5):
+        site.add_page(f"/{n}", title=f"法律程序{n}", text=f"<p>第{n}个程序是诉讼程序。")
+    assert paths(open_crawl(crawl(site).out).search("程式"))[0] == "/0"
 
 
 def test_one_link_from_a_popular_page_makes_no_page_important(site, crawl):
