@@ -116,7 +116,7 @@ class Tab:
         return quiet >= self._patience.quiet
 
     async def _go_on(self) -> None:
-        self._loading.stays = True
+        self._loading.stays, self._loading.lost = True, None
         for _ in range(self._patience.steps):
             async with asyncio.timeout(2 * self._patience.timeout):
                 if not (await self._scroll() or await self._press()):
@@ -143,7 +143,6 @@ class Tab:
         return False
 
     async def _has_brought_more(self) -> bool:
-        self._loading.lost = None
         await self._settle()
         before, now = self._known, await self._ask("keep()")
         self._known = now
