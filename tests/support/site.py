@@ -3,7 +3,9 @@
 import os
 import random
 import socket
+import ssl
 import struct
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -12,6 +14,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 
 NO_LINGER = struct.pack("ii", 1, 0)
+SO_TIMESTAMP, TIMEVAL = 29, struct.Struct("ll")  # as Linux has them
+HAS_TIMESTAMPS = sys.platform == "linux"
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 
 
@@ -49,12 +53,32 @@ def html(title, *links, text=None, head=""):
     return f"<!DOCTYPE html><head><title>{title}</title>{head}</head><p>{text}</p>{anchors}"
 
 
+def next_arrival(connection):
+    """Waits for a request, and says when the kernel took it in, or None if that is not known.
+
+    On a busy machine a thread wakes late, and the gap to the next request would look too short.
+    """
+    if not HAS_TIMESTAMPS or isinstance(connection, ssl.SSLSocket):
+        return None
+    notes = connection.recvmsg(1, socket.CMSG_SPACE(TIMEVAL.size), socket.MSG_PEEK)[1]
+    for _level, _kind, data in notes:
+        seconds, microseconds = TIMEVAL.unpack(data)
+        age = time.time() - (seconds + microseconds / 1e6)
+        return time.monotonic() - age
+    return None
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
+    def handle_one_request(self):
+        self.arrived = next_arrival(self.connection)
+        super().handle_one_request()
+
     def do_GET(self):
-        visit = Visit(time.monotonic(), self.requestline.split()[1], self.headers, self.command)
+        moment = self.arrived or time.monotonic()
+        visit = Visit(moment, self.requestline.split()[1], self.headers, self.command)
         visit.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         reply = self.server.answer(visit)
         self.server.closed.wait(reply.delay)
@@ -95,6 +119,8 @@ class Site(ThreadingHTTPServer):
 
     def __init__(self, address="127.0.0.1", port=0, tls=None):
         super().__init__((address, port), Handler)
+        if HAS_TIMESTAMPS:
+            self.socket.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMP, 1)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.host = f"{address}:{self.server_port}"
@@ -145,5 +171,5 @@ class Site(ThreadingHTTPServer):
 
     @property
     def gaps(self):
-        times = [visit.time for visit in self.visits]
+        times = sorted(visit.time for visit in self.visits)
         return [later - earlier for earlier, later in pairwise(times)]
