@@ -89,6 +89,15 @@ def test_a_word_with_its_hyphen_or_without(search, query):
     assert all(hit.marked_snippet.marks for hit in hits)
 
 
+def test_a_hyphen_that_changes_the_sense_still_decides_the_order(site, crawl):
+    site.add_page("/", "/leave", "/stay")
+    site.add_page("/leave", text=f"<p>The coach will resign. {prose(1)}")
+    site.add_page("/stay", text=f"<p>The coach will re-sign. {prose(2)}")
+    search = open_crawl(crawl(site).out).search
+    assert paths(search("resign")) == ["/leave", "/stay"]
+    assert paths(search("re-sign")) == ["/stay", "/leave"]
+
+
 def test_a_word_whose_first_part_is_one_letter_can_be_excluded(search):
     assert paths(search("wifi -e-mail")) == ["/router"]
 
