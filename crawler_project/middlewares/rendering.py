@@ -217,10 +217,10 @@ def _left_plain(plain: Response, lease: Lease, cause: str, *, is_a_shell: bool) 
 def _as_the_answer(request: Request, plain: Response, lease: Lease, rendered: Rendered) -> Response:
     if rendered.moved_to:
         raise Ended(Redirected(rendered.moved_to, 302))
-    if rendered.cut_by == Reason.BROKE_OFF and _has_a_better_copy(lease):
-        raise Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=Reason.BROKE_OFF.meaning)))
     response = plain.replace(body=rendered.html.encode(errors="replace"))
     response.headers[b"Content-Type"] = _UTF8
+    if rendered.cut_by == Reason.BROKE_OFF and _adds_nothing(response, lease):
+        raise Ended(Failed(Reason.RENDER, Detail.TEXT.of(text=Reason.BROKE_OFF.meaning)))
     url = lease.node.url
     page = without_anchor(url, _document(response, lease).tree) if "#" in url else url
     if page != url:
@@ -231,11 +231,15 @@ def _as_the_answer(request: Request, plain: Response, lease: Lease, rendered: Re
     return response
 
 
-def _has_a_better_copy(lease: Lease) -> bool:
-    current = current_page(lease)
-    if current is None or current.body is None or not current.page.fetch.rendered:
+def _adds_nothing(part: Response, lease: Lease) -> bool:
+    """There is a whole copy, and this part has no news. What failed may be a mere counter."""
+    current, before = current_page(lease), document_before(lease)
+    if current is None or before is None or not current.page.fetch.rendered:
         return False
-    return current.page.reading.cut_by not in (Reason.BROKE_OFF, Reason.NEEDS_BROWSER)
+    if current.page.reading.cut_by in (Reason.BROKE_OFF, Reason.NEEDS_BROWSER):
+        return False
+    # As for a shell, a single new word counts.
+    return not shells.has_gained(before, _document(part, lease), was_a_shell=True)
 
 
 def _is_only_newly_rendered(plain: Response, lease: Lease) -> bool:

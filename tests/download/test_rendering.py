@@ -165,6 +165,16 @@ def test_a_page_that_broke_off_is_tried_again_and_replaces_no_whole_one(site, cr
     assert "Tephra" in saved_text(crawl)
 
 
+def test_a_page_that_broke_off_is_saved_if_it_has_news(site, crawl, chromium):
+    add_list(site)
+    crawl(site, render="browser")
+    site.routes["/"].body = site.routes["/"].body.replace("Pumice", "Pumice is sold out")
+    site.routes["/rest"] = Reply("", 500)
+    output = crawl(site, render="browser", refresh=True).output
+    assert "1 changed" in output and "broke-off" in output
+    assert "sold out" in saved_text(crawl)
+
+
 def test_a_page_that_closes_its_tab_is_not_blamed_on_the_browser(site, crawl, chromium):
     add_app(site, {"/": '<a href="/shut">x</a><a href="/fine">x</a>', "/fine": "fine"})
     closes = "setTimeout(() => window.close(), 200)"
