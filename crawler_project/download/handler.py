@@ -42,13 +42,13 @@ LARGE = 2 << 20  # a larger body waits on disk, and enters memory only when ther
 KEEP_ALIVE = 1.5 if sys.platform == "win32" else 5.0
 GRACE = 2.0  # seconds that a download gets to finish when the crawl is stopping
 
-_may_send: ContextVar[Callable[[], bool]] = ContextVar("may_send")
+_start_sending: ContextVar[Callable[[], bool]] = ContextVar("start_sending")
 _on_sent: ContextVar[Callable[[], object]] = ContextVar("on_sent")
 
 
 class _ClientRequest(aiohttp.ClientRequest):
     async def send(self, conn: Connection) -> aiohttp.ClientResponse:
-        if not _may_send.get()():
+        if not _start_sending.get()():
             raise Ended(PutBack())
         return await super().send(conn)
 
@@ -119,7 +119,7 @@ class HttpHandler(Component):
         if self._client.closed:
             raise Ended(PutBack())
         lease = attempt_of(request).lease
-        _may_send.set(lambda: not lease or self._frontier.may_send(lease))
+        _start_sending.set(lambda: not lease or self._frontier.start_sending(lease))
         _on_sent.set(lambda: self._frontier.sent(lease) if lease else None)
         try:
             return await self._download(request)

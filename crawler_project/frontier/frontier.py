@@ -160,8 +160,9 @@ class Frontier:
         if host.pace.gap or always:
             self.save_pace(host, self.clock() + TRANSIT + host.pace.gap)
 
-    def may_send(self, lease: Lease) -> bool:
-        """Asked at the last moment, since a worker may have been frozen meanwhile."""
+    def start_sending(self, lease: Lease) -> bool:
+        """Whether it still may: a worker can be frozen until this last moment."""
+        lease.sending_at = self.clock()
         return lease.is_open and self._store.has_lease()
 
     def save_pace(self, host: Host, not_before: float = 0.0) -> None:
@@ -198,7 +199,7 @@ class Frontier:
 
     def received(self, lease: Lease) -> None:
         if lease.slot_host and lease.sent_at is not None:
-            lease.slot_host.pace.received(lease.sent_at, self.clock())
+            lease.slot_host.pace.received(lease.sending_at, self.clock())
 
     def borrow_turn(self, name: str) -> float:
         """For a request with no lease: 0 if it may go now, or else how long to wait."""

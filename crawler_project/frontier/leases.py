@@ -35,6 +35,9 @@ class Lease:
     turn: Turn
     is_open: bool = True
     slot_host: Host | None = None  # the host whose slot its request holds now
+    # A busy machine can pause between these two. An answer is timed from the first and the delay
+    # from the second, so that a pause shortens no wait.
+    sending_at: float = 0.0
     sent_at: float | None = None
     contacted: bool = False  # its request got as far as the network
     private: bool = False  # and to a private address, so its page may lead to others

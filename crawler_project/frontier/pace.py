@@ -47,8 +47,8 @@ class Pace:
         self.sent_at = now
         self.wait_until(now + self.gap + TRANSIT if self.gap else now)
 
-    def received(self, sent_at: float, now: float) -> None:
-        took = now - sent_at
+    def received(self, sending_at: float, now: float) -> None:
+        took = now - sending_at
         self.answer_time += (took - self.answer_time) * (SMOOTHING if self.answer_time else 1)
         if self.adapts:
             self.wait_until(now + self.gap)

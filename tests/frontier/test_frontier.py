@@ -103,6 +103,22 @@ def test_a_waiting_host_gives_way_to_a_ready_one(start):
     assert name_of(run.lease()) == "a1"
 
 
+def test_a_pause_while_sending_does_not_shorten_an_adaptive_delay(start):
+    run = start(seeds="a0 a1", delay=0.1)
+    first = run.lease()
+    first.host.pace.adapts = True
+    run.frontier.start_sending(first)
+    run.now = 0.9  # the server has had the request all this time
+    run.frontier.sent(first)
+    run.now = 1
+    run.frontier.received(first)
+    run.complete(first)
+    run.now = 5.9
+    assert run.lease() is None
+    run.now = 6.1
+    assert name_of(run.lease()) == "a1"
+
+
 def test_a_parked_lease_waits_its_time_and_then_goes_first(start):
     run = start(seeds="a0 a1 a2")
     run.frontier.park(parked := run.lease(), "retry", wait=2)
