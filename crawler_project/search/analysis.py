@@ -19,7 +19,8 @@ SYMBOL = re.compile(
 # People write Wi-Fi, and a model's name such as VHF40-B2, with its hyphens or without.
 HYPHENATED = re.compile(r"(?<![\w-])(?=[\d-]{0,40}[A-Za-z])[^\W_]++(?:-[^\W_]++)+", re.ASCII)
 STRADDLING = "|"
-_JOINT = re.compile(r"(::|[._])")
+JOINTS = ("::", ".", "_")
+_JOINT = re.compile(f"({'|'.join(map(re.escape, JOINTS))})")
 _TITLE_BREAK = re.compile(r"\s[-–—|·:]+\s|\s?[(（|｜]|:\s|：")
 _NUMBERING = re.compile(r"^\s*(?:[A-Z]\.)?(?:\d+\.)+\d*\s")
 _HAS_CJK = re.compile(f"[{words.CJK}]").search

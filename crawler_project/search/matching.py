@@ -8,7 +8,7 @@ from tantivy import Occur
 from tantivy import Query as Q
 
 from crawler_project.language import regional, words
-from crawler_project.messages import _
+from crawler_project.messages import Message, _
 from crawler_project.search import analysis
 from crawler_project.search.clauses import at_site, in_order, rarity, with_chinese, with_term
 from crawler_project.search.query import Query
@@ -34,6 +34,7 @@ BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as chara
 
 # Pages seldom ask questions, so these would count as rare and telling.
 _QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
+_NAME = re.compile(r"[\w-]+(?:[.:]+\w+)*", re.ASCII)
 _ARTICLES = ("the", "a", "an")
 _ASKING = "how what why when where which who is are can do does should i my".split()
 
@@ -57,6 +58,7 @@ class Matcher:
         typed = [word.lower() for word in words.split(query.text)]
         self._is_a_question = len(typed) > SHORT and typed[0] in _ASKING
         self._loosen_phrases()
+        query.plain = [_NAME.sub(self._with_its_joint, text) for text in query.plain]
         for text in query.phrases:
             self._add_text(text, repair=False)
         self._add_text(" ".join(query.plain), repair=True)
@@ -173,6 +175,12 @@ class Matcher:
                     _("No page has the phrase “{text}”, so its words were searched.", text=text)
                 )
 
+    def _with_its_joint(self, typed: re.Match[str]) -> str:
+        name = self._pages.with_its_joint(typed[0].lower())
+        if name:
+            self.notes.append(_correction(typed[0], name))
+        return name or typed[0]
+
     def _add_text(self, text: str, *, repair: bool) -> None:
         found = words.split(text)
         keywords = self._add_keywords(found)
@@ -269,9 +277,7 @@ class Matcher:
                 tried=", ".join(tried),
             )
         elif tried := self._pages.corrections(word):
-            note = _(
-                'Nothing matches "{word}". Showing results for {tried}.', word=word, tried=tried[0]
-            )
+            note = _correction(word, tried[0])
         else:
             note = _('Nothing matches "{word}".', word=word)
         self.notes.append(note)
@@ -324,6 +330,10 @@ class Matcher:
         for other in others:
             self._score_run(other, REGIONAL)
         self.highlights.update([word, *others])
+
+
+def _correction(word: str, tried: str) -> Message:
+    return _('Nothing matches "{word}". Showing results for {tried}.', word=word, tried=tried)
 
 
 def _without_question_words(runs: list[str]) -> list[str]:

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import partial
 from string import ascii_lowercase
 from typing import Any
 
 import tantivy
 
+from crawler_project.language import words
+from crawler_project.search.analysis import JOINTS
 from crawler_project.search.schema import FURNITURE
 
 TEXT_FIELDS = ("body", "extras", "title", "anchors", FURNITURE)
@@ -46,6 +49,15 @@ class Vocabulary:
         if counts[best]:
             return [best]
         return get_close_matches(word, self._starting(word[:2]), n=1, cutoff=0.82)
+
+    def with_its_joint(self, word: str) -> str | None:
+        """`nodejs` gives `node.js`, unless some page has the word or one that starts with it."""
+        is_plain = MIN_TYPO <= len(word) <= MAX_TYPO and word.isalnum() and not word.isdigit()
+        if not is_plain or self.has(words.stem(word)):
+            return None
+        names = [word[:i] + joint + word[i:] for i in range(1, len(word)) for joint in JOINTS]
+        best = max(names, key=partial(self.count, "extras"))
+        return best if self.count("extras", best) and not self.completions(word) else None
 
     def _starting(self, prefix: str) -> Counter[str]:
         found = (Counter(dict(s.terms_with_prefix("forms", prefix))) for s in self._searchers)

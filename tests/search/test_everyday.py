@@ -16,6 +16,8 @@ PAGES = {
     "/statement": "<p>A statement, another statement, and a third statement.",
     "/cafe": "<p>Read your e-mail on our Wi-Fi.",
     "/router": "<p>The router has wifi.",
+    "/runtime": "<p>Install Node.js, then run pg_dump with a std::vector.",
+    "/nodes": "<p>The nodes of a tree.",
     "/radio": "<p>The VHF40-B2 is a radio.",
     "/aerial": "<p>This aerial fits the VHF40B2.",
     "/filesystem": "<h2>文件系统</h2><p>文件系统管理磁盘上的数据。",
@@ -87,6 +89,24 @@ def test_a_word_with_its_hyphen_or_without(search, query):
     hits = search(query)
     assert sorted(paths(hits)) == ["/cafe", "/router"]
     assert all(hit.marked_snippet.marks for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [("NodeJS?", "node.js"), ("用pgdump", "pg_dump"), ("stdvector", "std::vector")],
+)
+def test_a_name_without_its_joint(folder, search, query, name):
+    assert paths(search(query)) == paths(search(name))
+    assert paths(search(query))[0] == "/runtime"
+    assert f"Showing results for {name}." in run("search", folder, query)
+
+
+def test_a_word_or_the_start_of_one_gets_no_joint(site, crawl):
+    site.add_page("/", "/word", "/names")
+    site.add_page("/word", text="<p>A notebook about configuration.")
+    site.add_page("/names", text="<p>Set note.book and con.fig.")
+    search = open_crawl(crawl(site).out).search
+    assert paths(search("notebook")) == paths(search("config")) == ["/word"]
 
 
 def test_a_hyphen_that_changes_the_sense_still_decides_the_order(site, crawl):
