@@ -30,7 +30,7 @@ from crawler_project.frontier.frontier import Frontier
 from crawler_project.limits import allow_many_sockets
 from crawler_project.page import compression
 from crawler_project.reasons import Reason
-from crawler_project.run.attempt import Ended, StaleConnectionError, attempt_of
+from crawler_project.run.attempt import Attempt, Ended, StaleConnectionError, attempt_of
 from crawler_project.run.health import Health
 from crawler_project.run.outcomes import Failed, PutBack, Refused
 from crawler_project.run.parts import Component
@@ -120,7 +120,7 @@ class HttpHandler(Component):
             raise Ended(PutBack())
         lease = attempt_of(request).lease
         _start_sending.set(lambda: not lease or self._frontier.start_sending(lease))
-        _on_sent.set(lambda: self._frontier.sent(lease) if lease else None)
+        _on_sent.set(partial(self._begin_the_delay, attempt_of(request)))
         try:
             return await self._download(request)
         except (aiohttp.ClientError, OSError, ValueError) as error:
@@ -134,6 +134,12 @@ class HttpHandler(Component):
         finally:
             if lease:
                 self._frontier.received(lease)
+
+    def _begin_the_delay(self, attempt: Attempt) -> None:
+        if attempt.lease:
+            self._frontier.sent(attempt.lease)
+        elif attempt.borrowed_from:
+            attempt.borrowed_from.pace.sent(self._frontier.clock())
 
     def _limit(self, request: Request) -> int:
         return request.meta.get("download_maxsize", self._maxsize) or sys.maxsize - 1

@@ -22,8 +22,10 @@ class SideRequestMiddleware(Component):
         if attempt.lease is None and request.meta.get("download_slot") != RESOURCE_SLOT:
             wait, attempt.wait = attempt.wait, 0.0
             await asyncio.sleep(wait)
-            while wait := self._frontier.borrow_turn(host_of(request.url)):
+            name = host_of(request.url)
+            while wait := self._frontier.borrow_turn(name):
                 await asyncio.sleep(wait)
+            attempt.borrowed_from = self._frontier.host_named(name)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         attempt = attempt_of(request)

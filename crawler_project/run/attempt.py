@@ -8,7 +8,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler_project.details import Detail
-from crawler_project.frontier.leases import Lease
+from crawler_project.frontier.leases import Host, Lease
 from crawler_project.model import Headers, Node
 from crawler_project.page.document import Document
 from crawler_project.reasons import Reason
@@ -43,6 +43,7 @@ class Attempt:
     """This is what Dowser knows of one request while it is under way."""
 
     lease: Lease | None = None  # a side request, such as a rendered page's script, has none
+    borrowed_from: Host | None = None  # the host whose turn a side request has taken
     parent: Node | None = None  # the page whose callback yielded it
     wait: float = 0.0  # seconds for which the scheduler is to hold it back
     idle_timeout: float | None = None

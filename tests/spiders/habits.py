@@ -7,6 +7,7 @@ from scrapy import FormRequest, Request
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from crawler_project import BfsSpider, Order
+from crawler_project.download.handler import HttpHandler
 
 
 class Starts(BfsSpider):
@@ -89,6 +90,18 @@ class Files(BfsSpider):
 
     def extract(self, response):
         return {"file_urls": [response.urljoin("/moved"), response.urljoin("/flaky")]}
+
+
+class SlowHandshake(HttpHandler):
+    """The first file's connection takes a while."""
+
+    is_connected = False
+
+    async def download_request(self, request):
+        if request.url.endswith(("/moved", "/flaky")) and not self.is_connected:
+            self.is_connected = True
+            await asyncio.sleep(0.4)
+        return await super().download_request(request)
 
 
 class Splashes(BfsSpider):

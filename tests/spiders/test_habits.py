@@ -143,6 +143,21 @@ def test_the_files_pipeline_follows_redirects_retries_and_keeps_the_delay(
     assert min(site.gaps) >= 0.2
 
 
+def test_the_delay_after_a_file_begins_when_its_request_has_left(site, habit, tmp_path):
+    site.add_page("/")
+    site.fallback = Reply(b"a file")
+    habit(
+        site,
+        "files",
+        ITEM_PIPELINES={"scrapy.pipelines.files.FilesPipeline": 1},
+        DOWNLOAD_HANDLERS={"http": "tests.spiders.habits.SlowHandshake"},
+        DOWNLOAD_DELAY=1,
+        FILES_STORE=tmp_path / "files",
+    )
+    assert sorted(site.asked) == ["/", "/flaky", "/moved"]
+    assert min(site.gaps) >= 1
+
+
 def test_a_splash_request(new_site, crawl, habit):
     site, splash = new_site(), new_site()
     site.add_page("/")
