@@ -34,7 +34,7 @@ BESIDE_CHINESE = 2.5  # a Chinese word scores as a word, as bigrams and as chara
 
 # Pages seldom ask questions, so these would count as rare and telling.
 _QUESTION = re.compile("为?[什甚]么|怎么样?|怎样|如何|为何|哪[里个些一]?|多少|请问")
-_NAME = re.compile(r"[\w-]+(?:[.:]+\w+)*", re.ASCII)
+_NAME = re.compile(rf"(?:[^\W{words.CJK}]|[-.:](?=\w))+")  # a word, with what is joined to it
 _ARTICLES = ("the", "a", "an")
 _ASKING = "how what why when where which who is are can do does should i my".split()
 

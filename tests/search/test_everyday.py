@@ -103,10 +103,11 @@ def test_a_name_without_its_joint(folder, search, query, name):
 
 def test_a_word_or_the_start_of_one_gets_no_joint(site, crawl):
     site.add_page("/", "/word", "/names")
-    site.add_page("/word", text="<p>A notebook about configuration.")
-    site.add_page("/names", text="<p>Set note.book and con.fig.")
+    site.add_page("/word", text="<p>A notebook about configuration and the Straßenbahn.")
+    site.add_page("/names", text="<p>Set note.book and con.fig, at en.bahn.")
     search = open_crawl(crawl(site).out).search
     assert paths(search("notebook")) == paths(search("config")) == ["/word"]
+    assert paths(search("Straßenbahn")) == ["/word"]
 
 
 def test_a_hyphen_that_changes_the_sense_still_decides_the_order(site, crawl):
