@@ -83,10 +83,9 @@ def split(text: str) -> list[str]:
     return found
 
 
-def spans(text: str) -> Iterator[tuple[int, str]]:
-    """Each word as it stands in the text, with its offset."""
-    pattern = _ASCII_WORD if text.isascii() else _WORD
-    return ((match.start(), match[0]) for match in pattern.finditer(text))
+def matches(text: str) -> Iterator[re.Match[str] | regex.Match[str]]:
+    """Each word as it stands in the text."""
+    return (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
 
 
 class _Stemmers(threading.local):  # a stemmer must not be shared between threads

@@ -112,6 +112,11 @@ def analyse(text: str) -> Terms:
     return Terms(" ".join(sequence), " ".join(filter(None, extras)), " ".join(set(forms)))
 
 
+def sequence_of(text: str) -> list[str]:
+    """The `sequence` that `analyse` gives, without the cost of the other terms."""
+    return " ".join(map(_SEQUENCE.__getitem__, words.split(text))).split()
+
+
 def name_key(text: str) -> str:
     found = list(map(words.fold, words.split(text[:200])))
     if found[:1] == ["the"]:

@@ -23,7 +23,7 @@ def with_chinese(word: str) -> Q:
 
 
 def in_order(text: str, fields: tuple[str, ...] = ("body", FURNITURE)) -> Q:
-    terms = analysis.analyse(text).sequence.split()
+    terms = analysis.sequence_of(text)
     return any_of(phrase(terms, field) for field in fields)
 
 

@@ -63,8 +63,12 @@ class CrawlIndex:
         return int(result.count)
 
     def those_matching(self, ids: set[int], query: tantivy.Query) -> set[int]:
-        both = among("id", ids).and_must_match(query)
-        return {found.id for found in self.pages(both, len(ids))}
+        if not (ids and self._pages.search(query, 1, count=False).hits):
+            return set()  # this is quicker to learn than the set of ids is to build
+        both = tantivy.Query.const_score_query(among("id", ids).and_must_match(query), 0.0)
+        hits = self._pages.search(both, len(ids), count=False).hits
+        found: Any = self._pages.fast_field_values("id", [address for _, address in hits])
+        return set(found)
 
     def furniture_of(self, page: Found) -> Shown | None:
         stored = self._pages.doc(page.address)["stored"]

@@ -97,7 +97,7 @@ class Matcher:
 
     def as_a_sentence(self) -> list[Q]:
         """All of its words: in order as they are pasted, and close as they are remembered."""
-        stems = analysis.analyse(self.query.text).sequence.split()
+        stems = analysis.sequence_of(self.query.text)
         telling = [stem for stem in stems if stem not in words.STOP_WORDS]
         if not self.is_english or len(telling) < REMEMBERED:
             return [phrase(stems)]
@@ -150,7 +150,7 @@ class Matcher:
         """A page is more likely on the subject if it has the words that the best answers share."""
         shares, holders = Counter[str](), Counter[str]()
         for answer in answers:
-            stems = analysis.analyse(answer).sequence.split()
+            stems = analysis.sequence_of(answer)
             counts = Counter(
                 s for s in stems if s.isascii() and s.isalpha() and s not in words.STOP_WORDS
             )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import mul
 
 from crawler_project.language import words
-from crawler_project.search.analysis import analyse
+from crawler_project.search.analysis import sequence_of
 from crawler_project.search.matching import Matcher
 from crawler_project.search.shown import Shown
 
@@ -33,4 +33,4 @@ def gains(matcher: Matcher, sections: Sequence[Shown]) -> list[float]:
 
 
 def _stems(text: str) -> list[str]:
-    return [stem for stem in analyse(text).sequence.split() if stem not in words.STOP_WORDS]
+    return [stem for stem in sequence_of(text) if stem not in words.STOP_WORDS]

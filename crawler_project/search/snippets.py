@@ -79,7 +79,8 @@ _STEMS, _ALL_STEMS = Memo(_stems, 60_000), Memo(_all_stems, 60_000)
 
 def _find(text: str, terms: set[str]) -> list[tuple[int, int, str]]:
     found, chinese = [], [term for term in terms if words.is_cjk(term)]
-    for at, word in words.spans(text):
+    for match in words.matches(text):
+        at, word = match.start(), match[0]
         if not terms.isdisjoint(_ALL_STEMS[word]):
             found += [(at + s, at + e, stem) for s, e, stem in _STEMS[word] if stem in terms]
         elif chinese and words.is_cjk(word):
@@ -107,7 +108,8 @@ def _in_run(run: str, terms: list[str]) -> list[tuple[int, str]]:
 def _units(text: str) -> list[tuple[int, int, str]]:
     """Its stems and CJK characters, as a phrase is matched."""
     found = []
-    for at, word in words.spans(text):
+    for match in words.matches(text):
+        at, word = match.start(), match[0]
         if words.is_cjk(word):
             found += [(at + i, at + i + 1, c) for i, c in enumerate(words.fold(word))]
         else:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from crawler_project.errors import UsageError
 from crawler_project.search import readers
+from crawler_project.search.analysis import analyse, sequence_of
 from crawler_project.search.engine import Engine
 from tests.support.documents import pdf
 from tests.support.product import Crawl, run, start, wait_for
@@ -172,6 +173,12 @@ def test_no_query_raises(engine, pieces):
     if (query := "".join(pieces)).strip():
         results = engine.search(query)
         assert len(results.hits) <= results.total
+
+
+@given(st.lists(st.sampled_from([*" \n.-+#_é火山軟", "C", "running", "Ｆ"]) | st.text(max_size=3)))
+def test_a_query_has_the_sequence_that_the_index_would_hold(pieces):
+    text = "".join(pieces)
+    assert sequence_of(text) == analyse(text).sequence.split()
 
 
 @pytest.mark.parametrize(("query", "limit", "page"), [(" ", 1, 1), ("x" * 1001, 1, 1), ("x", 0, 1)])
