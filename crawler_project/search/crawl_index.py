@@ -58,12 +58,8 @@ class CrawlIndex:
     def sections(self, query: tantivy.Query, most: int) -> list[Found]:
         return _found(self._sections, query, most, "weight", "number")
 
-    def count(self, query: tantivy.Query) -> int:
-        result: Any = self._pages.search(query, 1)
-        return int(result.count)
-
     def those_matching(self, ids: set[int], query: tantivy.Query) -> set[int]:
-        if not (ids and self._pages.search(query, 1, count=False).hits):
+        if not (ids and self.vocabulary[PAGES].matches(query)):
             return set()  # this is quicker to learn than the set of ids is to build
         both = tantivy.Query.const_score_query(among("id", ids).and_must_match(query), 0.0)
         hits = self._pages.search(both, len(ids), count=False).hits

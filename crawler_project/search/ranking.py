@@ -165,7 +165,8 @@ class Ranking:
         for section in sections:
             if section.id in ranked:
                 ranked[section.id].sections.append(section)
-        self.total += index.count(matcher.matching()) + len(ranked.keys() - matching)
+        self.total += index.vocabulary[PAGES].count_matching(matcher.matching())
+        self.total += len(ranked.keys() - matching)
         return list(ranked.values())
 
     def _by_title(self, index: CrawlIndex, ids: set[int], name: Q) -> dict[int, float]:
